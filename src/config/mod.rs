@@ -1,0 +1,5 @@
+//! From YAML as written to a validated plan.
+
+mod plan;
+
+pub(crate) use plan::*;

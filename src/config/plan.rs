@@ -1,0 +1,186 @@
+//! The validated settings that the rest of the program works from.
+
+use std::path::PathBuf;
+
+use indexmap::IndexMap;
+
+use crate::data::{ScoreKind, Task};
+
+/// Paths here can be opened as they are: those from a config are already joined to `base`.
+#[derive(Debug, Clone)]
+pub(crate) struct Plan {
+    pub title: String,
+    /// The config's folder, or the working folder. Paths in a report are shown relative to it.
+    pub base: PathBuf,
+    pub entries: Vec<Entry>,
+    pub output: PathBuf,
+    pub statistics: Statistics,
+    pub against: Option<PathBuf>,
+    pub gates: Vec<Gate>,
+    pub report: ReportOptions,
+    pub archive: Option<ArchiveOptions>,
+}
+
+/// One item of `experiments`, with the top-level settings merged in.
+#[derive(Debug, Clone, Default)]
+pub(crate) struct Entry {
+    /// A folder, a file or a glob, as written: relative to the plan's `base`.
+    pub path: PathBuf,
+    pub dataset: Option<String>,
+    pub files: Option<String>,
+    pub exclude: Vec<String>,
+    pub reading: Reading,
+    pub analysis: Analysis,
+}
+
+/// How to read a file. Whatever is left out is recognised.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub(crate) struct Reading {
+    pub columns: Columns,
+    /// Several models in one file, by name.
+    pub models: IndexMap<String, Columns>,
+    pub truth: Option<TruthFile>,
+    pub score_kind: Option<ScoreKind>,
+    pub score_class: Option<String>,
+    pub threshold: Option<f64>,
+    pub task: Option<Task>,
+    pub classes: Option<Vec<String>>,
+    pub rename: IndexMap<String, String>,
+    pub dialect: Dialect,
+}
+
+#[derive(Debug, Clone, Default, PartialEq)]
+pub(crate) struct Dialect {
+    pub header: Option<bool>,
+    pub delimiter: Option<u8>,
+    pub encoding: Option<&'static encoding_rs::Encoding>,
+}
+
+/// Column names as typed. With `header: false` they are positions from 1.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub(crate) struct Columns {
+    pub id: Option<String>,
+    pub truth: Option<String>,
+    pub predicted: Option<String>,
+    pub score: Option<String>,
+    pub scores: Option<ScoreColumns>,
+    pub confidence: Option<String>,
+    pub weight: Option<String>,
+    pub count: Option<String>,
+    pub fold: Option<String>,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) enum ScoreColumns {
+    /// One column whose cells hold arrays.
+    Array(String),
+    /// Class, then column.
+    ByClass(IndexMap<String, String>),
+}
+
+#[derive(Debug, Clone, Default, PartialEq)]
+pub(crate) struct TruthFile {
+    pub path: PathBuf,
+    pub columns: Columns,
+    /// The prediction file's, unless `truth` has its own keys.
+    pub dialect: Dialect,
+}
+
+/// What to measure. Metric keys are canonical: synonyms are resolved.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub(crate) struct Analysis {
+    pub positive_label: Option<String>,
+    pub primary_metric: Option<String>,
+    pub metrics: Option<Vec<String>>,
+    pub baseline: Option<String>,
+    pub beta: Option<f64>,
+    /// Includes every k that `primary_metric`, `metrics` or a gate names.
+    pub top_k: Vec<u32>,
+    pub costs: Option<Costs>,
+    pub operating_points: Vec<OperatingGoal>,
+    /// Includes every column that a gate names.
+    pub slices: Vec<String>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(crate) struct Costs {
+    pub false_positive: f64,
+    pub false_negative: f64,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(crate) enum OperatingGoal {
+    MinRecall(f64),
+    MinPrecision(f64),
+    MaxFpr(f64),
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(crate) struct Statistics {
+    pub confidence: f64,
+    pub resamples: u32,
+    pub seed: u64,
+}
+
+impl Default for Statistics {
+    fn default() -> Self {
+        Self { confidence: 0.95, resamples: 1000, seed: 0 }
+    }
+}
+
+/// At least one of `min`, `max` and `max_drop` is set.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub(crate) struct Gate {
+    pub metric: String,
+    pub dataset: Option<String>,
+    pub class: Option<String>,
+    pub slice: Option<String>,
+    /// Empty means every model.
+    pub models: Vec<String>,
+    pub min: Option<f64>,
+    pub max: Option<f64>,
+    pub max_drop: Option<f64>,
+    pub significant_only: bool,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) struct ReportOptions {
+    pub formats: Vec<Format>,
+    pub images: Vec<Image>,
+    pub templates: Option<PathBuf>,
+    pub image_base_url: Option<String>,
+    /// A font file for characters that the built-in font lacks.
+    pub font: Option<PathBuf>,
+}
+
+impl Default for ReportOptions {
+    fn default() -> Self {
+        Self {
+            formats: vec![Format::Html, Format::Markdown, Format::Csv, Format::Junit],
+            images: vec![Image::Svg, Image::Png],
+            templates: None,
+            image_base_url: None,
+            font: None,
+        }
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Format {
+    Html,
+    Markdown,
+    Csv,
+    Junit,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Image {
+    Svg,
+    Png,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) struct ArchiveOptions {
+    pub path: PathBuf,
+    pub keep_predictions: bool,
+}

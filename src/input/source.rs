@@ -1,0 +1,79 @@
+//! What the scanner hands to the readers, and what they hand on.
+
+use std::path::PathBuf;
+
+use indexmap::IndexMap;
+
+use crate::config::{Analysis, Reading};
+use crate::data::Predictions;
+use crate::results::{SkippedFile, Source};
+
+#[derive(Debug, Clone, Default)]
+pub(crate) struct Scan {
+    pub models: Vec<ModelSource>,
+    pub skipped: Vec<SkippedFile>,
+    /// Files that should hold predictions and cannot be read, and entries that gave no model.
+    pub refused: Vec<Refusal>,
+}
+
+#[derive(Debug, Clone)]
+pub(crate) struct Refusal {
+    pub model: Option<String>,
+    /// Names the file, the cause and the fix.
+    pub message: String,
+}
+
+/// Where one model's rows are, and how to read them.
+#[derive(Debug, Clone, Default)]
+pub(crate) struct ModelSource {
+    /// Models of different datasets or splits may share a name.
+    pub name: String,
+    pub description: Option<String>,
+    pub params: IndexMap<String, serde_json::Value>,
+    /// From `dataset` or `{dataset}`.
+    pub dataset: Option<String>,
+    /// The folder that holds this model's file or, if it has one, its model folder: shown as in a report.
+    /// Models with the same `parent` and `split` are siblings.
+    pub parent: String,
+    /// The last name in `parent`, even where that is shown as ".".
+    pub parent_name: String,
+    /// The split word in its path, in lower case.
+    pub split: Option<String>,
+    /// One file, or a model's parts or folds in order.
+    pub files: Vec<SourceFile>,
+    /// Which model this is, where a file holds several.
+    pub member: Option<String>,
+    pub reading: Reading,
+    pub analysis: Analysis,
+}
+
+#[derive(Debug, Clone, Default)]
+pub(crate) struct SourceFile {
+    pub path: PathBuf,
+    /// Relative to the config, with forward slashes: for reports and messages.
+    pub shown: String,
+    /// From `{fold}`.
+    pub fold: Option<String>,
+    /// Column and value from folders such as `country=ES`, unescaped.
+    pub partitions: Vec<(String, String)>,
+}
+
+/// What the start of a file says about it.
+#[derive(Debug, Clone)]
+pub(crate) enum Inspection {
+    /// It holds one model (no members), or several by name.
+    Predictions { members: Vec<String> },
+    /// Not a table, or a table without predictions. The scanner refuses it instead if it was expected to hold some.
+    Unrelated { reason: String },
+    /// It looks like predictions and cannot be read, or it is an empty table. The message names the file.
+    Refused { message: String },
+}
+
+#[derive(Debug, Clone)]
+pub(crate) struct Loaded {
+    /// In file order. Ids are not yet checked for duplicates.
+    pub predictions: Predictions,
+    /// The prediction files, then the truth file.
+    pub sources: Vec<Source>,
+    pub read_as: Vec<String>,
+}

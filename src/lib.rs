@@ -1,0 +1,10 @@
+//! Compares classifiers from their prediction files.
+
+mod config;
+mod data;
+mod error;
+mod input;
+mod results;
+mod text;
+
+pub use error::Error;

@@ -1,0 +1,92 @@
+//! What drawings and row lists need beyond `metrics.json`. Curves here are thinned; the areas are not taken from them.
+
+use serde::{Deserialize, Serialize};
+
+use super::{ComparisonKind, Mass, ThresholdPoint};
+
+/// Points as (x, y), to be joined by straight lines.
+pub(crate) type Curve = Vec<[f32; 2]>;
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct DatasetDetails {
+    /// The first rows that every model gets wrong, with the leader's labels. Empty with one model.
+    pub always_wrong: Vec<Mistake>,
+    pub always_wrong_total: u64,
+}
+
+/// Whatever does not apply to a model is empty.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct ModelDetails {
+    /// False and true positive rate: of the positive class, else the mean over classes.
+    pub roc: Curve,
+    /// Recall and precision, likewise.
+    pub precision_recall: Curve,
+    /// Multiclass and multilabel: every class, or the ten with the lowest AUC.
+    pub class_curves: Vec<ClassCurves>,
+    /// Binary: the share of rows taken, highest score first, and the share of positives among them. Lift is y / x.
+    pub gain: Curve,
+    /// Binary: evenly spaced thresholds, rising, in the units of the positive class's score.
+    pub thresholds: Vec<ThresholdPoint>,
+    /// Binary: equal bins of the positive class's score.
+    pub score_bins: Vec<ScoreBin>,
+    /// The calibration bins that hold rows.
+    pub reliability: Vec<ReliabilityBin>,
+    /// The surest first.
+    pub confident_mistakes: Vec<Mistake>,
+    pub changes: Vec<Changes>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct ClassCurves {
+    pub class: String,
+    pub roc: Curve,
+    pub precision_recall: Curve,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct ScoreBin {
+    pub low: f64,
+    pub high: f64,
+    pub positives: Mass,
+    pub negatives: Mass,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct ReliabilityBin {
+    pub mean_probability: f64,
+    /// The share of positives (binary) or of right answers (multiclass).
+    pub observed: f64,
+    pub rows: Mass,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct Mistake {
+    /// The id or, without ids, "row N" counted from 1.
+    pub id: String,
+    pub truth: String,
+    pub predicted: String,
+    /// The score of the predicted class.
+    pub score: Option<f64>,
+}
+
+/// The first rows that a model fixed or broke. The comparison's `fixed` and `broken` give the full numbers.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct Changes {
+    pub kind: ComparisonKind,
+    /// Broken rows first.
+    pub rows: Vec<ChangedRow>,
+    /// Some rows are left out.
+    pub capped: bool,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct ChangedRow {
+    pub id: String,
+    pub truth: String,
+    pub before: String,
+    pub after: String,
+    /// Fixed, or else broken.
+    pub fixed: bool,
+}

@@ -1,0 +1,139 @@
+//! Values with their uncertainty, and differences with their tests.
+
+use indexmap::IndexMap;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+/// What a model, a class, a slice and a fold each hold.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub(crate) struct Measured {
+    pub metrics: IndexMap<String, Estimate>,
+    #[serde(default)]
+    pub comparisons: Vec<Comparison>,
+}
+
+impl Measured {
+    pub fn value(&self, metric: &str) -> Option<f64> {
+        self.metrics.get(metric)?.value
+    }
+
+    pub fn comparison(&self, kind: ComparisonKind) -> Option<&Comparison> {
+        self.comparisons.iter().find(|comparison| comparison.kind == kind)
+    }
+
+    pub fn difference(&self, kind: ComparisonKind, metric: &str) -> Option<&Difference> {
+        self.comparison(kind)?.metrics.get(metric)
+    }
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub(crate) struct Estimate {
+    /// Null if undefined.
+    pub value: Option<f64>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub low: Option<f64>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub high: Option<f64>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub method: Option<Method>,
+    /// The interval rests on so few rows that it may cover much less often than stated.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub rough: bool,
+    /// Why there is no value, or else why there is no interval.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub reason: Option<String>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Method {
+    Wilson,
+    Delong,
+    Bootstrap,
+    Normal,
+    Influence,
+    Linearised,
+    McnemarMidP,
+    CorrectedResampledT,
+}
+
+impl Method {
+    pub fn title(self) -> &'static str {
+        match self {
+            Self::Wilson => "Wilson",
+            Self::Delong => "DeLong",
+            Self::Bootstrap => "bootstrap",
+            Self::Normal => "normal",
+            Self::Influence => "influence function",
+            Self::Linearised => "linearised variance",
+            Self::McnemarMidP => "McNemar mid-p",
+            Self::CorrectedResampledT => "corrected resampled t-test",
+        }
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub(crate) struct Comparison {
+    pub kind: ComparisonKind,
+    /// The other model's name.
+    pub reference: String,
+    /// Rows that the reference got wrong and this model right; null if rows could not be paired.
+    pub fixed: Option<u64>,
+    pub broken: Option<u64>,
+    /// Why there are deltas without tests or, if `metrics` is empty, why there is no comparison at all.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub reason: Option<String>,
+    /// The metrics that both models define. Against the leader, only the primary metric.
+    pub metrics: IndexMap<String, Difference>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum ComparisonKind {
+    Baseline,
+    Against,
+    Leader,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub(crate) struct Difference {
+    /// This model's value less the reference's.
+    pub delta: f64,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub low: Option<f64>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub high: Option<f64>,
+    /// Two-sided; absent where no test exists.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub p: Option<f64>,
+    /// After Holm's correction. The verdict follows it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub p_adjusted: Option<f64>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub method: Option<Method>,
+    pub verdict: Verdict,
+    /// Why there is no test, or why the verdict is `unclear` whatever the p-value.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub reason: Option<String>,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Verdict {
+    Better,
+    Worse,
+    #[default]
+    Unclear,
+}
+
+/// A number of rows or, with weights, their total weight.
+#[derive(Debug, Clone, Copy, Default, PartialEq, PartialOrd, Deserialize, JsonSchema)]
+pub(crate) struct Mass(pub f64);
+
+impl Serialize for Mass {
+    /// Counts are written as integers.
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let whole = self.0 as u64;
+        if whole as f64 == self.0 { serializer.serialize_u64(whole) } else { serializer.serialize_f64(self.0) }
+    }
+}

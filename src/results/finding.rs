@@ -1,0 +1,60 @@
+//! Things that a reader of the report should know before trusting its numbers.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub(crate) struct Finding {
+    pub code: Code,
+    pub severity: Severity,
+    pub dataset: Option<String>,
+    /// Null if the finding is about no model, or about many, which the message then lists.
+    pub model: Option<String>,
+    /// What was seen, why it matters and what to do. Plain text; lines after the first are config to paste.
+    pub message: String,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Code {
+    FileRefused,
+    TestSetDiffers,
+    BaselineMissing,
+    NoBetterThanMajority,
+    ClassNeverPredicted,
+    UnknownPredictedClass,
+    ScoresLookInverted,
+    WorseOnSlice,
+    SliceMissing,
+    PositiveLabelGuessed,
+    ScoresAreLabels,
+    IdenticalPredictions,
+    PerfectScore,
+    NoReference,
+    LabelsDisagreeWithScores,
+    SmallSupport,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Severity {
+    Error,
+    Warning,
+    Info,
+}
+
+impl Finding {
+    pub fn new(code: Code, dataset: Option<&str>, model: Option<&str>, message: impl Into<String>) -> Self {
+        let severity = match code {
+            Code::FileRefused | Code::TestSetDiffers | Code::BaselineMissing => Severity::Error,
+            Code::LabelsDisagreeWithScores | Code::SmallSupport => Severity::Info,
+            _ => Severity::Warning,
+        };
+        Self { code, severity, dataset: dataset.map(Into::into), model: model.map(Into::into), message: message.into() }
+    }
+}
+
+/// The name that `metrics.json` uses for a code, a severity or another plain enum.
+pub(crate) fn key_of(value: &impl Serialize) -> String {
+    serde_json::to_value(value).ok().and_then(|key| key.as_str().map(Into::into)).unwrap_or_default()
+}
