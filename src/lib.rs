@@ -4,6 +4,7 @@ mod config;
 mod data;
 mod error;
 mod input;
+mod metrics;
 mod results;
 mod text;
 

@@ -1,0 +1,105 @@
+//! Label metrics averaged over classes.
+
+use super::Definition::{MacroFunction, PooledFunction};
+use super::{Entry, SINGLE_LABEL, USUAL};
+use crate::metrics::tally::{NO_LABELS, ratio};
+
+pub(super) const ENTRIES: &[Entry] = &[
+    Entry {
+        key: "precision_macro",
+        synonyms: &["macro_precision"],
+        title: "Macro precision",
+        formula: "mean of each class's precision; an undefined one counts as 0",
+        advice: "Use it when false alarms matter equally for every class, rare or common.",
+        definition: MacroFunction(|sums| sums.macro_mean(sums.precision)),
+        ..USUAL
+    },
+    Entry {
+        key: "recall_macro",
+        synonyms: &["macro_recall"],
+        title: "Macro recall",
+        formula: "mean of each class's recall",
+        advice: "Use it when misses matter equally for every class, rare or common.",
+        definition: MacroFunction(|sums| sums.macro_mean(sums.recall)),
+        ..USUAL
+    },
+    Entry {
+        key: "f1_macro",
+        synonyms: &["macro_f1"],
+        title: "Macro F1",
+        formula: "mean of each class's F1",
+        advice: "A sound default for many classes: failing a rare class costs as much as failing a common one.",
+        definition: MacroFunction(|sums| sums.macro_mean(sums.f1)),
+        ..USUAL
+    },
+    Entry {
+        key: "precision_weighted",
+        synonyms: &["weighted_precision"],
+        title: "Weighted precision",
+        formula: "mean of each class's precision, weighted by its rows; an undefined one counts as 0",
+        advice: "Use it when a class matters in proportion to its size.",
+        definition: PooledFunction(|sums| sums.weighted_mean(sums.precision)),
+        ..USUAL
+    },
+    Entry {
+        key: "recall_weighted",
+        synonyms: &["weighted_recall"],
+        title: "Weighted recall",
+        formula: "mean of each class's recall, weighted by its rows",
+        advice: "With one label a row it equals accuracy.",
+        equals_accuracy: true,
+        definition: PooledFunction(|sums| sums.weighted_mean(sums.recall)),
+        ..USUAL
+    },
+    Entry {
+        key: "f1_weighted",
+        synonyms: &["weighted_f1"],
+        title: "Weighted F1",
+        formula: "mean of each class's F1, weighted by its rows",
+        advice: "Use it when a class matters in proportion to its size. It can hide a rare class that fails.",
+        definition: PooledFunction(|sums| sums.weighted_mean(sums.f1)),
+        ..USUAL
+    },
+    Entry {
+        key: "precision_micro",
+        synonyms: &["micro_precision"],
+        title: "Micro precision",
+        formula: "precision of TP, FP and FN summed over the classes",
+        advice: "For multilabel, the share of predicted labels that are right. With one label a row it equals accuracy.",
+        equals_accuracy: true,
+        definition: PooledFunction(|sums| sums.pooled.precision().or(Err("no label was predicted"))),
+        ..USUAL
+    },
+    Entry {
+        key: "recall_micro",
+        synonyms: &["micro_recall"],
+        title: "Micro recall",
+        formula: "recall of TP, FP and FN summed over the classes",
+        advice: "For multilabel, the share of true labels that are found. With one label a row it equals accuracy.",
+        equals_accuracy: true,
+        definition: PooledFunction(|sums| sums.pooled.recall().or(Err(NO_LABELS))),
+        ..USUAL
+    },
+    Entry {
+        key: "f1_micro",
+        synonyms: &["micro_f1"],
+        title: "Micro F1",
+        formula: "F1 of TP, FP and FN summed over the classes",
+        advice: "For multilabel, F1 with every label decision counting the same. With one label a row it equals accuracy.",
+        equals_accuracy: true,
+        definition: PooledFunction(|sums| sums.pooled.f_score(1.0).or(Err(NO_LABELS))),
+        ..USUAL
+    },
+    Entry {
+        key: "specificity_macro",
+        synonyms: &["macro_specificity"],
+        title: "Macro specificity",
+        formula: "mean of each class's specificity",
+        advice: "Asked for in medical work. With many classes it is near 1 for any model.",
+        tasks: SINGLE_LABEL,
+        definition: MacroFunction(|sums| {
+            ratio(sums.specificity, sums.classes_with_negatives, "the truth holds one class")
+        }),
+        ..USUAL
+    },
+];

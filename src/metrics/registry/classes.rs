@@ -1,0 +1,103 @@
+//! Label metrics of one class against the rest.
+
+use super::Definition::{ClassFunction, ClassShare};
+use super::{Entry, USUAL};
+use crate::metrics::tally::{NO_NEGATIVES, NO_POSITIVES, NONE_PREDICTED};
+
+pub(super) const ENTRIES: &[Entry] = &[
+    Entry {
+        key: "precision",
+        synonyms: &["ppv"],
+        title: "Precision",
+        formula: "TP / (TP + FP)",
+        advice: "Prefer it where a false alarm is the costly error, as in passing an unsafe site to a child.",
+        definition: ClassShare { among: |_, predicted| predicted, right: true, if_none: NONE_PREDICTED },
+        ..USUAL
+    },
+    Entry {
+        key: "recall",
+        synonyms: &["sensitivity", "tpr"],
+        title: "Recall",
+        formula: "TP / (TP + FN)",
+        advice: "Prefer it where a miss is the costly error, as in cancer screening.",
+        definition: ClassShare { among: |truth, _| truth, right: true, if_none: NO_POSITIVES },
+        ..USUAL
+    },
+    Entry {
+        key: "f1",
+        synonyms: &["f1_score"],
+        title: "F1",
+        formula: "2·TP / (2·TP + FP + FN), the harmonic mean of precision and recall",
+        advice: "Prefer it where false alarms and misses are both costly. It is low if either of the two is.",
+        definition: ClassFunction(|counts, _| counts.f_score(1.0)),
+        ..USUAL
+    },
+    Entry {
+        key: "fbeta",
+        synonyms: &["f_beta", "fbeta_score"],
+        title: "F-beta",
+        formula: "(1 + β²)·TP / ((1 + β²)·TP + FP + β²·FN)",
+        advice: "F1 with recall counting β times as much as precision. Set `beta` to get it.",
+        is_configured: |settings| settings.beta.is_some(),
+        definition: ClassFunction(|counts, settings| counts.f_score(settings.beta.unwrap_or(1.0))),
+        ..USUAL
+    },
+    Entry {
+        key: "specificity",
+        synonyms: &["tnr"],
+        title: "Specificity",
+        formula: "TN / (TN + FP)",
+        advice: "Recall for the negatives. Unlike precision, it does not move with the share of positives.",
+        definition: ClassShare { among: |truth, _| !truth, right: true, if_none: NO_NEGATIVES },
+        ..USUAL
+    },
+    Entry {
+        key: "npv",
+        synonyms: &["negative_predictive_value"],
+        title: "NPV",
+        formula: "TN / (TN + FN)",
+        advice: "The negative predictive value: how far a no can be trusted, as when a test rules a disease out.",
+        definition: ClassShare {
+            among: |_, predicted| !predicted,
+            right: true,
+            if_none: "every row was predicted {class}",
+        },
+        ..USUAL
+    },
+    Entry {
+        key: "fpr",
+        synonyms: &["false_positive_rate", "fallout"],
+        title: "False positive rate",
+        formula: "FP / (FP + TN)",
+        advice: "The rate of type I errors. Use it when there is a budget for false alarms.",
+        higher_is_better: false,
+        definition: ClassShare { among: |truth, _| !truth, right: false, if_none: NO_NEGATIVES },
+        ..USUAL
+    },
+    Entry {
+        key: "fnr",
+        synonyms: &["false_negative_rate", "miss_rate"],
+        title: "False negative rate",
+        formula: "FN / (FN + TP)",
+        advice: "The rate of type II errors. Use it when there is a budget for misses.",
+        higher_is_better: false,
+        definition: ClassShare { among: |truth, _| truth, right: false, if_none: NO_POSITIVES },
+        ..USUAL
+    },
+    Entry {
+        key: "precision_recall_mean",
+        title: "Mean of precision and recall",
+        formula: "(precision + recall) / 2",
+        advice: "Shown to explain F1, not to choose by: precision 0.1 and recall 0.9 give 0.5, where F1 gives 0.18.",
+        definition: ClassFunction(|counts, _| Ok((counts.precision()? + counts.recall()?) / 2.0)),
+        ..USUAL
+    },
+    Entry {
+        key: "precision_recall_gmean",
+        title: "Geometric mean of precision and recall",
+        formula: "√(precision × recall)",
+        advice: "Lies between the plain mean and F1: precision 0.1 and recall 0.9 give 0.3.",
+        definition: ClassFunction(|counts, _| Ok((counts.precision()? * counts.recall()?).sqrt())),
+        ..USUAL
+    },
+];

@@ -1,0 +1,207 @@
+//! Every metric's name, meaning and function, in one entry each.
+
+mod averages;
+mod classes;
+mod rows;
+mod scores;
+
+use super::tally::{Counts, RowOutcome, Settings, Summary, Value};
+use crate::data::Task;
+
+#[derive(Debug)]
+struct Entry {
+    key: &'static str,
+    synonyms: &'static [&'static str],
+    title: &'static str,
+    formula: &'static str,
+    advice: &'static str,
+    higher_is_better: bool,
+    range: (f64, f64),
+    /// The tasks that have it for the whole model. A per-class metric is every task's, class by class.
+    tasks: &'static [Task],
+    is_configured: fn(&Settings) -> bool,
+    /// With one label a row it is accuracy by another name, and shares its interval and test.
+    equals_accuracy: bool,
+    definition: Definition,
+}
+
+/// How a metric is computed, which also decides its interval and its test.
+#[derive(Debug, Clone, Copy)]
+pub(crate) enum Definition {
+    /// The share of rows for which this holds.
+    RowShare(fn(&RowOutcome) -> bool),
+    RowMean(fn(&RowOutcome, &Settings) -> f64),
+    /// Among the rows for which `among(is_class, predicted_as_class)` holds, the share that is right (or wrong).
+    ClassShare {
+        among: fn(bool, bool) -> bool,
+        right: bool,
+        if_none: &'static str,
+    },
+    ClassFunction(fn(&Counts, &Settings) -> Value),
+    /// Gives every class the same weight, however few rows it has.
+    MacroFunction(fn(&Summary) -> Value),
+    PooledFunction(fn(&Summary) -> Value),
+    ClassArea(Area),
+    MeanArea(Area, Average),
+    TopK,
+    Loss(Loss),
+    Calibration,
+}
+
+/// What one sorted sweep of a class's scores gives.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Area {
+    Roc,
+    PrecisionRecall,
+    Ks,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Average {
+    Macro,
+    Weighted,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Loss {
+    Log,
+    Brier,
+}
+
+const EVERY_TASK: &[Task] = &[Task::Binary, Task::Multiclass, Task::Multilabel];
+const SINGLE_LABEL: &[Task] = &[Task::Binary, Task::Multiclass];
+
+/// What an entry leaves unsaid.
+const USUAL: Entry = Entry {
+    key: "",
+    synonyms: &[],
+    title: "",
+    formula: "",
+    advice: "",
+    higher_is_better: true,
+    range: (0.0, 1.0),
+    tasks: EVERY_TASK,
+    is_configured: |_| true,
+    equals_accuracy: false,
+    definition: ACCURACY,
+};
+
+const ACCURACY: Definition = Definition::RowShare(RowOutcome::is_right);
+
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Metric {
+    entry: &'static Entry,
+    k: Option<u32>,
+}
+
+/// In the glossary's order.
+pub(crate) fn all() -> impl Iterator<Item = Metric> {
+    let groups = [rows::ENTRIES, classes::ENTRIES, averages::ENTRIES, scores::ENTRIES];
+    groups.into_iter().flatten().map(|entry| Metric { entry, k: None })
+}
+
+/// By key or synonym, in any case, with spaces or hyphens for underscores.
+pub(crate) fn find(typed: &str) -> Option<Metric> {
+    if let Some(metric) = all().find(|metric| metric.entry.key == typed) {
+        return Some(metric);
+    }
+    let key = typed.trim().to_lowercase().replace([' ', '-'], "_");
+    let k = key.strip_prefix("top").and_then(|rest| rest.trim_end_matches("accuracy").trim_matches('_').parse().ok());
+    match k {
+        Some(0) => None,
+        Some(_) => find("top_k_accuracy").map(|metric| Metric { k, ..metric }),
+        None => all().find(|metric| metric.entry.key == key || metric.entry.synonyms.contains(&key.as_str())),
+    }
+}
+
+impl Metric {
+    /// The metrics of a whole model, but for those of its positive class.
+    pub fn of_model(task: Task, settings: &Settings) -> Vec<Self> {
+        let applies = |metric: &Self| metric.entry.tasks.contains(&task) && (metric.entry.is_configured)(settings);
+        let mut metrics = Vec::new();
+        for metric in all().filter(|metric| applies(metric) && !metric.is_per_class()) {
+            match metric.entry.definition {
+                Definition::TopK => metrics.extend(settings.top_k.iter().map(|&k| Self { k: Some(k), ..metric })),
+                _ => metrics.push(metric),
+            }
+        }
+        metrics
+    }
+
+    pub fn of_class(settings: &Settings) -> Vec<Self> {
+        all().filter(|metric| metric.is_per_class() && (metric.entry.is_configured)(settings)).collect()
+    }
+
+    pub fn definition(self, task: Task) -> Definition {
+        if self.entry.equals_accuracy && task != Task::Multilabel { ACCURACY } else { self.entry.definition }
+    }
+
+    pub fn key(self) -> String {
+        self.k.map_or_else(|| self.entry.key.into(), |k| format!("top_{k}_accuracy"))
+    }
+
+    pub fn title(self) -> String {
+        self.k.map_or_else(|| self.entry.title.into(), |k| format!("Top-{k} accuracy"))
+    }
+
+    pub fn formula(self) -> &'static str {
+        self.entry.formula
+    }
+
+    /// When to prefer it.
+    pub fn advice(self) -> &'static str {
+        self.entry.advice
+    }
+
+    pub fn synonyms(self) -> &'static [&'static str] {
+        self.entry.synonyms
+    }
+
+    pub fn higher_is_better(self) -> bool {
+        self.entry.higher_is_better
+    }
+
+    pub fn range(self) -> (f64, f64) {
+        self.entry.range
+    }
+
+    /// Every class has its own; a binary model's is its positive class's.
+    pub fn is_per_class(self) -> bool {
+        use Definition::{ClassArea, ClassFunction, ClassShare};
+        matches!(
+            self.entry.definition,
+            ClassShare { .. } | ClassFunction(_) | ClassArea(Area::Roc | Area::PrecisionRecall)
+        )
+    }
+
+    pub fn needs_scores(self) -> bool {
+        use Definition::{Calibration, ClassArea, Loss, MeanArea, TopK};
+        matches!(self.entry.definition, ClassArea(_) | MeanArea(..) | TopK | Loss(_) | Calibration)
+    }
+
+    pub fn top_k(self) -> Option<u32> {
+        self.k
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_name_finds_its_own_entry() {
+        for metric in all() {
+            for name in metric.synonyms().iter().chain([&metric.entry.key]) {
+                assert_eq!(find(name).map(Metric::key), Some(metric.key()), "{name}");
+            }
+            assert!(!metric.title().is_empty() && !metric.formula().is_empty() && metric.advice().ends_with('.'));
+        }
+    }
+
+    #[test]
+    fn names_are_found_as_people_type_them() {
+        let keys = ["ROC-AUC", "Sensitivity", "top5", "top_5_accuracy"].map(|typed| find(typed).map(Metric::key));
+        assert_eq!(keys.map(Option::unwrap), ["roc_auc", "recall", "top_5_accuracy", "top_5_accuracy"]);
+        assert!(find("top_0_accuracy").is_none());
+    }
+}

@@ -1,0 +1,112 @@
+//! Metrics of scores: how well they rank, and how well they serve as probabilities.
+
+use super::Definition::{self, Calibration, ClassArea, MeanArea, TopK};
+use super::{Area, Average, Entry, Loss, SINGLE_LABEL, USUAL};
+use crate::data::Task;
+
+const MANY_CLASSES: &[Task] = &[Task::Multiclass, Task::Multilabel];
+
+pub(super) const ENTRIES: &[Entry] = &[
+    Entry {
+        key: "roc_auc",
+        synonyms: &["auc", "auroc", "auc_roc"],
+        title: "ROC AUC",
+        formula: "the chance that a positive row scores above a negative one; a tie counts half",
+        advice: "Compares rankings before a threshold is chosen. Guessing scores 0.5. It flatters when positives are rare.",
+        definition: ClassArea(Area::Roc),
+        ..USUAL
+    },
+    Entry {
+        key: "average_precision",
+        synonyms: &["ap", "pr_auc", "auprc"],
+        title: "Average precision",
+        formula: "Σ (rise in recall × precision) over the thresholds",
+        advice: "Prefer it to ROC AUC when positives are rare. Guessing scores the share of positives.",
+        definition: ClassArea(Area::PrecisionRecall),
+        ..USUAL
+    },
+    Entry {
+        key: "ks",
+        synonyms: &["kolmogorov_smirnov"],
+        title: "KS",
+        formula: "the largest |true positive rate − false positive rate| at any threshold",
+        advice: "The Kolmogorov–Smirnov statistic, usual in credit scoring: how far one threshold can part the classes.",
+        tasks: &[Task::Binary],
+        definition: ClassArea(Area::Ks),
+        ..USUAL
+    },
+    Entry {
+        key: "roc_auc_macro",
+        synonyms: &["macro_auc", "auc_macro", "roc_auc_ovr"],
+        title: "Macro ROC AUC",
+        formula: "mean of each class's ROC AUC against the rest",
+        advice: "Compares rankings when every class matters equally.",
+        tasks: MANY_CLASSES,
+        definition: MeanArea(Area::Roc, Average::Macro),
+        ..USUAL
+    },
+    Entry {
+        key: "roc_auc_weighted",
+        synonyms: &["weighted_auc", "auc_weighted", "roc_auc_ovr_weighted"],
+        title: "Weighted ROC AUC",
+        formula: "mean of each class's ROC AUC against the rest, weighted by its rows",
+        advice: "Compares rankings when a class matters in proportion to its size.",
+        tasks: MANY_CLASSES,
+        definition: MeanArea(Area::Roc, Average::Weighted),
+        ..USUAL
+    },
+    Entry {
+        key: "average_precision_macro",
+        synonyms: &["map", "mean_average_precision"],
+        title: "Macro average precision",
+        formula: "mean of each class's average precision against the rest",
+        advice: "Prefer it to macro ROC AUC with many classes, where each one is rare.",
+        tasks: MANY_CLASSES,
+        definition: MeanArea(Area::PrecisionRecall, Average::Macro),
+        ..USUAL
+    },
+    Entry {
+        key: "top_k_accuracy",
+        title: "Top-k accuracy",
+        formula: "rows whose class is among the k highest scores / all rows",
+        advice: "Use it when a person picks from a short list. `top_k: [5]` gives `top_5_accuracy`.",
+        tasks: &[Task::Multiclass],
+        definition: TopK,
+        ..USUAL
+    },
+    Entry {
+        key: "log_loss",
+        synonyms: &["logloss", "cross_entropy", "nll"],
+        title: "Log loss",
+        formula: "mean of −ln(probability given to the true class)",
+        advice: "Use it when the probabilities themselves are used. One confident mistake costs a lot.",
+        higher_is_better: false,
+        range: (0.0, f64::INFINITY),
+        tasks: SINGLE_LABEL,
+        definition: Definition::Loss(Loss::Log),
+        ..USUAL
+    },
+    Entry {
+        key: "brier",
+        synonyms: &["brier_score"],
+        title: "Brier score",
+        formula: "mean of (probability − outcome)²: of the positive class, or summed over more than two classes",
+        advice: "Judges probabilities as log loss does, but no single row can dominate it.",
+        higher_is_better: false,
+        range: (0.0, 2.0),
+        tasks: SINGLE_LABEL,
+        definition: Definition::Loss(Loss::Brier),
+        ..USUAL
+    },
+    Entry {
+        key: "ece",
+        synonyms: &["expected_calibration_error"],
+        title: "Calibration error",
+        formula: "mean of |probability − observed share| over ten equal bins, weighted by their rows",
+        advice: "Says whether 0.8 means 80%. It says nothing about skill: always giving the base rate scores 0.",
+        higher_is_better: false,
+        tasks: SINGLE_LABEL,
+        definition: Calibration,
+        ..USUAL
+    },
+];

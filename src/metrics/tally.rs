@@ -1,0 +1,156 @@
+//! The sums that every label metric is a function of.
+
+/// A number, or why there is none. In a reason, `{class}` stands for the class's name.
+pub(crate) type Value = Result<f64, &'static str>;
+
+/// The config's part in a metric's definition.
+#[derive(Debug, Clone, Default)]
+pub(crate) struct Settings {
+    pub beta: Option<f64>,
+    pub top_k: Vec<u32>,
+    /// Of a false positive and of a false negative.
+    pub costs: Option<(f64, f64)>,
+}
+
+/// One class against the rest, in rows or weight.
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub(crate) struct Counts {
+    pub tp: f64,
+    pub fp: f64,
+    pub fn_: f64,
+    pub tn: f64,
+}
+
+impl Counts {
+    pub fn of_total(tp: f64, fp: f64, fn_: f64, total: f64) -> Self {
+        Self { tp, fp, fn_, tn: remainder(total, tp + fp + fn_) }
+    }
+
+    pub fn support(&self) -> f64 {
+        self.tp + self.fn_
+    }
+
+    pub fn precision(&self) -> Value {
+        ratio(self.tp, self.tp + self.fp, NONE_PREDICTED)
+    }
+
+    pub fn recall(&self) -> Value {
+        ratio(self.tp, self.support(), NO_POSITIVES)
+    }
+
+    pub fn specificity(&self) -> Value {
+        ratio(self.tn, self.tn + self.fp, NO_NEGATIVES)
+    }
+
+    pub fn f_score(&self, beta: f64) -> Value {
+        let found = (1.0 + beta * beta) * self.tp;
+        ratio(found, found + beta * beta * self.fn_ + self.fp, "no row is {class} or was predicted {class}")
+    }
+}
+
+pub(crate) const NONE_PREDICTED: &str = "no row was predicted {class}";
+pub(crate) const NO_POSITIVES: &str = "no row is {class}";
+pub(crate) const NO_NEGATIVES: &str = "every row is {class}";
+
+pub(crate) fn ratio(part: f64, whole: f64, if_empty: &'static str) -> Value {
+    if whole > 0.0 { Ok(part / whole) } else { Err(if_empty) }
+}
+
+/// `total - part`, where a residue of summing weights in another order counts as nothing.
+pub(crate) fn remainder(total: f64, part: f64) -> f64 {
+    let rest = total - part;
+    if rest > total * 1e-13 { rest } else { 0.0 }
+}
+
+/// Sums over classes. Each is additive, so that one class can be exchanged without visiting the others.
+#[derive(Debug, Clone, Copy, Default)]
+pub(crate) struct Summary {
+    /// The classes that occur in the truth.
+    pub classes: f64,
+    pub pooled: Counts,
+    pub precision: Sums,
+    pub recall: Sums,
+    pub f1: Sums,
+    pub specificity: f64,
+    pub classes_with_negatives: f64,
+    /// These four are scaled by the squared total, and written so that no large terms cancel.
+    pub covariance: f64,
+    pub truth_variance: f64,
+    pub predicted_variance: f64,
+    pub chance_disagreement: f64,
+}
+
+#[derive(Debug, Clone, Copy, Default)]
+pub(crate) struct Sums {
+    pub plain: f64,
+    pub by_support: f64,
+}
+
+impl Summary {
+    pub fn of(classes: impl IntoIterator<Item = Counts>) -> Self {
+        let mut summary = Self::default();
+        classes.into_iter().for_each(|counts| summary.add(&counts, 1.0));
+        summary
+    }
+
+    pub fn exchanged(mut self, old: &Counts, new: &Counts) -> Self {
+        self.add(old, -1.0);
+        self.add(new, 1.0);
+        self
+    }
+
+    #[inline]
+    fn add(&mut self, counts: &Counts, sign: f64) {
+        let Counts { tp, fp, fn_, tn } = *counts;
+        let support = counts.support();
+        self.pooled.tp += sign * tp;
+        self.pooled.fp += sign * fp;
+        self.pooled.fn_ += sign * fn_;
+        self.covariance += sign * (tp * tn - fp * fn_);
+        self.truth_variance += sign * support * (tn + fp);
+        self.predicted_variance += sign * (tp + fp) * (tn + fn_);
+        self.chance_disagreement += sign * support * (tn + fn_);
+        if support == 0.0 {
+            return;
+        }
+        self.classes += sign;
+        let values = [counts.precision(), counts.recall(), counts.f_score(1.0)];
+        for (sums, value) in [&mut self.precision, &mut self.recall, &mut self.f1].into_iter().zip(values) {
+            let value = sign * value.unwrap_or(0.0);
+            sums.plain += value;
+            sums.by_support += support * value;
+        }
+        if let Ok(specificity) = counts.specificity() {
+            self.specificity += sign * specificity;
+            self.classes_with_negatives += sign;
+        }
+    }
+
+    pub fn macro_mean(&self, sums: Sums) -> Value {
+        ratio(sums.plain, self.classes, NO_LABELS)
+    }
+
+    pub fn weighted_mean(&self, sums: Sums) -> Value {
+        ratio(sums.by_support, self.pooled.support(), NO_LABELS)
+    }
+}
+
+pub(crate) const NO_LABELS: &str = "no row has a label";
+
+/// How one row's predicted labels meet its true ones.
+#[derive(Debug, Clone, Copy, Default)]
+pub(crate) struct RowOutcome {
+    pub hits: f64,
+    pub extra: f64,
+    pub missed: f64,
+    /// The number of classes.
+    pub classes: f64,
+    pub false_positive: bool,
+    pub false_negative: bool,
+}
+
+impl RowOutcome {
+    pub fn is_right(&self) -> bool {
+        self.extra + self.missed == 0.0
+    }
+}
