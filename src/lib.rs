@@ -1,5 +1,6 @@
 //! Compares classifiers from their prediction files.
 
+mod cli;
 mod config;
 mod data;
 mod error;
@@ -8,4 +9,5 @@ mod metrics;
 mod results;
 mod text;
 
+pub use cli::run;
 pub use error::Error;

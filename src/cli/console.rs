@@ -1,0 +1,66 @@
+//! The only way to print. Users' text cannot move the cursor or command a CI runner, and a closed pipe is no fault.
+
+use std::io::{self, IsTerminal, Write};
+
+use crate::text::one_line;
+
+/// A result, to standard output.
+pub(crate) fn out(text: &str) {
+    verbatim(&harmless(text));
+}
+
+/// To standard output as it is: only for text that the program wrote or has escaped itself.
+pub(crate) fn verbatim(text: &str) {
+    write(io::stdout().lock(), text);
+}
+
+/// What the program is doing or has done, to standard error.
+pub(crate) fn status(text: &str) {
+    write(io::stderr().lock(), &harmless(text));
+}
+
+pub(crate) fn note(text: &str) {
+    labelled("note", "1;36", text);
+}
+
+pub(crate) fn warn(text: &str) {
+    labelled("warning", "1;33", text);
+}
+
+pub(crate) fn error(text: &str) {
+    labelled("error", "1;31", text);
+}
+
+fn labelled(label: &str, style: &str, text: &str) {
+    let unwanted = std::env::var_os("NO_COLOR").is_some_and(|value| !value.is_empty());
+    let coloured =
+        !unwanted && io::stderr().is_terminal() && std::env::var_os("TERM").is_some_and(|name| name != "dumb");
+    let label = if coloured { format!("\x1b[{style}m{label}\x1b[0m") } else { label.to_owned() };
+    write(io::stderr().lock(), &format!("{label}: {}", harmless(text).replace('\n', "\n  ")));
+}
+
+fn write(mut stream: impl Write, text: &str) {
+    // A reader that has gone, as `head` does, must not change what the command does or its exit status.
+    let _ = writeln!(stream, "{}", text.trim_end_matches('\n'));
+}
+
+/// CI runners obey `::` at the start of a line, and `##[` or `##vso[` anywhere.
+fn harmless(text: &str) -> String {
+    let defused = |line: &str| {
+        let line = one_line(line).replace("##[", "## [").replace("##vso[", "## vso[");
+        if line.trim_start().starts_with("::") { line.replacen("::", ": :", 1) } else { line }
+    };
+    text.lines().map(defused).collect::<Vec<_>>().join("\n")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::harmless;
+
+    #[test]
+    fn workflow_commands_and_escapes_are_defused() {
+        assert_eq!(harmless("a\n  ::error::x\n:::y"), "a\n  : :error::x\n: ::y");
+        assert_eq!(harmless("a\r::stop ###[group]"), "a ::stop ### [group]");
+        assert_eq!(harmless("\x1b[2Jstd::vec"), "\u{FFFD}[2Jstd::vec");
+    }
+}

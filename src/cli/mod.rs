@@ -1,0 +1,67 @@
+//! The command line: one file for each command, with its arguments and its `run`.
+
+mod comment;
+mod completions;
+pub(crate) mod console;
+mod history;
+mod prune;
+mod render;
+mod verify;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+/// Compares classifiers from their prediction files
+#[derive(Parser)]
+#[command(name = "clfreport", version, max_term_width = 100, after_help = EXAMPLES)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+const EXAMPLES: &str = "\
+Examples:
+  clfreport build runs      Compare the models under runs/ and write report/
+  clfreport scan runs       See how each file would be read
+  clfreport init runs       Write clfreport.yaml, to add a baseline and gates
+  clfreport build --help    More about one command";
+
+#[derive(Subcommand)]
+enum Command {
+    Comment(comment::Args),
+    History(history::Args),
+    Verify(verify::Args),
+    Render(render::Args),
+    Prune(prune::Args),
+    Completions(completions::Args),
+}
+
+/// How a command ended, as its exit status.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+enum Status {
+    Success = 0,
+    /// A gate failed, or a checksum differs.
+    Failed = 1,
+    /// Nothing was written. Every `Err` ends so.
+    Error = 2,
+    /// A prediction file was refused, or an entry gave no model.
+    Incomplete = 3,
+}
+
+/// Runs the `clfreport` command line on this process's arguments.
+pub fn run() -> ExitCode {
+    let outcome = match Cli::parse().command {
+        Command::Comment(args) => comment::run(args),
+        Command::History(args) => history::run(args),
+        Command::Verify(args) => verify::run(args),
+        Command::Render(args) => render::run(args),
+        Command::Prune(args) => prune::run(args),
+        Command::Completions(args) => completions::run(args),
+    };
+    let status = outcome.unwrap_or_else(|error| {
+        console::error(&error.to_string());
+        Status::Error
+    });
+    ExitCode::from(status as u8)
+}
