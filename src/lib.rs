@@ -6,6 +6,7 @@ mod data;
 mod error;
 mod input;
 mod metrics;
+mod plots;
 mod results;
 mod text;
 

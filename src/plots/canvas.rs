@@ -1,0 +1,172 @@
+//! A sheet of fixed width that grows downwards, and the marks that can be put on it.
+
+use plotters::coord::Shift;
+use plotters::prelude::{Circle, Color, DrawingArea, IntoDrawingArea, PathElement, Rectangle, SVGBackend, Text};
+use plotters::style::text_anchor::{Pos, VPos};
+
+use super::lettering;
+use super::style::{Colour, LINE, PAPER, SMALL, Stroke, TITLE, Type};
+use crate::text::one_line;
+
+/// In CSS pixels from the top left corner.
+pub(super) type Point = (f64, f64);
+
+/// Narrow enough that the text is still legible on a phone.
+pub(super) const WIDTH: f64 = 480.0;
+pub(super) const MARGIN: f64 = 14.0;
+/// plotters' coordinates are integers, so curves would wobble if a unit were a whole pixel.
+const UNITS_PER_PIXEL: f64 = 10.0;
+/// plotters divides a font's size by this when it writes SVG.
+const FONT_SCALE: f64 = 1.24;
+
+pub(super) struct Canvas {
+    width: f64,
+    /// Where the next block starts.
+    pub y: f64,
+    body: String,
+}
+
+impl Canvas {
+    pub fn new(width: f64) -> Self {
+        Self { width, y: MARGIN, body: String::new() }
+    }
+
+    pub fn right(&self) -> f64 {
+        self.width - MARGIN
+    }
+
+    /// The width between the margins.
+    pub fn room(&self) -> f64 {
+        self.width - 2.0 * MARGIN
+    }
+
+    pub fn heading(&mut self, title: &str, subtitle: &str) {
+        self.paragraph(title, TITLE, LINE + 3.0);
+        self.paragraph(subtitle, SMALL, LINE - 2.0);
+        self.y += 10.0;
+    }
+
+    /// A footnote.
+    pub fn note(&mut self, text: &str) {
+        self.y += 4.0;
+        self.paragraph(text, SMALL, LINE - 2.0);
+    }
+
+    fn paragraph(&mut self, text: &str, style: Type, leading: f64) {
+        for line in lettering::wrap(text, style, self.room()) {
+            self.text(&line, (MARGIN, self.y + leading / 2.0), style);
+            self.y += leading;
+        }
+    }
+
+    /// `at` is level with the middle of the digits.
+    pub fn text(&mut self, text: &str, (x, y): Point, style: Type) {
+        if text.is_empty() {
+            return;
+        }
+        let font = lettering::font(style.size * UNITS_PER_PIXEL * FONT_SCALE, style.bold);
+        let font = font.color(&style.colour).pos(Pos::new(style.align, VPos::Center));
+        let element = Text::new(one_line(text), units((x, y + style.size * 0.1)), font);
+        self.add(|area| area.draw(&element));
+    }
+
+    /// Text turned anticlockwise about `at`.
+    pub fn turned_text(&mut self, text: &str, at: Point, style: Type, degrees: u32) {
+        let (x, y) = units(at);
+        self.group(&format!(r#"transform="rotate(-{degrees} {x} {y})""#), |canvas| canvas.text(text, at, style));
+    }
+
+    pub fn line(&mut self, points: impl IntoIterator<Item = Point>, stroke: Stroke) {
+        let mut points: Vec<_> = points.into_iter().filter(is_finite).map(units).collect();
+        points.dedup();
+        if points.len() < 2 {
+            return;
+        }
+        let element = PathElement::new(points, stroke.colour.stroke_width(length(stroke.width)));
+        let draw = |canvas: &mut Self| canvas.add(|area| area.draw(&element));
+        match stroke.dash {
+            Some((dash, gap)) => self.group(&format!(r#"stroke-dasharray="{} {}""#, length(dash), length(gap)), draw),
+            None => draw(self),
+        }
+    }
+
+    pub fn dot(&mut self, at: Point, radius: f64, colour: Colour) {
+        if is_finite(&at) {
+            self.add(|area| area.draw(&Circle::new(units(at), length(radius), colour.filled())));
+        }
+    }
+
+    /// A hollow dot.
+    pub fn ring(&mut self, at: Point, radius: f64, colour: Colour) {
+        self.dot(at, radius, colour);
+        self.dot(at, radius - 1.5, PAPER);
+    }
+
+    /// A tint is an `opacity` below one, so that it suits light and dark paper alike.
+    pub fn rect(&mut self, from: Point, to: Point, colour: Colour, opacity: f64) {
+        if is_finite(&from) && is_finite(&to) {
+            let style = colour.mix((opacity * 100.0).round() / 100.0).filled();
+            self.add(|area| area.draw(&Rectangle::new([units(from), units(to)], style)));
+        }
+    }
+
+    /// Marks that belong to one model, which the page can then highlight.
+    pub fn series(&mut self, model: Option<usize>, draw: impl FnOnce(&mut Self)) {
+        match model {
+            Some(model) => self.group(&format!(r#"class="series" data-model="{model}""#), draw),
+            None => draw(self),
+        }
+    }
+
+    fn group(&mut self, attributes: &str, draw: impl FnOnce(&mut Self)) {
+        self.body += &format!("<g {attributes}>");
+        draw(self);
+        self.body += "</g>";
+    }
+
+    /// plotters writes whole documents and knows no groups, so each element is cut out of a document of its own.
+    fn add<E>(&mut self, draw: impl FnOnce(&DrawingArea<SVGBackend, Shift>) -> Result<(), E>) {
+        let mut document = String::new();
+        // Writing to a string cannot fail.
+        draw(&SVGBackend::with_string(&mut document, (1 << 30, 1 << 30)).into_drawing_area()).ok();
+        let mut lines = document.lines().skip(1).filter(|&line| line != "</svg>");
+        self.body.extend(lines.next().map(tidy));
+        self.body.extend(lines);
+        self.body.push('\n');
+    }
+
+    /// The SVG document, with `alt` as its text alternative.
+    pub fn finish(mut self, alt: &str) -> String {
+        let (width, height) = (self.width, (self.y + MARGIN).ceil());
+        let marks = std::mem::take(&mut self.body);
+        self.rect((0.0, 0.0), (width, height), PAPER, 1.0);
+        let (paper, (right, bottom)) = (self.body, units((width, height)));
+        let alt = one_line(alt).replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;");
+        format!(
+            "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"{width}\" height=\"{height}\" \
+             viewBox=\"0 0 {right} {bottom}\" role=\"img\" aria-label=\"{alt}\" \
+             font-family=\"system-ui, sans-serif\" stroke-linejoin=\"round\" stroke-linecap=\"round\">\n\
+             {paper}{marks}</svg>\n"
+        )
+    }
+}
+
+/// Drops what an opening tag need not say. `fill-opacity` spares the renderer a layer for each tint.
+fn tidy(tag: &str) -> String {
+    const DEFAULTS: [&str; 4] =
+        [r#" opacity="1""#, r#" stroke="none""#, r#" font-family="sans-serif""#, r#" text-anchor="start""#];
+    let tag = DEFAULTS.iter().fold(tag.to_ascii_lowercase(), |tag, default| tag.replace(default, ""));
+    tag.replace(" opacity=", " fill-opacity=")
+}
+
+fn is_finite(point: &Point) -> bool {
+    point.0.is_finite() && point.1.is_finite()
+}
+
+fn units((x, y): Point) -> (i32, i32) {
+    (length(x) as i32, length(y) as i32)
+}
+
+fn length(pixels: f64) -> u32 {
+    (pixels * UNITS_PER_PIXEL).round() as u32
+}

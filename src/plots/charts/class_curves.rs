@@ -1,0 +1,52 @@
+//! One model's ROC and precision-recall curves, each class against the rest.
+
+use super::Figure;
+use crate::plots::axis::Axis;
+use crate::plots::cast::{Cast, Member};
+use crate::plots::frame::Frame;
+use crate::plots::legend::{self, Entry, Swatch};
+use crate::plots::lettering::value;
+use crate::plots::style::{GUIDE, Stroke, palette};
+use crate::results::ClassCurves;
+use crate::text::{counted, name};
+
+const MOST_CLASSES: usize = 10;
+
+pub(in crate::plots) fn draw(cast: &Cast) -> Vec<Figure> {
+    let shown = cast.featured(|model| !model.details.class_curves.is_empty());
+    shown.into_iter().map(|member| draw_model(cast, member).about(member)).collect()
+}
+
+fn draw_model(cast: &Cast, member: &Member) -> Figure {
+    let metric = |curves: &ClassCurves, key: &str| member.model.per_class.get(&curves.class)?.measured.value(key);
+    let auc = |curves: &ClassCurves| metric(curves, "roc_auc").unwrap_or(f64::INFINITY);
+    let mut classes: Vec<_> = member.model.details.class_curves.iter().collect();
+    if classes.len() > MOST_CLASSES {
+        classes.sort_by(|a, b| auc(a).total_cmp(&auc(b)));
+        classes.truncate(MOST_CLASSES);
+    }
+    let all = cast.dataset.classes.len();
+    let subtitle = if all > MOST_CLASSES {
+        format!("The {} of {} with the lowest AUC, each against the rest", classes.len(), counted(all as u64, "class"))
+    } else {
+        "Each class against the rest".into()
+    };
+    let areas = classes.iter().map(|curves| format!("{} {}", name(&curves.class), value(metric(curves, "roc_auc"))));
+    let shows = format!("AUC: {}", areas.collect::<Vec<_>>().join(", "));
+    Figure::new(&format!("Curves by class: {}", member.name()), &cast.subtitle(&subtitle), &shows, |canvas| {
+        let roc_axes = (Axis::unit("False positive rate"), Axis::unit("True positive rate"));
+        let [roc, precision_recall] =
+            Frame::pair(canvas, 175.0, roc_axes, (Axis::unit("Recall"), Axis::unit("Precision")));
+        canvas.line([roc.at(0.0, 0.0), roc.at(1.0, 1.0)], GUIDE);
+        let mut entries = Vec::new();
+        for (place, curves) in classes.iter().enumerate() {
+            let stroke = Stroke { width: 1.5, ..palette(place) };
+            canvas.line(roc.trace(&curves.roc), stroke);
+            canvas.line(precision_recall.trace(&curves.precision_recall), stroke);
+            let areas =
+                format!("{} · {}", value(metric(curves, "roc_auc")), value(metric(curves, "average_precision")));
+            entries.push(Entry::new(Swatch::Line(palette(place)), &curves.class).with_value(areas));
+        }
+        legend::draw_titled(canvas, "AUC · average precision", &entries);
+    })
+}

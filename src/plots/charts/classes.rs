@@ -1,0 +1,43 @@
+//! F1 by class or label, the hardest first.
+
+use super::Figure;
+use crate::plots::cast::{Cast, Member};
+use crate::plots::dots::{self, Label, Mark, Panel};
+use crate::plots::legend;
+use crate::plots::lettering::value;
+use crate::results::Task;
+use crate::text::{counted, name};
+
+const MOST_CLASSES: usize = 10;
+
+pub(in crate::plots) fn draw(cast: &Cast) -> Option<Figure> {
+    let noun = match cast.dataset.task {
+        Task::Binary => return None,
+        Task::Multiclass => "class",
+        Task::Multilabel => "label",
+    };
+    let shown = cast.featured(|model| !model.per_class.is_empty());
+    let first = shown.first()?;
+    let present = first.model.per_class.iter().filter(|(_, result)| result.support.0 > 0.0);
+    let mut classes: Vec<_> =
+        present.filter_map(|(class, result)| Some((class, result.measured.value("f1")?))).collect();
+    classes.sort_by(|a, b| a.1.total_cmp(&b.1));
+    let order = match classes.len() {
+        ..=MOST_CLASSES => format!("Hardest for {} first", first.name()),
+        all => format!("The {MOST_CLASSES} of {} hardest for {}", counted(all as u64, noun), first.name()),
+    };
+    classes.truncate(MOST_CLASSES);
+    let &(hardest, lowest) = classes.first()?;
+    let shows = format!("The hardest {noun} for {} is {}, at {}", first.name(), name(hardest), value(Some(lowest)));
+    Some(Figure::new(&format!("F1 by {noun}"), &cast.subtitle_showing(shown.len(), &order), &shows, |canvas| {
+        let mark = |member: &Member, class: &String| {
+            Mark::estimate(member, member.model.per_class.get(class)?.measured.metrics.get("f1"))
+        };
+        let rows = classes.iter().map(|(class, _)| shown.iter().map(|member| mark(member, class)).collect()).collect();
+        let panels = [Panel { heading: format!("F1, with {}", cast.intervals()), rows, ..Panel::default() }];
+        let label = |&(class, _): &(&String, f64)| Label { text: class.clone(), detail: String::new(), model: None };
+        dots::draw(canvas, &classes.iter().map(label).collect::<Vec<_>>(), &panels, 1);
+        legend::draw(canvas, &shown.iter().map(|member| member.dot_entry()).collect::<Vec<_>>());
+        dots::note_rough(canvas, &panels);
+    }))
+}

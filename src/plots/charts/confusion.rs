@@ -1,0 +1,219 @@
+//! A model's confusion matrix, with counts and each cell's share of its row.
+
+use indexmap::IndexSet;
+use plotters::style::RGBColor;
+
+use super::Figure;
+use crate::plots::canvas::{Canvas, MARGIN, Point};
+use crate::plots::cast::{Cast, Member};
+use crate::plots::lettering::{decimal, fit, percent, widest, width};
+use crate::plots::style::{BODY, Colour, GRID, INK, LINE, SMALL, STRONG, Type};
+use crate::results::ConfusionCell;
+use crate::text::{counted, name, thousands};
+
+/// Up to this many classes are all shown.
+const MOST_CLASSES: usize = 12;
+/// Of more, this many are.
+const MOST_CONFUSED: usize = 9;
+const RIGHT: Colour = RGBColor(0x17, 0x5a, 0xa6);
+const WRONG: Colour = RGBColor(0xb8, 0x3a, 0x14);
+/// Not quite the paper's white, so that a dark theme leaves it alone.
+const ON_COLOUR: Colour = RGBColor(0xfe, 0xfe, 0xfe);
+
+struct Matrix<'a> {
+    classes: Vec<&'a str>,
+    /// By truth, then by prediction. Where classes are left out, a last column sums them.
+    counts: Vec<Vec<f64>>,
+    /// How many classes there are, shown or not.
+    all_classes: usize,
+}
+
+impl<'a> Matrix<'a> {
+    fn new(known: &'a [String], cells: &'a [ConfusionCell]) -> Self {
+        let named = cells.iter().flat_map(|cell| [&cell.truth, &cell.predicted]);
+        let all: IndexSet<&str> = known.iter().chain(named).map(String::as_str).collect();
+        let mut shown = all.clone();
+        if all.len() > MOST_CLASSES {
+            let confused = mistakes(cells).into_iter().flat_map(|cell| [cell.truth.as_str(), cell.predicted.as_str()]);
+            shown.clear();
+            for class in confused.chain(all.iter().copied()) {
+                if shown.insert(class) && shown.len() == MOST_CONFUSED {
+                    break;
+                }
+            }
+        }
+        let mut counts = vec![vec![0.0; shown.len() + usize::from(shown.len() < all.len())]; shown.len()];
+        for cell in cells {
+            if let Some(row) = shown.get_index_of(cell.truth.as_str()) {
+                counts[row][shown.get_index_of(cell.predicted.as_str()).unwrap_or(shown.len())] += cell.count.0;
+            }
+        }
+        Self { classes: shown.into_iter().collect(), counts, all_classes: all.len() }
+    }
+
+    fn is_partial(&self) -> bool {
+        self.classes.len() < self.all_classes
+    }
+}
+
+/// The commonest first.
+fn mistakes(cells: &[ConfusionCell]) -> Vec<&ConfusionCell> {
+    let mut mistakes: Vec<_> = cells.iter().filter(|cell| cell.truth != cell.predicted).collect();
+    mistakes.sort_by(|a, b| b.count.0.total_cmp(&a.count.0));
+    mistakes
+}
+
+pub(in crate::plots) fn draw(cast: &Cast) -> Vec<Figure> {
+    let with_matrix = cast.members.iter().filter(|member| !member.model.confusion.is_empty());
+    with_matrix.map(|member| draw_model(cast, member).about(member)).collect()
+}
+
+fn draw_model(cast: &Cast, member: &Member) -> Figure {
+    let cells = &member.model.confusion;
+    let matrix = Matrix::new(&cast.dataset.classes, cells);
+    let mut subtitle = format!("{} and share of the true class", if cast.dataset.weighted { "Weight" } else { "Rows" });
+    if matrix.is_partial() {
+        subtitle += &format!(" · the {MOST_CONFUSED} most confused of {}", counted(matrix.all_classes as u64, "class"));
+    }
+    if !cast.dataset.shares_test_set(member.model) {
+        subtitle += " · another test set";
+    }
+    let mistake =
+        |cell: &ConfusionCell| format!("{} as {} {}", name(&cell.truth), name(&cell.predicted), amount(cell.count.0));
+    let commonest: Vec<_> = mistakes(cells).into_iter().take(3).map(mistake).collect();
+    let shows = if commonest.is_empty() {
+        "No mistakes".into()
+    } else {
+        format!("Commonest mistakes: {}", commonest.join(", "))
+    };
+    let title = format!("Confusion matrix: {}", member.name());
+    Figure::new(&title, &cast.subtitle(&subtitle), &shows, |canvas| draw_matrix(canvas, &matrix))
+}
+
+fn draw_matrix(canvas: &mut Canvas, matrix: &Matrix) {
+    let columns: Vec<&str> =
+        matrix.classes.iter().copied().chain(matrix.is_partial().then_some("all others")).collect();
+    let (style, label_room) = if columns.len() > 6 { (Type { colour: INK, ..SMALL }, 96.0) } else { (BODY, 130.0) };
+    let label_width = widest(&matrix.classes, style).min(label_room);
+    let (left, top) = (MARGIN + LINE + 4.0 + label_width + 8.0, canvas.y);
+    let cell_width = (canvas.right() - left) / columns.len() as f64;
+    let cell_height = (cell_width * 0.55).clamp(34.0, 84.0);
+    let bottom = top + cell_height * matrix.classes.len() as f64;
+
+    for (row, (class, counts)) in matrix.classes.iter().zip(&matrix.counts).enumerate() {
+        let y = top + (row as f64 + 0.5) * cell_height;
+        canvas.text(&fit(class, style, label_width), (left - 8.0, y), style.right());
+        let total: f64 = counts.iter().sum();
+        for (column, &count) in counts.iter().enumerate() {
+            let cell = Cell { count, share: count / total, colour: if row == column { RIGHT } else { WRONG } };
+            cell.draw(canvas, (left + (column as f64 + 0.5) * cell_width, y), (cell_width, cell_height));
+        }
+    }
+    canvas.turned_text("Truth", (MARGIN + 6.0, (top + bottom) / 2.0), STRONG.centred(), 90);
+
+    let column_width = widest(&columns, style);
+    let level = column_width <= cell_width - 4.0 || cell_width > label_room;
+    for (column, class) in columns.iter().enumerate() {
+        let at = (left + (column as f64 + 0.5) * cell_width, bottom + 11.0);
+        if level {
+            canvas.text(&fit(class, style, cell_width - 4.0), at, style.centred());
+        } else {
+            canvas.turned_text(&fit(class, style, label_room), at, style.right(), 45);
+        }
+    }
+    canvas.y = bottom + LINE + 4.0 + if level { 0.0 } else { column_width.min(label_room) * 0.7 };
+    canvas.text("Predicted", ((left + canvas.right()) / 2.0, canvas.y + LINE / 2.0), STRONG.centred());
+    canvas.y += LINE;
+}
+
+struct Cell {
+    count: f64,
+    /// NaN in the row of a class that never occurs.
+    share: f64,
+    colour: Colour,
+}
+
+impl Cell {
+    fn draw(&self, canvas: &mut Canvas, (x, y): Point, (cell_width, cell_height): (f64, f64)) {
+        let roomy = cell_width > 80.0;
+        let (half_width, half_height) = (cell_width / 2.0 - 1.0, cell_height / 2.0 - 1.0);
+        // Mid tints are skipped: neither dark nor light text can be read on them.
+        let dark = self.share > 0.6;
+        let (colour, opacity) = match self.count {
+            0.0 => (GRID, 0.35),
+            _ if dark => (self.colour, 0.55 + 0.45 * self.share),
+            _ => (self.colour, 0.1 + 0.8 * self.share),
+        };
+        canvas.rect((x - half_width, y - half_height), (x + half_width, y + half_height), colour, opacity);
+        if self.count == 0.0 {
+            canvas.text(if roomy { "0" } else { "" }, (x, y), SMALL.centred());
+            return;
+        }
+        let (count_size, share_size, offset) = if roomy { (17.0, 13.0, 10.0) } else { (12.0, 10.0, 6.5) };
+        let style =
+            Type { size: count_size, colour: if dark { ON_COLOUR } else { INK }, bold: roomy, ..BODY.centred() };
+        let room = cell_width - 3.0;
+        let count = Some(amount(self.count)).filter(|count| width(count, style) <= room);
+        let count = count.unwrap_or_else(|| abbreviated(self.count));
+        let share = percent(self.share, usize::from(roomy));
+        for (text, y, style) in
+            [(count, y - offset, style), (share, y + offset, Type { size: share_size, bold: false, ..style })]
+        {
+            let size = style.size.min((style.size * room / width(&text, style)).floor());
+            canvas.text(&text, (x, y), Type { size, ..style });
+        }
+    }
+}
+
+/// A number of rows, or a sum of weights.
+fn amount(count: f64) -> String {
+    match count {
+        1e15.. => abbreviated(count),
+        _ if count >= 100.0 || count.fract() == 0.0 => thousands(count.round() as u64),
+        1.0.. => decimal(count, 1),
+        0.01.. => decimal(count, 2),
+        _ => format!("{count:.0e}"),
+    }
+}
+
+/// "1.2k", "35M".
+fn abbreviated(count: f64) -> String {
+    match [(1e12, 'T'), (1e9, 'B'), (1e6, 'M'), (1e3, 'k')].into_iter().find(|&(unit, _)| count >= unit) {
+        Some((unit, letter)) => format!("{}{letter}", decimal(count / unit, usize::from(count < 10.0 * unit))),
+        None => amount(count),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::results::Mass;
+
+    fn cell(truth: usize, predicted: usize, count: f64) -> ConfusionCell {
+        ConfusionCell { truth: truth.to_string(), predicted: predicted.to_string(), count: Mass(count) }
+    }
+
+    #[test]
+    fn of_many_classes_the_most_confused_are_shown_and_their_rows_stay_whole() {
+        let classes: Vec<String> = (0..100).map(|class| class.to_string()).collect();
+        let mut cells: Vec<_> =
+            (0..100).flat_map(|class| [cell(class, class, 50.0), cell(class, (class + 1) % 100, 1.0)]).collect();
+        cells.push(cell(70, 40, 20.0));
+        let matrix = Matrix::new(&classes, &cells);
+        assert_eq!((matrix.classes.len(), &matrix.classes[..2]), (MOST_CONFUSED, &["70", "40"][..]));
+        assert_eq!(matrix.counts[0], [50.0, 20.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 1.0]);
+    }
+
+    #[test]
+    fn a_predicted_class_that_the_dataset_lacks_gets_a_column() {
+        let (classes, cells) = (["0".to_owned()], [cell(0, 0, 3.0), cell(0, 7, 2.0)]);
+        let matrix = Matrix::new(&classes, &cells);
+        assert_eq!((matrix.classes, matrix.counts), (vec!["0", "7"], vec![vec![3.0, 2.0], vec![0.0, 0.0]]));
+    }
+
+    #[test]
+    fn amounts_are_short() {
+        assert_eq!([1934.0, 12.34, 0.256, 0.0004].map(amount), ["1,934", "12.3", "0.26", "4e-4"]);
+        assert_eq!([999.0, 1234.0, 35_400_000.0].map(abbreviated), ["999", "1.2k", "35M"]);
+    }
+}

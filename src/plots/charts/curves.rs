@@ -1,0 +1,117 @@
+//! All models' ROC curves on one chart, and their precision-recall curves on another.
+
+use super::{Figure, by_model};
+use crate::plots::axis::Axis;
+use crate::plots::canvas::Canvas;
+use crate::plots::cast::{Cast, Member};
+use crate::plots::frame::Frame;
+use crate::plots::legend::{self, Entry, Swatch};
+use crate::plots::lettering::value;
+use crate::plots::style::{GUIDE, PAPER, Stroke};
+use crate::results::{Curve, Model, ModelDetails, Task};
+use crate::text::list;
+
+struct Space {
+    title: &'static str,
+    /// Each axis's title, and the metric that places a model's labels on it.
+    axes: [(&'static str, &'static str); 2],
+    curve: fn(&ModelDetails) -> &Curve,
+    area_metric: &'static str,
+    area_title: &'static str,
+    /// The heights of the chance line at its two ends.
+    chance: (f64, f64),
+}
+
+pub(in crate::plots) fn roc(cast: &Cast) -> Option<Figure> {
+    let space = Space {
+        title: "ROC curves",
+        axes: [("False positive rate", "fpr"), ("True positive rate", "recall")],
+        curve: |details| &details.roc,
+        area_metric: "roc_auc",
+        area_title: "AUC",
+        chance: (0.0, 1.0),
+    };
+    draw(cast, &space)
+}
+
+pub(in crate::plots) fn precision_recall(cast: &Cast) -> Option<Figure> {
+    let prevalence = prevalence(cast, cast.rivals().first()?.model);
+    let space = Space {
+        title: "Precision-recall curves",
+        axes: [("Recall", "recall"), ("Precision", "precision")],
+        curve: |details| &details.precision_recall,
+        area_metric: "average_precision",
+        area_title: "Average precision",
+        chance: (prevalence, prevalence),
+    };
+    draw(cast, &space)
+}
+
+/// The precision of guessing: the positive class's share of the rows, or the mean share of the classes that occur.
+pub(super) fn prevalence(cast: &Cast, model: &Model) -> f64 {
+    let counts =
+        |class: &String| cast.dataset.task != Task::Binary || cast.dataset.positive_label.as_ref() == Some(class);
+    let classes = model.per_class.iter().filter(|(class, result)| counts(class) && result.support.0 > 0.0);
+    let shares: Vec<f64> =
+        classes.map(|(_, it)| it.support.0 / (it.support.0 + it.outcomes.fp.0 + it.outcomes.tn.0)).collect();
+    shares.iter().sum::<f64>() / shares.len().max(1) as f64
+}
+
+fn draw(cast: &Cast, space: &Space) -> Option<Figure> {
+    let mut scored = cast.rivals();
+    scored.retain(|member| !(space.curve)(&member.model.details).is_empty());
+    if scored.is_empty() {
+        return None;
+    }
+    let binary = cast.dataset.task == Task::Binary;
+    let metric = format!("{}{}", space.area_metric, if binary { "" } else { "_macro" });
+    let area = |member: &Member| value(member.model.measured.value(&metric));
+    let of = if binary {
+        format!("Positive class: {}", cast.positive_label())
+    } else {
+        "Mean of the one-vs-rest curves".into()
+    };
+    let shows = format!("{}: {}", space.area_title, by_model(&scored, area));
+    Some(Figure::new(space.title, &cast.subtitle_showing(scored.len(), &of), &shows, |canvas| {
+        let [(x_title, x_metric), (y_title, y_metric)] = space.axes;
+        let frame = Frame::stack(canvas, 320.0, Axis::unit(x_title), Axis::unit(y_title));
+        canvas.line([frame.at(0.0, space.chance.0), frame.at(1.0, space.chance.1)], GUIDE);
+        overlay(canvas, &frame, &scored, |member| (space.curve)(&member.model.details).clone());
+        for member in scored.iter().rev().filter(|_| binary) {
+            if let (Some(x), Some(y)) = (member.model.measured.value(x_metric), member.model.measured.value(y_metric)) {
+                canvas.series(Some(member.index), |canvas| {
+                    canvas.dot(frame.at(x, y), 5.5, PAPER);
+                    canvas.dot(frame.at(x, y), 4.0, member.stroke.colour);
+                });
+            }
+        }
+        let mut entries: Vec<_> = scored.iter().map(|member| member.line_entry().with_value(area(member))).collect();
+        let chance = (space.chance.0 + space.chance.1) / 2.0;
+        entries.push(Entry::new(Swatch::Line(GUIDE), "Chance").with_value(value(Some(chance))));
+        legend::draw_titled(canvas, space.area_title, &entries);
+        if binary {
+            canvas.note("A dot marks the labels that the model gave.");
+        }
+        note_twins(canvas, &scored, |member| (space.curve)(&member.model.details));
+    }))
+}
+
+/// Draws a curve for each model, the best on top. One that would be hidden by its twin is drawn wider.
+pub(super) fn overlay(canvas: &mut Canvas, frame: &Frame, members: &[&Member], curve: impl Fn(&Member) -> Curve) {
+    let curves: Vec<Curve> = members.iter().map(|member| curve(member)).collect();
+    for (place, member) in members.iter().enumerate().rev() {
+        let twins_above = curves[..place].iter().filter(|&other| other == &curves[place]).count().min(2);
+        let stroke = Stroke { width: member.stroke.width + 3.0 * twins_above as f64, ..member.stroke };
+        canvas.series(Some(member.index), |canvas| canvas.line(frame.trace(&curves[place]), stroke));
+    }
+}
+
+/// Names the models whose curves coincide.
+pub(super) fn note_twins<'a>(canvas: &mut Canvas, members: &[&Member<'a>], curve: impl Fn(&Member<'a>) -> &'a Curve) {
+    for member in members {
+        let twins: Vec<_> = members.iter().filter(|other| curve(other) == curve(member)).collect();
+        if twins.len() > 1 && twins[0].index == member.index {
+            canvas.note(&format!("{} have the same curve.", list(twins.iter().map(|twin| &twin.model.name), 3)));
+        }
+    }
+}

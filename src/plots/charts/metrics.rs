@@ -1,0 +1,40 @@
+//! The leaderboard's metrics, a panel for each.
+
+use super::{Figure, by_model, leading_metrics, lower_is_better, metric_title};
+use crate::plots::cast::Cast;
+use crate::plots::dots::{self, Label, Mark, Panel};
+use crate::plots::lettering::value;
+
+const MOST_PANELS: usize = 8;
+
+pub(in crate::plots) fn draw(cast: &Cast) -> Option<Figure> {
+    let rivals = cast.rivals();
+    let panel = |key: &String| Panel {
+        heading: format!("{}{}", metric_title(key), if lower_is_better(key) { " ↓" } else { "" }),
+        rows: rivals
+            .iter()
+            .map(|member| vec![Mark::estimate(member, member.model.measured.metrics.get(key))])
+            .collect(),
+        guide: cast.dataset.majority.as_ref().filter(|_| key == "accuracy").map(|majority| majority.accuracy),
+        ..Panel::default()
+    };
+    let panels: Vec<_> =
+        leading_metrics(cast.dataset).map(panel).filter(|panel| !panel.is_empty()).take(MOST_PANELS).collect();
+    if panels.is_empty() {
+        return None;
+    }
+    let primary = &cast.dataset.primary_metric;
+    let values = by_model(&rivals, |member| value(member.model.measured.value(primary)));
+    let subtitle =
+        cast.subtitle_showing(rivals.len(), &format!("With {}; each panel has its own scale", cast.intervals()));
+    Some(Figure::new("Metrics by model", &subtitle, &format!("{}: {values}", metric_title(primary)), |canvas| {
+        dots::draw(canvas, &rivals.iter().map(|member| Label::of(member)).collect::<Vec<_>>(), &panels, 2);
+        if panels.iter().any(|panel| panel.heading.ends_with('↓')) {
+            canvas.note("↓ Lower is better.");
+        }
+        if panels.iter().any(|panel| panel.guide.is_some()) {
+            canvas.note("Dashed: the accuracy of always answering the commonest class.");
+        }
+        dots::note_rough(canvas, &panels);
+    }))
+}

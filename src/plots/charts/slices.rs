@@ -1,0 +1,91 @@
+//! For each slice column, the primary metric by value and its change from the reference, the worst first.
+
+use indexmap::IndexSet;
+
+use super::deltas::reference;
+use super::{Figure, lower_is_better, metric_title};
+use crate::plots::cast::{Cast, Member};
+use crate::plots::dots::{self, Label, Mark, Panel};
+use crate::plots::legend;
+use crate::plots::lettering::value;
+use crate::results::{ComparisonKind, Slice, Verdict};
+use crate::text::{counted, name};
+
+const MOST_VALUES: usize = 10;
+
+pub(in crate::plots) fn draw(cast: &Cast) -> Vec<Figure> {
+    let slices = cast.members.iter().flat_map(|member| &member.model.slices);
+    let columns: IndexSet<&str> = slices.map(|slice| slice.column.as_str()).collect();
+    columns.into_iter().filter_map(|column| draw_column(cast, column)).collect()
+}
+
+fn draw_column(cast: &Cast, column: &str) -> Option<Figure> {
+    let shown = cast.featured(|model| model.slices.iter().any(|slice| slice.column == column));
+    let (first, key) = (shown.first()?, &cast.dataset.primary_metric);
+    let measured = shown.iter().flat_map(|member| &member.model.slices).map(|slice| &slice.measured);
+    let reference = reference(measured);
+    let all: Vec<_> = first.model.slices.iter().filter(|slice| slice.column == column).collect();
+    let values =
+        most_telling(&all, |slice| reference.as_ref().is_some_and(|&(kind, _)| is_worse(&shown, slice, kind, key)));
+
+    let panel = |heading: String, guide, mark: &dyn Fn(&Member, &Slice) -> Option<Mark>| {
+        let row = |slice: &&Slice| shown.iter().map(|member| mark(member, namesake(member, slice)?)).collect();
+        Panel { heading, rows: values.iter().map(row).collect(), guide, ..Panel::default() }
+    };
+    let title = metric_title(key);
+    let mut panels =
+        vec![panel(title.clone(), None, &|member, slice| Mark::estimate(member, slice.measured.metrics.get(key)))];
+    if let Some((kind, _)) = reference {
+        panels.push(panel("Change".into(), Some(0.0), &|member, slice| {
+            Some(Mark::difference(member, slice.measured.difference(kind, key)?))
+        }));
+    }
+    panels.retain(|panel| !panel.is_empty());
+    if panels.is_empty() {
+        return None;
+    }
+
+    let mut order = format!("Worst for {} first, with {}", first.name(), cast.intervals());
+    if values.len() < all.len() {
+        order += &format!(" · {} of {}", values.len(), counted(all.len() as u64, "value"));
+    }
+    if lower_is_better(key) {
+        order += " · lower is better";
+    }
+    let figures = values.iter().map(|slice| format!("{} {}", name(&slice.value), value(slice.measured.value(key))));
+    let shows = format!("For {}: {}", first.name(), figures.collect::<Vec<_>>().join(", "));
+    let subtitle = cast.subtitle_showing(shown.len(), &order);
+    let figure = Figure::new(&format!("{title} by {}", name(column)), &subtitle, &shows, |canvas| {
+        dots::draw(canvas, &values.iter().map(|slice| label(slice)).collect::<Vec<_>>(), &panels, 2);
+        legend::draw(canvas, &shown.iter().map(|member| member.dot_entry()).collect::<Vec<_>>());
+        if let Some((_, reference)) = reference.as_ref().filter(|_| panels.len() > 1) {
+            canvas.note(&format!("Change is from {reference}. A hollow dot is unclear: it may be noise."));
+        }
+        dots::note_rough(canvas, &panels);
+    });
+    Some(Figure { subject: Some(column.into()), ..figure })
+}
+
+fn namesake<'a>(member: &Member<'a>, slice: &Slice) -> Option<&'a Slice> {
+    member.model.slices.iter().find(|other| other.column == slice.column && other.value == slice.value)
+}
+
+fn is_worse(members: &[&Member], slice: &Slice, kind: ComparisonKind, metric: &str) -> bool {
+    let mut differences =
+        members.iter().filter_map(|member| namesake(member, slice)?.measured.difference(kind, metric));
+    differences.any(|difference| difference.verdict == Verdict::Worse)
+}
+
+/// Keeps the order. Where some must go, real regressions stay and small groups go first.
+fn most_telling<'a>(slices: &[&'a Slice], is_worse: impl Fn(&Slice) -> bool) -> Vec<&'a Slice> {
+    let mut places: Vec<usize> = (0..slices.len()).collect();
+    places.sort_by_cached_key(|&place| (!is_worse(slices[place]), slices[place].small));
+    places.truncate(MOST_VALUES);
+    places.sort_unstable();
+    places.into_iter().map(|place| slices[place]).collect()
+}
+
+fn label(slice: &Slice) -> Label {
+    let detail = format!("{}{}", counted(slice.rows, "row"), if slice.small { ", small" } else { "" });
+    Label { text: slice.value.clone(), detail, model: None }
+}

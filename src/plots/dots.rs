@@ -1,0 +1,202 @@
+//! Labelled rows of values with their intervals: the layout of every chart that has only one axis.
+
+use super::axis::Axis;
+use super::canvas::{Canvas, MARGIN};
+use super::cast::Member;
+use super::frame::vertical_grid;
+use super::lettering::{fit, widest};
+use super::style::{BODY, GRID, GUIDE, LINE, SMALL, STRONG, Stroke};
+use crate::results::{Difference, Estimate, Verdict};
+
+/// Labels that are wider get a line of their own.
+const LABEL_COLUMN: f64 = 165.0;
+const GUTTER: f64 = 14.0;
+/// Between the marks of one row.
+const DODGE: f64 = 8.0;
+
+pub(super) struct Mark {
+    model: usize,
+    stroke: Stroke,
+    value: f64,
+    interval: Option<(f64, f64)>,
+    hollow: bool,
+    /// The values that `value` sums up, drawn as ticks.
+    pub parts: Vec<f64>,
+}
+
+impl Mark {
+    pub fn new(member: &Member, value: f64) -> Self {
+        let stroke = Stroke::new(member.stroke.colour, 2.0);
+        Self { model: member.index, stroke, value, interval: None, hollow: false, parts: Vec::new() }
+    }
+
+    /// A rough interval is dotted.
+    pub fn estimate(member: &Member, estimate: Option<&Estimate>) -> Option<Self> {
+        let estimate = estimate?;
+        let mark = Self { interval: estimate.low.zip(estimate.high), ..Self::new(member, estimate.value?) };
+        Some(if estimate.rough { Self { stroke: mark.stroke.dotted(), ..mark } } else { mark })
+    }
+
+    /// Hollow unless the difference is significant.
+    pub fn difference(member: &Member, difference: &Difference) -> Self {
+        let (interval, hollow) = (difference.low.zip(difference.high), difference.verdict == Verdict::Unclear);
+        Self { interval, hollow, ..Self::new(member, difference.delta) }
+    }
+
+    fn extent(&self) -> impl Iterator<Item = f64> {
+        let ends = self.interval.into_iter().flat_map(|(low, high)| [low, high]);
+        ends.chain([self.value]).chain(self.parts.iter().copied())
+    }
+
+    fn draw(&self, canvas: &mut Canvas, x: impl Fn(f64) -> f64, y: f64, radius: f64) {
+        canvas.series(Some(self.model), |canvas| {
+            for &part in &self.parts {
+                canvas.line([(x(part), y - 6.0), (x(part), y + 6.0)], Stroke { width: 1.0, ..self.stroke });
+            }
+            if let Some((low, high)) = self.interval {
+                canvas.line([(x(low), y), (x(high), y)], self.stroke);
+            }
+            let draw = if self.hollow { Canvas::ring } else { Canvas::dot };
+            draw(canvas, (x(self.value), y), radius, self.stroke.colour);
+        });
+    }
+}
+
+pub(super) struct Label {
+    pub text: String,
+    /// A second, quieter line.
+    pub detail: String,
+    pub model: Option<usize>,
+}
+
+impl Label {
+    pub fn of(member: &Member) -> Self {
+        Self { text: member.model.name.clone(), detail: String::new(), model: Some(member.index) }
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Panel {
+    pub heading: String,
+    /// For each label, a place for each model. A place is empty where the value is undefined.
+    pub rows: Vec<Vec<Option<Mark>>>,
+    /// For each label, a figure at the right edge; or none at all.
+    pub figures: Vec<String>,
+    /// Where to draw a dashed line.
+    pub guide: Option<f64>,
+}
+
+impl Panel {
+    pub fn is_empty(&self) -> bool {
+        self.marks().next().is_none()
+    }
+
+    fn marks(&self) -> impl Iterator<Item = &Mark> {
+        self.rows.iter().flatten().flatten()
+    }
+}
+
+/// Explains dotted intervals, if there are any.
+pub(super) fn note_rough(canvas: &mut Canvas, panels: &[Panel]) {
+    if panels.iter().flat_map(Panel::marks).any(|mark| mark.stroke.dash.is_some()) {
+        canvas.note("A dotted interval is rough: it rests on few rows.");
+    }
+}
+
+/// Draws the panels `across` to a band. Each has its own scale, and those of a band share the labels.
+pub(super) fn draw(canvas: &mut Canvas, labels: &[Label], panels: &[Panel], across: usize) {
+    let places = panels.iter().flat_map(|panel| &panel.rows).map(Vec::len).max().unwrap_or(1);
+    let layout = Layout::new(labels, places);
+    let left = MARGIN + layout.label_column;
+    let pitch = (canvas.right() - left + GUTTER) / across.min(panels.len()).max(1) as f64;
+    for band in panels.chunks(across) {
+        let top = canvas.y + LINE + 2.0;
+        for (index, panel) in band.iter().enumerate() {
+            let left = left + index as f64 * pitch;
+            layout.draw_panel(canvas, panel, (left, left + pitch - GUTTER), top);
+        }
+        layout.draw_labels(canvas, labels, top);
+        canvas.y = top + labels.len() as f64 * layout.row_height() + LINE + 12.0;
+    }
+    canvas.y -= 4.0;
+}
+
+struct Layout {
+    /// Zero if the labels stand above their rows.
+    label_column: f64,
+    /// The height of a label that stands above its row, else zero.
+    label_line: f64,
+    marks_height: f64,
+}
+
+impl Layout {
+    fn new(labels: &[Label], places: usize) -> Self {
+        let details = labels.iter().map(|label| &label.detail);
+        let needed = widest(labels.iter().map(|label| &label.text), BODY).max(widest(details.clone(), SMALL));
+        let marks_height = (places - 1) as f64 * DODGE + if places > 1 { 18.0 } else { 21.0 };
+        if needed > LABEL_COLUMN {
+            return Self { label_column: 0.0, label_line: LINE - 2.0, marks_height: marks_height - 4.0 };
+        }
+        let two_lines = details.into_iter().any(|detail| !detail.is_empty());
+        let least = if two_lines { 2.0 * LINE } else { 0.0 };
+        Self { label_column: needed + GUTTER, label_line: 0.0, marks_height: marks_height.max(least) }
+    }
+
+    fn row_height(&self) -> f64 {
+        self.label_line + self.marks_height
+    }
+
+    fn middle(&self, top: f64, row: usize) -> f64 {
+        top + row as f64 * self.row_height() + self.label_line + self.marks_height / 2.0
+    }
+
+    fn draw_labels(&self, canvas: &mut Canvas, labels: &[Label], top: f64) {
+        for (row, label) in labels.iter().enumerate() {
+            let y = self.middle(top, row);
+            canvas.series(label.model, |canvas| {
+                if self.label_line > 0.0 {
+                    let y = y - (self.row_height() - 4.0) / 2.0;
+                    let room = canvas.room() - widest([&label.detail], SMALL) - GUTTER;
+                    canvas.text(&fit(&label.text, BODY, room), (MARGIN, y), BODY);
+                    canvas.text(&label.detail, (canvas.right(), y), SMALL.right());
+                } else {
+                    let offset = if label.detail.is_empty() { 0.0 } else { 7.5 };
+                    canvas.text(&label.text, (MARGIN, y - offset), BODY);
+                    canvas.text(&label.detail, (MARGIN, y + offset), SMALL);
+                }
+            });
+        }
+    }
+
+    fn draw_panel(&self, canvas: &mut Canvas, panel: &Panel, (left, edge): (f64, f64), top: f64) {
+        canvas.text(&fit(&panel.heading, STRONG, edge - left + 8.0), (left, top - LINE / 2.0 - 3.0), STRONG);
+        let right = if panel.figures.is_empty() { edge } else { edge - widest(&panel.figures, SMALL) - GUTTER };
+        let bottom = top + panel.rows.len() as f64 * self.row_height();
+        let axis = Axis::fit("", panel.marks().flat_map(Mark::extent).chain(panel.guide));
+        let x = |value: f64| left + axis.share(value) * (right - left);
+        canvas.rect((left, top), (right, bottom), GRID, 0.3);
+        vertical_grid(canvas, &axis, (left, top), (right, bottom));
+        if let Some(guide) = panel.guide {
+            canvas.line([(x(guide), top), (x(guide), bottom)], GUIDE);
+        }
+        for (row, places) in panel.rows.iter().enumerate() {
+            let middle = self.middle(top, row);
+            if row > 0 && places.len() > 1 {
+                let y = top + row as f64 * self.row_height();
+                canvas.line([(left, y), (right, y)], Stroke::new(GRID, 1.0));
+            }
+            for (place, mark) in places.iter().enumerate() {
+                let y = middle + (place as f64 - (places.len() - 1) as f64 / 2.0) * DODGE;
+                if let Some(mark) = mark {
+                    mark.draw(canvas, x, y, if places.len() > 1 { 3.5 } else { 4.5 });
+                }
+            }
+            if places.iter().all(Option::is_none) {
+                canvas.text("–", ((left + right) / 2.0, middle), SMALL.centred());
+            }
+            if let Some(figure) = panel.figures.get(row) {
+                canvas.text(figure, (edge, middle), SMALL.right());
+            }
+        }
+    }
+}

@@ -1,0 +1,102 @@
+//! Results as charts. Each is drawn once, as SVG; its PNG is made from that.
+//!
+//! A new chart is a file in `charts/` and a line in the list below.
+
+mod axis;
+mod canvas;
+mod cast;
+mod charts;
+mod dots;
+#[cfg(test)]
+mod fixture;
+mod frame;
+mod legend;
+mod lettering;
+mod raster;
+mod style;
+#[cfg(test)]
+mod tests;
+
+use rayon::prelude::*;
+
+pub(crate) use cast::{charted, colour};
+pub(crate) use raster::Fonts;
+
+use crate::error::{Error, Result};
+use crate::results::Results;
+use crate::text::file_stem;
+use cast::Cast;
+use charts::Figure;
+
+macro_rules! charts {
+    ($($kind:ident $key:literal $draw:path,)*) => {
+        #[derive(Debug, Clone, Copy, PartialEq, Eq)]
+        pub(crate) enum PlotKind { $($kind,)* }
+
+        impl PlotKind {
+            const ALL: &[Self] = &[$(Self::$kind,)*];
+
+            /// As it stands in file names.
+            pub fn key(self) -> &'static str {
+                match self { $(Self::$kind => $key,)* }
+            }
+
+            fn draw(self, cast: &Cast) -> Vec<Figure> {
+                match self { $(Self::$kind => $draw(cast).into_iter().collect(),)* }
+            }
+        }
+    };
+}
+
+charts! {
+    Metrics "metrics" charts::metrics::draw,
+    Deltas "deltas" charts::deltas::draw,
+    Roc "roc" charts::curves::roc,
+    PrecisionRecall "precision_recall" charts::curves::precision_recall,
+    Gain "gain" charts::gain::draw,
+    Reliability "reliability" charts::reliability::draw,
+    Classes "classes" charts::classes::draw,
+    Slices "slices" charts::slices::draw,
+    Folds "folds" charts::folds::draw,
+    Confusion "confusion" charts::confusion::draw,
+    Thresholds "thresholds" charts::thresholds::draw,
+    ClassCurves "class_curves" charts::class_curves::draw,
+}
+
+#[derive(Debug, Clone)]
+pub(crate) struct Plot {
+    pub kind: PlotKind,
+    /// An index into `Results::datasets`.
+    pub dataset: usize,
+    /// An index into the dataset's models, if the chart is about one model.
+    pub model: Option<usize>,
+    /// The path within the report, less the extension.
+    pub stem: String,
+    pub title: String,
+    /// What the chart shows, with its key numbers.
+    pub alt: String,
+    /// Has no ids and no stylesheet, so any number can stand in one page.
+    pub svg: String,
+}
+
+impl Plot {
+    pub fn png(&self, fonts: &Fonts) -> Result<Vec<u8>> {
+        raster::png(&self.svg, fonts).map_err(|cause| Error::new(format!("cannot draw {}.png: {cause}", self.stem)))
+    }
+}
+
+/// Every chart that has something to show, by dataset and then by kind.
+pub(crate) fn draw(results: &Results) -> Vec<Plot> {
+    let casts: Vec<Cast> = results.datasets.iter().map(|dataset| Cast::new(results, dataset)).collect();
+    let jobs: Vec<_> =
+        (0..casts.len()).flat_map(|index| PlotKind::ALL.iter().map(move |&kind| (index, kind))).collect();
+    let plots = jobs.into_par_iter().flat_map_iter(|(dataset, kind)| {
+        let cast = &casts[dataset];
+        kind.draw(cast).into_iter().map(move |Figure { model, subject, title, alt, svg }| {
+            let subject = subject.map(|name| format!("-{}", file_stem(&name))).unwrap_or_default();
+            let stem = format!("plots/{}-{}{subject}", file_stem(&cast.dataset.name), kind.key());
+            Plot { kind, dataset, model, stem, title, alt, svg }
+        })
+    });
+    plots.collect()
+}
