@@ -1,0 +1,196 @@
+"""Write the sample runs beside this file. Needs NumPy and scikit-learn."""
+
+import csv
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from statistics import NormalDist
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from sklearn import (  # type: ignore[import-untyped]
+    calibration,
+    datasets,
+    ensemble,
+    linear_model,
+    model_selection,
+    neighbors,
+    pipeline,
+    preprocessing,
+    svm,
+    tree,
+)
+
+HERE = Path(__file__).parent
+Floats = NDArray[np.float64]
+Flags = NDArray[np.bool_]
+Columns = Mapping[str, Iterable[object]]
+
+
+class Matrix(NamedTuple):
+    tn: int
+    fp: int
+    fn: int
+    tp: int
+
+
+CHURN = {
+    "logistic_regression": Matrix(1685, 702, 225, 388),
+    "random_forest": Matrix(1934, 453, 192, 421),
+    "knn": Matrix(1734, 653, 226, 387),
+    "svc": Matrix(1765, 622, 149, 464),
+}
+NEIGHBOURS = 25
+
+
+def write(path: str, columns: Columns) -> None:
+    file = HERE / path
+    file.parent.mkdir(parents=True, exist_ok=True)
+    with file.open("w", newline="") as out:
+        writer = csv.writer(out, lineterminator="\n")
+        writer.writerow(columns)
+        writer.writerows(zip(*columns.values(), strict=True))
+
+
+def decimals(values: Floats) -> list[str]:
+    return [f"{value:.4f}".rstrip("0").rstrip(".") for value in values]
+
+
+def sigmoid(logits: Floats) -> Floats:
+    return np.asarray(1 / (1 + np.exp(-logits)), dtype=np.float64)
+
+
+def scores_for(matrix: Matrix, truth: Flags, evidence: Floats) -> Floats:
+    """Shift each class's evidence until 0.5 splits it exactly as the matrix does."""
+    margin = evidence.copy()
+    for rows, below in ((~truth, matrix.tn), (truth, matrix.fn)):
+        margin[rows] -= np.sort(evidence[rows])[below - 1 : below + 1].mean()
+    # Two unit normals this far apart have log odds of separation times margin.
+    quantile = NormalDist().inv_cdf
+    separation = quantile(matrix.tp / truth.sum()) + quantile(
+        matrix.tn / (~truth).sum()
+    )
+    # The extra step keeps a rounded score on its own side of 0.5.
+    return sigmoid(separation * margin + 0.001 * np.sign(margin))
+
+
+def churn() -> None:
+    rng = np.random.default_rng(1)
+    rows = sum(CHURN["svc"])
+    truth = rng.permutation(rows) < CHURN["svc"].fn + CHURN["svc"].tp
+
+    def trait(values: list[str], left: list[float], stayed: list[float]) -> Any:
+        return np.where(
+            truth, rng.choice(values, rows, p=left), rng.choice(values, rows, p=stayed)
+        )
+
+    country = trait(["France", "Germany", "Spain"], [0.4, 0.4, 0.2], [0.53, 0.21, 0.26])
+    gender = trait(["Female", "Male"], [0.56, 0.44], [0.43, 0.57])
+    # What every model sees in a customer; it makes their mistakes overlap.
+    shared = rng.normal(size=rows) + 0.4 * (country == "Germany")
+    shared += 0.2 * (gender == "Female")
+    for name, matrix in CHURN.items():
+        scores = scores_for(matrix, truth, 0.85 * shared + 0.5 * rng.normal(size=rows))
+        if name == "knn":
+            scores = np.round(scores * NEIGHBOURS) / NEIGHBOURS
+        columns: Columns = {
+            "id": range(10001, 10001 + rows),
+            "country": country,
+            "gender": gender,
+            "y_true": np.where(truth, "Yes", "No"),
+            "y_pred": np.where(scores >= 0.5, "Yes", "No"),
+            "y_score": decimals(scores),
+        }
+        write(f"churn/{name}/predictions.csv", columns)
+
+
+def imbalanced() -> None:
+    rng = np.random.default_rng(2)
+    truth = rng.permutation(100) < 10
+    scores = scores_for(Matrix(88, 2, 1, 9), truth, rng.normal(size=100))
+    known: Columns = {"id": range(101, 201), "y_true": truth.astype(int)}
+    useful: Columns = {
+        "y_pred": (scores >= 0.5).astype(int),
+        "y_score": decimals(scores),
+    }
+    write("imbalanced/always_zero.csv", {**known, "y_pred": [0] * 100})
+    write("imbalanced/useful.csv", {**known, **useful})
+
+
+def topics() -> None:
+    rng = np.random.default_rng(3)
+    shares = {"business": 0.35, "health": 0.15, "politics": 0.4, "science": 0.2}
+    truth = rng.random((600, len(shares))) < list(shares.values())
+    prior = np.array([np.log(share / (1 - share)) for share in shares.values()])
+    shared = rng.normal(size=truth.shape)
+    ids = {"id": range(1001, 1001 + len(truth))}
+    write("topics/labels.csv", {**ids, **dict(zip(shares, truth.T.astype(int)))})
+    for name, skill in (("bag_of_words", 1.8), ("transformer", 2.5)):
+        separation = skill * np.array([0.9, 1.2, 1.0, 0.8])
+        noise = 0.8 * shared + 0.6 * rng.normal(size=truth.shape)
+        scores = sigmoid(prior + separation * (separation * (truth - 0.5) + noise))
+        by_label = dict(zip(shares, map(decimals, scores.T)))
+        write(f"topics/runs/{name}.csv", {**ids, **by_label})
+
+
+def classifiers() -> dict[str, Any]:
+    def scaled(model: Any) -> Any:
+        return pipeline.make_pipeline(preprocessing.StandardScaler(), model)
+
+    return {
+        "logistic_regression": scaled(linear_model.LogisticRegression(max_iter=1000)),
+        "random_forest": ensemble.RandomForestClassifier(random_state=0),
+        "knn": scaled(neighbors.KNeighborsClassifier(15)),
+        "svc": scaled(calibration.CalibratedClassifierCV(svm.SVC(), ensemble=False)),
+    }
+
+
+def predictions(data: Any, rows: Any, probabilities: Floats) -> Columns:
+    """The rows of a scikit-learn data set, with a column of scores for each class."""
+    names, rounded = data.target_names, probabilities.round(4)
+    return {
+        "id": [f"r{row}" for row in rows],
+        "y_true": names[data.target[rows]],
+        "y_pred": names[rounded.argmax(axis=1)],
+        **{f"prob_{name}": decimals(p) for name, p in zip(names, rounded.T)},
+    }
+
+
+def holdout(folder: str, data: Any) -> None:
+    train, test = model_selection.train_test_split(
+        np.arange(len(data.target)), test_size=0.5, stratify=data.target, random_state=0
+    )
+    test.sort()
+    for name, model in classifiers().items():
+        model.fit(data.data[train], data.target[train])
+        columns = predictions(data, test, model.predict_proba(data.data[test]))
+        write(f"{folder}/{name}/predictions.csv", columns)
+
+
+def wine() -> None:
+    data = datasets.load_wine()
+    splitter = model_selection.StratifiedKFold(5, shuffle=True, random_state=0)
+    splits = list(splitter.split(data.data, data.target))
+    fold = np.empty(len(data.target), dtype=int)
+    for number, (_, test) in enumerate(splits, start=1):
+        fold[test] = number
+    models = {
+        "logistic_regression": classifiers()["logistic_regression"],
+        "decision_tree": tree.DecisionTreeClassifier(max_depth=2, random_state=0),
+        "knn_unscaled": neighbors.KNeighborsClassifier(15),
+    }
+    for name, model in models.items():
+        probabilities = model_selection.cross_val_predict(
+            model, data.data, data.target, cv=splits, method="predict_proba"
+        )
+        columns = predictions(data, np.arange(len(fold)), probabilities)
+        write(f"wine/{name}.csv", {"fold": fold, **columns})
+
+
+if __name__ == "__main__":
+    churn()
+    imbalanced()
+    topics()
+    holdout("breast_cancer", datasets.load_breast_cancer())
+    holdout("digits", datasets.load_digits())
+    wine()
