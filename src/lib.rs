@@ -4,9 +4,11 @@ mod cli;
 mod config;
 mod data;
 mod error;
+mod gates;
 mod input;
 mod metrics;
 mod plots;
+mod publish;
 mod results;
 mod text;
 

@@ -4,11 +4,14 @@ mod details;
 mod estimate;
 mod finding;
 mod gate;
+pub(crate) mod store;
+mod trend;
 
 pub(crate) use details::*;
 pub(crate) use estimate::*;
 pub(crate) use finding::*;
 pub(crate) use gate::*;
+pub(crate) use trend::*;
 
 use indexmap::IndexMap;
 use schemars::JsonSchema;
@@ -36,6 +39,9 @@ pub(crate) struct Results {
     pub skipped: Vec<SkippedFile>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub against: Option<Against>,
+    /// In an archived build: the latest builds, oldest first and this one last.
+    #[serde(skip)]
+    pub trend: Vec<Night>,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]

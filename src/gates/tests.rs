@@ -1,0 +1,141 @@
+use GateStatus::{Failed, Passed, Skipped};
+
+use super::*;
+use crate::results::{Against, Comparison, Difference, Estimate, Finding, Measured, Model, ModelName, Slice};
+
+/// One metric, with its change from the reference and that change's p-value.
+fn measured(metric: &str, value: Option<f64>, change: Option<(ComparisonKind, f64, Option<f64>)>) -> Measured {
+    let comparison = change.map(|(kind, delta, p)| Comparison {
+        kind,
+        reference: "base".into(),
+        fixed: None,
+        broken: None,
+        reason: None,
+        metrics: [(metric.into(), Difference { delta, p, ..Default::default() })].into(),
+    });
+    Measured {
+        metrics: [(metric.into(), Estimate { value, ..Default::default() })].into(),
+        comparisons: comparison.into_iter().collect(),
+    }
+}
+
+/// A baseline at 0.8, and the model `new`.
+fn run(new: Measured) -> Results {
+    let model = |name: &str, measured| Model { name: name.into(), measured, ..Default::default() };
+    let models = vec![model("base", measured("f1", Some(0.8), None)), model("new", new)];
+    let dataset = Dataset { name: "data".into(), baseline: Some("base".into()), models, ..Default::default() };
+    Results { confidence: 0.95, datasets: vec![dataset], ..Default::default() }
+}
+
+fn changed(metric: &str, delta: f64, p: Option<f64>) -> Results {
+    run(measured(metric, Some(0.8 + delta), Some((ComparisonKind::Baseline, delta, p))))
+}
+
+fn max_drop(limit: f64) -> Gate {
+    Gate { metric: "f1".into(), max_drop: Some(limit), ..Default::default() }
+}
+
+fn min(limit: f64) -> Gate {
+    Gate { metric: "f1".into(), min: Some(limit), ..Default::default() }
+}
+
+fn statuses(gate: Gate, results: &Results) -> Vec<GateStatus> {
+    judge(&[gate], results).iter().map(|result| result.status).collect()
+}
+
+#[track_caller]
+fn assert_fails_saying(gate: Gate, results: &Results, words: &str) {
+    let failed: Vec<_> = judge(&[gate], results).into_iter().filter(|result| result.status == Failed).collect();
+    assert!(matches!(&failed[..], [only] if only.message.contains(words)), "{failed:?}");
+}
+
+#[test]
+fn a_drop_of_exactly_the_allowance_passes() {
+    assert_eq!(statuses(max_drop(0.01), &changed("f1", 0.79 - 0.8, None)), [Passed]);
+    assert_eq!(statuses(max_drop(0.0), &changed("f1", 0.0, None)), [Passed]);
+    assert_fails_saying(max_drop(0.01), &changed("f1", -0.010001, None), "0.010001 worse than in the baseline base");
+}
+
+#[test]
+fn a_drop_is_in_the_metrics_bad_direction() {
+    let gate = Gate { metric: "log_loss".into(), ..max_drop(0.01) };
+    assert_eq!(statuses(gate.clone(), &changed("log_loss", 0.1, None)), [Failed]);
+    assert_eq!(statuses(gate, &changed("log_loss", -0.1, None)), [Passed]);
+}
+
+#[test]
+fn significant_only_excuses_only_a_tested_drop() {
+    let gate = Gate { significant_only: true, ..max_drop(0.01) };
+    for (delta, p, expected) in
+        [(-0.1, Some(0.2), Passed), (-0.1, Some(0.04), Failed), (-0.1, None, Failed), (-0.005, Some(0.0), Passed)]
+    {
+        assert_eq!(statuses(gate.clone(), &changed("f1", delta, p)), [expected], "{delta} {p:?}");
+    }
+}
+
+#[test]
+fn each_limit_of_a_gate_is_judged_for_each_model() {
+    let gate = Gate { max: Some(0.85), ..min(0.8) };
+    assert_eq!(statuses(gate, &changed("f1", 0.1, None)), [Passed, Passed, Passed, Failed]);
+}
+
+#[test]
+fn what_cannot_be_checked_fails() {
+    let fine = changed("f1", 0.0, None);
+    let only_new = |gate| Gate { models: vec!["new".into()], ..gate };
+    assert_fails_saying(Gate { dataset: Some("other".into()), ..min(0.0) }, &fine, "no dataset is named other");
+    assert_fails_saying(Gate { models: vec!["new".into(), "typo".into()], ..min(0.0) }, &fine, "typo: ");
+    assert_fails_saying(Gate { models: vec!["base".into()], ..max_drop(1.0) }, &fine, "only the baseline");
+    assert_fails_saying(only_new(Gate { class: Some("cat".into()), ..min(0.0) }), &fine, "the classes are");
+    assert_fails_saying(only_new(Gate { slice: Some("age".into()), ..min(0.0) }), &fine, "no column age");
+    assert_fails_saying(only_new(Gate { metric: "roc_auc".into(), ..min(0.0) }), &fine, "has no scores");
+    assert_fails_saying(min(0.0), &run(measured("f1", None, None)), "undefined");
+    assert_fails_saying(max_drop(1.0), &run(measured("f1", Some(1.0), None)), "the baseline base is missing");
+
+    let mut results = fine.clone();
+    results.datasets[0].models[1].fingerprint = "another".into();
+    assert_fails_saying(min(0.0), &results, "test set differs");
+
+    let mut results = fine;
+    results.findings.push(Finding::new(Code::FileRefused, None, Some("crashed"), ""));
+    assert_fails_saying(min(0.0), &results, "crashed: ");
+    assert_eq!(statuses(only_new(min(0.0)), &results), [Passed]);
+}
+
+#[test]
+fn against_replaces_the_baseline_and_counts_new_and_vanished_models() {
+    let mut results = run(measured("f1", Some(0.7), Some((ComparisonKind::Against, 0.0, None))));
+    let vanished_models = vec![ModelName { dataset: Some("data".into()), model: "old".into() }];
+    results.against = Some(Against { reference: Some("main".into()), vanished_models, new_models: vec![] });
+    assert_eq!(statuses(max_drop(0.0), &results), [Failed, Passed, Failed]);
+    assert_fails_saying(min(0.0), &results, "old: ");
+    assert_fails_saying(Gate { models: vec!["old".into()], ..min(0.0) }, &results, "earlier run has this model");
+
+    results.against = Some(Against::default());
+    assert_eq!(statuses(Gate { min: Some(0.75), ..max_drop(0.0) }, &results), [Passed, Failed, Skipped, Skipped]);
+}
+
+#[test]
+fn a_slice_gate_holds_for_every_large_value() {
+    let mut results = changed("f1", 0.0, None);
+    let slice = |value: &str, f1, small| Slice {
+        column: "country".into(),
+        value: value.into(),
+        small,
+        measured: measured("f1", Some(f1), None),
+        ..Default::default()
+    };
+    results.datasets[0].models[1].slices =
+        vec![slice("FR", 0.7, false), slice("ES", 0.6, false), slice("MT", 0.1, true)];
+    let gate = |limit| Gate { slice: Some("country".into()), models: vec!["new".into()], ..min(limit) };
+    assert_eq!(judge(&[gate(0.5)], &results)[0].value, Some(0.6));
+    assert_eq!(statuses(gate(0.5), &results), [Passed]);
+    assert_fails_saying(
+        gate(0.75),
+        &results,
+        "country is ES is 0.6000, below the minimum of 0.75. The gate also fails for FR.",
+    );
+
+    results.datasets[0].models[1].slices.drain(..2);
+    assert_fails_saying(gate(0.0), &results, "too few rows");
+}

@@ -1,0 +1,123 @@
+//! Puts a report in its folder whole, and leaves alone every file that the tool did not write.
+
+mod checksums;
+pub(crate) mod disk;
+mod in_place;
+mod lock;
+mod swap;
+#[cfg(test)]
+mod tests;
+
+use std::path::{Path, PathBuf};
+use std::{env, fs};
+
+pub(crate) use checksums::{Checksums, SUMS, digest_of, is_digest};
+pub(crate) use lock::Lock;
+
+use crate::error::{Error, InFile, Result, bail};
+use crate::results::store;
+
+/// Every file of a report folder.
+pub(crate) struct Report {
+    pub files: Vec<(String, Vec<u8>)>,
+    pub sums: Checksums,
+}
+
+impl Report {
+    pub fn new(files: Vec<(String, Vec<u8>)>) -> Result<Self> {
+        Ok(Self { sums: Checksums::of(&files)?, files })
+    }
+
+    fn write_to(&self, stage: &Path) -> Result<()> {
+        disk::write_folder(stage, &self.files.iter().collect::<Vec<_>>(), &self.sums, disk::Durability::Cached)
+    }
+}
+
+/// Refuses before the long work what [`publish`] would refuse after it. `names` are files that the report will have.
+pub(crate) fn check(output: &Path, names: &[&str]) -> Result<()> {
+    let folder = disk::resolve(output)?;
+    let existing = folder.ancestors().find(|path| fs::symlink_metadata(path).is_ok()).unwrap_or(&folder);
+    if !existing.is_dir() {
+        bail!("{}: not a folder, so the report cannot go there. Choose another with --output.", existing.display());
+    }
+    if let Err(cause) = tempfile::tempfile_in(existing) {
+        bail!(
+            "{}: the report cannot be written: {}. Choose another folder with --output.",
+            output.display(),
+            cause.kind()
+        );
+    }
+    let _lock = if existing == folder { Some(lock(&folder)?) } else { None };
+    if in_place::is_unfinished(&folder) {
+        return Ok(());
+    }
+    refuse_clashes(output, &own_files(&folder), [store::METRICS, store::CHARTS].iter().chain(names).copied())
+}
+
+pub(crate) fn publish(output: &Path, report: &Report) -> Result<()> {
+    let folder = disk::resolve(output)?;
+    fs::create_dir_all(folder.parent().unwrap_or(&folder)).in_file(output)?;
+    let _lock = lock(&folder)?;
+    let stage = beside(&folder, "stage");
+    swap::clear(&stage, &folder)?;
+    in_place::finish(&folder)?;
+    if !folder.exists() {
+        return swap::replace(&folder, &stage, report, &[]);
+    }
+
+    let own = own_files(&folder);
+    refuse_clashes(&folder, &own, report.sums.names())?;
+    let mut others = disk::unlisted(&folder, &own)?;
+    // A file that someone edited is theirs, once the report no longer has one of that name.
+    let edited =
+        |name: &&str| !report.sums.covers(name) && folder.join(name).is_file() && own.check(&folder, name).is_err();
+    others.extend(own.names().filter(edited).map(PathBuf::from));
+
+    // A process may be working in a folder, so neither the user's folders nor our working one are moved.
+    let holds_folders = others.iter().any(|name| folder.join(name).is_dir());
+    let is_working_folder = env::current_dir().is_ok_and(|current| current.starts_with(&folder));
+    // The exchange fails for a mount point, and on file systems that lack it.
+    if holds_folders || is_working_folder || swap::replace(&folder, &stage, report, &others).is_err() {
+        in_place::replace(&folder, report)?;
+    }
+    Ok(())
+}
+
+/// The files of the report in `folder`: none, unless its list of checksums is a report's.
+fn own_files(folder: &Path) -> Checksums {
+    Checksums::read(folder).ok().filter(is_report).unwrap_or_default()
+}
+
+fn is_report(sums: &Checksums) -> bool {
+    sums.covers(store::METRICS) && sums.covers(store::CHARTS)
+}
+
+fn refuse_clashes<'a>(folder: &Path, own: &Checksums, names: impl Iterator<Item = &'a str>) -> Result<()> {
+    let names: Vec<&str> = names.chain([SUMS]).collect();
+    let kind = |name: &str| fs::symlink_metadata(folder.join(name)).ok().map(|found| found.file_type());
+    let is_own = |name: &str| is_report(own) && own.covers(name);
+    let taken_file = names.iter().find(|name| kind(name).is_some_and(|kind| !kind.is_file() || !is_own(name)));
+    let taken_folder =
+        disk::folders_of(names.iter().copied()).into_iter().find(|name| kind(name).is_some_and(|kind| !kind.is_dir()));
+    match taken_folder.or(taken_file.copied()) {
+        None => Ok(()),
+        Some(name) => Err(Error::in_file(
+            &folder.join(name),
+            "the report would replace this, and there is no record that clfreport wrote it. \
+             Move it, or choose another folder with --output.",
+        )),
+    }
+}
+
+/// The lock stands beside the folder, which may be exchanged, unless only the folder itself can be written.
+fn lock(folder: &Path) -> Result<Lock> {
+    Lock::acquire(beside(folder, "lock"), || {})
+        .or_else(
+            |cause| if folder.is_dir() { Lock::acquire(folder.join(".clfreport-lock"), || {}) } else { Err(cause) },
+        )
+        .in_file(folder)
+}
+
+fn beside(folder: &Path, purpose: &str) -> PathBuf {
+    folder.with_file_name(format!(".{}.clfreport-{purpose}", folder.file_name().unwrap_or_default().display()))
+}
