@@ -7,6 +7,7 @@ mod error;
 mod gates;
 mod input;
 mod metrics;
+mod paths;
 mod plots;
 mod publish;
 mod results;

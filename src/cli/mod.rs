@@ -6,6 +6,7 @@ pub(crate) mod console;
 mod history;
 mod prune;
 mod render;
+mod schema;
 mod verify;
 
 use std::process::ExitCode;
@@ -34,6 +35,7 @@ enum Command {
     Verify(verify::Args),
     Render(render::Args),
     Prune(prune::Args),
+    Schema(schema::Args),
     Completions(completions::Args),
 }
 
@@ -57,6 +59,7 @@ pub fn run() -> ExitCode {
         Command::Verify(args) => verify::run(args),
         Command::Render(args) => render::run(args),
         Command::Prune(args) => prune::run(args),
+        Command::Schema(args) => schema::run(args),
         Command::Completions(args) => completions::run(args),
     };
     let status = outcome.unwrap_or_else(|error| {

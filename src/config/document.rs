@@ -1,0 +1,121 @@
+//! A YAML file that can point at the line of any of its keys.
+
+use std::fmt::Display;
+use std::fs::File;
+use std::io::Read;
+use std::path::{Path, PathBuf};
+
+use schemars::JsonSchema;
+use serde::de::DeserializeOwned;
+
+use super::yaml::{self, Content, Node, Place};
+use super::{check, schema};
+use crate::error::{Error, InFile, Result, bail};
+use crate::paths;
+
+const MOST_BYTES: u64 = 4_000_000;
+
+pub(super) struct Document {
+    shown: String,
+    folder: PathBuf,
+    text: String,
+    root: Node,
+}
+
+/// A value within a document.
+#[derive(Clone, Copy)]
+pub(super) struct Spot<'a> {
+    document: &'a Document,
+    node: &'a Node,
+    place: Place,
+}
+
+impl Document {
+    /// `shown` is the file's name in messages.
+    pub fn open(path: &Path, shown: &str) -> Result<Self> {
+        let mut bytes = Vec::new();
+        File::open(path).and_then(|file| file.take(MOST_BYTES + 1).read_to_end(&mut bytes)).in_file(shown.as_ref())?;
+        if bytes.len() as u64 > MOST_BYTES {
+            bail!("{shown}: the file is larger than {} MB, the limit for a config", MOST_BYTES / 1_000_000);
+        }
+        let (text, _, malformed) = encoding_rs::UTF_8.decode(&bytes);
+        let unreadable = |c: char| malformed && c == '\u{FFFD}' || c.is_control() && !c.is_whitespace();
+        if let Some(index) = text.lines().position(|line| line.contains(unreadable)) {
+            return Err(located(shown, Some(index + 1), "this is not UTF-8 text; save the file as UTF-8"));
+        }
+        match yaml::parse(&text) {
+            Ok(root) => Ok(Self { shown: shown.into(), folder: paths::folder_of(path), text: text.into(), root }),
+            Err(yaml::Fault { line, cause }) => {
+                let advice = line.and_then(|line| syntax_advice(text.lines().nth(line - 1)?)).unwrap_or_default();
+                Err(located(shown, line, format!("{cause}{advice}")))
+            }
+        }
+    }
+
+    pub fn decode<T: DeserializeOwned + JsonSchema>(&self) -> Result<T> {
+        let checked =
+            check::check(&self.root, &schema::strict::<T>()).map_err(|fault| self.error(fault.place, fault.cause))?;
+        serde_json::from_value(checked).in_file(self.shown.as_ref())
+    }
+
+    pub fn top(&self) -> Spot<'_> {
+        Spot { document: self, node: &self.root, place: self.root.place }
+    }
+
+    fn error(&self, place: Place, cause: impl Display) -> Error {
+        located(&self.shown, yaml::line_of(&self.text, place), cause)
+    }
+}
+
+/// Where there is no such key or item, as in a short form, the spot stays where it is.
+impl<'a> Spot<'a> {
+    pub fn key(self, key: &str) -> Self {
+        let Content::Map(map) = &self.node.content else { return self };
+        map.get(key).map_or(self, |(place, node)| Self { node, place: *place, ..self })
+    }
+
+    pub fn has(self, key: &str) -> bool {
+        matches!(&self.node.content, Content::Map(map) if map.contains_key(key))
+    }
+
+    pub fn item(self, index: usize) -> Self {
+        let Content::List(items) = &self.node.content else { return self };
+        items.get(index).map_or(self, |node| Self { node, place: node.place, ..self })
+    }
+
+    pub fn error(self, cause: impl Display) -> Error {
+        self.document.error(self.place, cause)
+    }
+
+    pub fn folder(self) -> &'a Path {
+        &self.document.folder
+    }
+
+    /// A path as written in this document, made fit to open.
+    pub fn path(self, written: &str) -> PathBuf {
+        paths::tidy(&self.folder().join(written))
+    }
+}
+
+fn located(shown: &str, line: Option<usize>, cause: impl Display) -> Error {
+    Error::new(match line {
+        Some(line) => format!("{shown}, line {line}: {cause}"),
+        None => format!("{shown}: {cause}"),
+    })
+}
+
+/// The parser says what it could not do. This says what people usually did.
+fn syntax_advice(line: &str) -> Option<&'static str> {
+    let starts_value = |mark: &str| [": ", "- ", "[", ", "].iter().any(|lead| line.contains(&format!("{lead}{mark}")));
+    if line.trim_start_matches(' ').starts_with('\t') {
+        Some("; indent with spaces, not tabs")
+    } else if ["*", "{model}", "{dataset}", "{fold}"].into_iter().any(starts_value) {
+        Some("; put a pattern that starts with `*` or `{` in quotes")
+    } else if line.contains('\\') && line.contains('"') {
+        Some("; write paths with `/`, or in single quotes")
+    } else if line.matches(": ").count() > 1 && !line.contains('{') {
+        Some("; put text that holds `: ` in quotes")
+    } else {
+        None
+    }
+}

@@ -1,0 +1,148 @@
+//! Lays the reading keys of one level over those that it inherits.
+
+use std::collections::HashSet;
+
+use encoding_rs::Encoding;
+use indexmap::IndexMap;
+
+use super::document::Spot;
+use super::written::{self, DialectKeys, ReadingKeys, TextOr};
+use super::{Columns, Dialect, Reading, ScoreColumns, TruthFile};
+use crate::data::{ScoreKind, canonical_label};
+use crate::error::Result;
+use crate::text::name;
+
+pub(super) fn apply(keys: ReadingKeys, at: Spot, reading: &mut Reading) -> Result<()> {
+    let inherited = std::mem::take(&mut reading.columns);
+    reading.columns = match keys.columns.0 {
+        None => inherited,
+        Some(None) => Columns::default(),
+        Some(Some(given)) => columns(given, at.key("columns"), inherited)?,
+    };
+    keys.models.try_map(|given| models(given, at.key("models")))?.apply_or_empty(&mut reading.models);
+    keys.score_kind.apply(&mut reading.score_kind);
+    keys.score_class.map(|class| canonical_label(&class)).apply(&mut reading.score_class);
+    keys.threshold.apply(&mut reading.threshold);
+    keys.task.apply(&mut reading.task);
+    keys.classes.try_map(|given| classes(&given, at.key("classes")))?.apply(&mut reading.classes);
+    let renamed = keys.rename.try_map(|given| by_class(given, at.key("rename"), |label| canonical_label(&label)))?;
+    renamed.apply_or_empty(&mut reading.rename);
+    dialect(keys.dialect, at, &mut reading.dialect)?;
+    keys.truth.try_map(|given| truth(given, at.key("truth"), &reading.dialect))?.apply(&mut reading.truth);
+
+    // A truth file from an outer level keeps that level's dialect, but positions can only mean that it has no header.
+    if let Some(truth) = reading.truth.as_mut().filter(|truth| are_positions(&truth.columns) == Some(true)) {
+        truth.dialect.header = truth.dialect.header.or(reading.dialect.header);
+    }
+    let is_probability = reading.score_kind == Some(ScoreKind::Probability);
+    match reading.threshold.filter(|threshold| is_probability && !(0.0..=1.0).contains(threshold)) {
+        Some(outside) => {
+            Err(at.key("threshold").error(format!("`threshold` is {outside}, but a probability lies within 0 and 1")))
+        }
+        None => Ok(()),
+    }
+}
+
+/// Role by role. `score`, `scores` and `confidence` are three ways to fill one role.
+fn columns(given: written::Columns, at: Spot, mut columns: Columns) -> Result<Columns> {
+    let ways = [given.score.value().is_some(), given.scores.value().is_some(), given.confidence.value().is_some()];
+    match ways.into_iter().filter(|&is_given| is_given).count() {
+        0 => {}
+        1 => (columns.score, columns.scores, columns.confidence) = (None, None, None),
+        _ => return Err(at.error("give only one of `score`, `scores` and `confidence`")),
+    }
+    given.id.apply(&mut columns.id);
+    given.truth.apply(&mut columns.truth);
+    given.predicted.apply(&mut columns.predicted);
+    given.score.apply(&mut columns.score);
+    given.confidence.apply(&mut columns.confidence);
+    given.weight.apply(&mut columns.weight);
+    given.count.apply(&mut columns.count);
+    given.fold.apply(&mut columns.fold);
+    let scores = given.scores.try_map(|scores| match scores {
+        TextOr::Text(column) => Ok(ScoreColumns::Array(column)),
+        TextOr::Map(map) if map.is_empty() => Err(at.key("scores").error("`scores` names no column")),
+        TextOr::Map(map) => by_class(map, at.key("scores"), |column| column).map(ScoreColumns::ByClass),
+    })?;
+    scores.apply(&mut columns.scores);
+    if columns.truth.is_some() && columns.truth == columns.predicted {
+        return Err(at.error("`truth` and `predicted` are the same column, which would make every row right"));
+    }
+    Ok(columns)
+}
+
+fn models(given: IndexMap<String, written::Columns>, at: Spot) -> Result<IndexMap<String, Columns>> {
+    let one = |(model, given): (String, written::Columns)| {
+        let own = columns(given, at.key(&model), Columns::default())?;
+        if own.predicted.is_none() && own.score.is_none() && own.scores.is_none() {
+            return Err(at.key(&model).error(format!("`{}` needs `predicted`, `score` or `scores`", name(&model))));
+        }
+        Ok((model, own))
+    };
+    given.into_iter().map(one).collect()
+}
+
+fn classes(given: &[String], at: Spot) -> Result<Vec<String>> {
+    let classes: Vec<String> = given.iter().map(|class| canonical_label(class)).collect();
+    let mut seen = HashSet::new();
+    match classes.iter().position(|class| !seen.insert(class)) {
+        Some(index) => Err(at.item(index).error(format!("`classes` lists `{}` twice", name(&classes[index])))),
+        None => Ok(classes),
+    }
+}
+
+fn by_class(
+    given: IndexMap<String, String>,
+    at: Spot,
+    convert: impl Fn(String) -> String,
+) -> Result<IndexMap<String, String>> {
+    let mut map = IndexMap::new();
+    for (class, value) in given {
+        if map.insert(canonical_label(&class), convert(value)).is_some() {
+            return Err(at.key(&class).error(format!("the class `{}` is given twice", name(&canonical_label(&class)))));
+        }
+    }
+    Ok(map)
+}
+
+fn truth(given: TextOr<written::Truth>, at: Spot, inherited: &Dialect) -> Result<TruthFile> {
+    let given = match given {
+        TextOr::Text(path) => written::Truth { path, ..Default::default() },
+        TextOr::Map(given) => given,
+    };
+    let columns = columns(given.columns.unwrap_or_default(), at.key("columns"), Columns::default())?;
+    let mut own = inherited.clone();
+    if are_positions(&columns) == Some(false) {
+        own.header = None;
+    }
+    dialect(given.dialect, at, &mut own)?;
+    Ok(TruthFile { path: at.path(&given.path), columns, dialect: own })
+}
+
+/// None if a truth file's columns are left to be recognised.
+fn are_positions(columns: &Columns) -> Option<bool> {
+    Some(columns.truth.as_ref().or(columns.id.as_ref())?.parse::<usize>().is_ok())
+}
+
+fn dialect(keys: DialectKeys, at: Spot, dialect: &mut Dialect) -> Result<()> {
+    keys.header.apply(&mut dialect.header);
+    let delimiter = keys.delimiter.try_map(|typed| match typed.as_bytes() {
+        b"\\t" | b"tab" => Ok(b'\t'),
+        &[byte] if !b"\"\r\n".contains(&byte) => Ok(byte),
+        _ => Err(at.key("delimiter").error(format!(
+            "`delimiter` must be `tab` or one ASCII character other than a quote or a line end, not `{}`",
+            name(&typed)
+        ))),
+    })?;
+    delimiter.apply(&mut dialect.delimiter);
+    let encoding = keys.encoding.try_map(|typed| {
+        // Python's spellings: latin-1, utf_8, utf-8-sig.
+        let label = typed.to_ascii_lowercase().replace('_', "-").replace("latin-", "latin").replace("-sig", "");
+        Encoding::for_label_no_replacement(label.as_bytes()).ok_or_else(|| {
+            let known = "utf-8, utf-16, windows-1251, windows-1252, shift_jis or gbk";
+            at.key("encoding").error(format!("unknown encoding `{}`; use a name such as {known}", name(&typed)))
+        })
+    })?;
+    encoding.apply(&mut dialect.encoding);
+    Ok(())
+}

@@ -1,0 +1,90 @@
+//! Lengthens names until no two models of one dataset and split share one.
+
+use std::collections::HashSet;
+
+use indexmap::IndexMap;
+
+use super::candidate::Candidate;
+use crate::input::stem;
+
+/// A model's claim to a name. A refused one keeps its claim, so that the others' names do not depend on its health.
+pub(super) struct Claim<'a> {
+    pub candidate: &'a Candidate,
+    pub name: String,
+    pub member: Option<String>,
+    pub refusal: Option<String>,
+}
+
+impl<'a> Claim<'a> {
+    pub fn new(candidate: &'a Candidate, member: Option<String>, refusal: Option<String>) -> Self {
+        Self { candidate, name: member.clone().unwrap_or_else(|| file_name(candidate)), member, refusal }
+    }
+
+    fn key(&self, name: &str) -> (Option<&'a str>, Option<&'a str>, String) {
+        let identity = &self.candidate.identity;
+        (identity.dataset.as_deref(), identity.split.as_deref(), name.to_owned())
+    }
+
+    /// For a namesake in the same entry: ever more of its own path.
+    fn with_own_path(&self, step: usize) -> Option<String> {
+        let identity = &self.candidate.identity;
+        let forms = [file_name(self.candidate), identity.name.clone(), stem(&identity.long_name).into(), identity.long_name.clone()];
+        let form = forms.into_iter().nth(step)?;
+        Some(self.member.as_ref().map_or(form.clone(), |member| format!("{form}/{member}")))
+    }
+
+    /// For a namesake in another entry: ever more of the folders above it.
+    fn with_folders(&self, step: usize) -> Option<String> {
+        let identity = &self.candidate.identity;
+        let mut names: Vec<&str> = identity.above.iter().map(String::as_str).collect();
+        if self.member.is_some() {
+            names.push(&identity.name);
+        }
+        names.push(&self.name);
+        Some(names[names.len().checked_sub(step + 2)?..].join("/"))
+    }
+}
+
+fn file_name(candidate: &Candidate) -> String {
+    let given = candidate.notes.as_ref().ok().and_then(|notes| notes.name.clone());
+    given.unwrap_or_else(|| candidate.identity.name.clone())
+}
+
+pub(super) fn resolve(claims: &mut [Claim]) {
+    lengthen(claims, |claim| Some(claim.candidate.entry), Claim::with_own_path);
+    lengthen(claims, |_| None, Claim::with_folders);
+    lengthen(claims, |_| None, Claim::with_own_path);
+
+    // Only one file that is listed twice, to be read in two ways, gets this far.
+    let mut taken = HashSet::new();
+    for claim in claims {
+        let (plain, mut number) = (claim.name.clone(), 1);
+        while !taken.insert(claim.key(&claim.name)) {
+            number += 1;
+            claim.name = format!("{plain} ({number})");
+        }
+    }
+}
+
+/// Gives each set of namesakes within a `scope` the first `longer` names that are all different and all free.
+fn lengthen<'a>(
+    claims: &mut [Claim<'a>],
+    scope: impl Fn(&Claim) -> Option<usize>,
+    longer: impl Fn(&Claim<'a>, usize) -> Option<String>,
+) {
+    let mut namesakes: IndexMap<_, Vec<usize>> = IndexMap::new();
+    for (index, claim) in claims.iter().enumerate() {
+        namesakes.entry((scope(claim), claim.key(&claim.name))).or_default().push(index);
+    }
+    for (own, group) in namesakes.iter().filter(|(_, group)| group.len() > 1) {
+        let attempts = (0..).map_while(|step| group.iter().map(|&index| longer(&claims[index], step)).collect::<Option<Vec<_>>>());
+        let is_free = |name: &String| {
+            let key = (own.0, claims[group[0]].key(name));
+            key == *own || !namesakes.contains_key(&key)
+        };
+        let settled = attempts.into_iter().find(|names| names.iter().collect::<HashSet<_>>().len() == names.len() && names.iter().all(is_free));
+        for (&index, name) in group.iter().zip(settled.unwrap_or_default()) {
+            claims[index].name = name;
+        }
+    }
+}

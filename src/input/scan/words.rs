@@ -1,0 +1,56 @@
+//! The words in a path that say what a file is, and not which model wrote it.
+
+const PREDICTIONS: [&str; 4] = ["prediction", "predictions", "pred", "preds"];
+const GENERIC: [&str; 6] = ["output", "outputs", "result", "results", "score", "scores"];
+const SPLITS: [&str; 9] = ["train", "val", "valid", "validation", "dev", "test", "eval", "holdout", "oof"];
+const SEPARATORS: [char; 4] = ['_', '-', '.', ' '];
+/// Stands where a placeholder matched. No file name holds it.
+pub(super) const CAPTURED: &str = "\0";
+
+fn is_among(word: &str, words: &[&str]) -> bool {
+    words.iter().any(|known| known.eq_ignore_ascii_case(word))
+}
+
+pub(super) fn is_split(word: &str) -> bool {
+    is_among(word, &SPLITS)
+}
+
+pub(super) fn says_predictions(name: &str) -> bool {
+    name.split(SEPARATORS).any(|word| is_among(word, &PREDICTIONS))
+}
+
+/// The last split word in a name, in lower case.
+pub(super) fn split(name: &str) -> Option<String> {
+    name.rsplit(SEPARATORS).find(|word| is_split(word)).map(str::to_ascii_lowercase)
+}
+
+/// What is left of a file's or folder's name without generic words, split words and captures.
+pub(super) fn own_part(name: &str) -> String {
+    let holds_capture = name.contains(CAPTURED);
+    let (mut kept, mut rest) = (String::new(), name);
+    while !rest.is_empty() {
+        let (separator, after) = rest.split_at(rest.find(|c| !SEPARATORS.contains(&c)).unwrap_or(rest.len()));
+        let (word, after) = after.split_at(after.find(SEPARATORS).unwrap_or(after.len()));
+        let word = word.replace(CAPTURED, "");
+        let is_generic = is_among(&word, &PREDICTIONS) || is_among(&word, &GENERIC) || is_split(&word);
+        if !(word.is_empty() || is_generic || holds_capture && word.eq_ignore_ascii_case("fold")) {
+            // A word that now comes first loses the separator that joined it to a dropped one.
+            let follows_dropped = kept.is_empty() && rest.len() < name.len();
+            kept.extend([if follows_dropped { "" } else { separator }, &word]);
+        }
+        rest = after;
+    }
+    kept
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_whole_words_are_dropped() {
+        let names = ["rf_test_preds", "Test-Predictions.lr_0.1", "clf__C_10", "_contest_predictor", "oof_scores"];
+        assert_eq!(names.map(own_part), ["rf", "lr_0.1", "clf__C_10", "_contest_predictor", ""]);
+        assert_eq!(["rf_fold\0", "fold_\0", "fold_net"].map(own_part), ["rf", "", "fold_net"]);
+    }
+}
