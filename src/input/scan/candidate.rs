@@ -18,8 +18,8 @@ pub(super) const UNMATCHED: &str = "does not match `files`";
 const NOTES_FILES: [&str; 2] = ["model.yaml", "model.yml"];
 /// Data that cannot be read, and files left half written.
 const UNREADABLE: [&str; 20] = [
-    "pkl", "pickle", "joblib", "pt", "pth", "feather", "arrow", "h5", "hdf5", "rds", "mat", "xls", "orc", "avro", "zip",
-    "bz2", "xz", "tmp", "part", "partial",
+    "pkl", "pickle", "joblib", "pt", "pth", "feather", "arrow", "h5", "hdf5", "rds", "mat", "xls", "orc", "avro",
+    "zip", "bz2", "xz", "tmp", "part", "partial",
 ];
 
 pub(super) struct Candidate {
@@ -45,9 +45,15 @@ pub(super) struct Candidate {
 pub(super) fn find(plan: &Plan, index: usize, listing: &Listing, omissions: &mut Omissions) -> Result<Vec<Candidate>> {
     let entry = &plan.entries[index];
     let pattern = entry.files.as_deref().map(Pattern::new).transpose()?;
-    let pattern_ends_in_name = entry.files.as_ref().is_some_and(|files| !parts::parent_and_name(files).1.contains(['*', '?', '[']));
+    let pattern_ends_in_name =
+        entry.files.as_ref().is_some_and(|files| !parts::parent_and_name(files).1.contains(['*', '?', '[']));
     let root = paths::absolute(&listing.root);
-    let tables: HashSet<&str> = listing.files.iter().filter(|file| is_table(&file.path)).map(|file| crate::input::stem(&file.relative)).collect();
+    let tables: HashSet<&str> = listing
+        .files
+        .iter()
+        .filter(|file| is_table(&file.path))
+        .map(|file| crate::input::stem(&file.relative))
+        .collect();
     let plain = Arc::new(ModelNotes { reading: entry.reading.clone(), ..ModelNotes::default() });
     let (mut loaded, mut candidates) = (HashMap::new(), Vec::new());
 
@@ -67,7 +73,8 @@ pub(super) fn find(plan: &Plan, index: usize, listing: &Listing, omissions: &mut
         };
         let levels_up = file.relative[length..].matches('/').count() + usize::from(length == 0);
         let unit = file.path.ancestors().nth(levels_up).map_or_else(|| listing.root.clone(), paths::tidy);
-        let says_predictions = words::says_predictions(&paths::absolute(&unit).file_name().unwrap_or_default().to_string_lossy());
+        let says_predictions =
+            words::says_predictions(&paths::absolute(&unit).file_name().unwrap_or_default().to_string_lossy());
         if !(is_named || is_table(&file.path) || says_predictions && is_lost_table(file, part.is_some(), &tables)) {
             omissions.skip(&file.shown, not_a_table(file));
             continue;
@@ -79,7 +86,10 @@ pub(super) fn find(plan: &Plan, index: usize, listing: &Listing, omissions: &mut
         let notes_file = notes_path.as_ref().map(|path| paths::shown(path, &plan.base));
         let notes = notes_path.zip(notes_file.as_ref()).map_or(Ok(plain.clone()), |(path, shown)| {
             let load = |path: &PathBuf| config::load_model_notes(path, shown, &entry.reading);
-            loaded.entry(path).or_insert_with_key(|path| load(path).map(Arc::new).map_err(|cause| cause.to_string())).clone()
+            loaded
+                .entry(path)
+                .or_insert_with_key(|path| load(path).map(Arc::new).map_err(|cause| cause.to_string()))
+                .clone()
         });
         candidates.push(Candidate {
             entry: index,
@@ -87,7 +97,11 @@ pub(super) fn find(plan: &Plan, index: usize, listing: &Listing, omissions: &mut
             distance: if listing.is_file { 0 } else { 1 + file.relative.matches('/').count() },
             unit: paths::shown(&unit, &plan.base),
             is_parts: part.is_some(),
-            expected: if is_named { Some("it was named as a prediction file") } else { says_predictions.then_some("its name says that it holds predictions") },
+            expected: if is_named {
+                Some("it was named as a prediction file")
+            } else {
+                says_predictions.then_some("its name says that it holds predictions")
+            },
             files: vec![SourceFile {
                 path: file.path.clone(),
                 shown: file.shown.clone(),
@@ -125,9 +139,9 @@ fn join(mut group: Vec<Candidate>) -> Option<Candidate> {
             _ if pair[0].unit != pair[1].unit && fold(&pair[0]) == fold(&pair[1]) => {
                 Some(format!("{both} are the same fold of one model. Make `files` match only one of them."))
             }
-            (Ok(left), Ok(right)) if !Arc::ptr_eq(left, right) && left.reading != right.reading => {
-                Some(format!("{both} are folds of one model, but each model.yaml reads them differently. Make them agree."))
-            }
+            (Ok(left), Ok(right)) if !Arc::ptr_eq(left, right) && left.reading != right.reading => Some(format!(
+                "{both} are folds of one model, but each model.yaml reads them differently. Make them agree."
+            )),
             _ => None,
         }
     });
@@ -137,8 +151,11 @@ fn join(mut group: Vec<Candidate>) -> Option<Candidate> {
     // A partition with no rows gives a file with no bytes.
     let has_bytes = |file: &SourceFile| file.path.metadata().is_ok_and(|found| found.len() > 0);
     if joined.is_parts {
-        let written: HashSet<_> = joined.files.iter().filter(|file| has_bytes(file)).map(|file| file.fold.clone()).collect();
-        joined.files.retain(|file| !written.contains(&file.fold) || !file.path.metadata().is_ok_and(|found| found.len() == 0));
+        let written: HashSet<_> =
+            joined.files.iter().filter(|file| has_bytes(file)).map(|file| file.fold.clone()).collect();
+        joined
+            .files
+            .retain(|file| !written.contains(&file.fold) || !file.path.metadata().is_ok_and(|found| found.len() == 0));
     }
     if let Some(message) = conflict {
         joined.notes = Err(message);
@@ -169,6 +186,7 @@ fn not_a_table(file: &Listed) -> &'static str {
 /// The nearest `model.yaml`: in a folder of parts, beside the file, or further up within the model's own folders.
 fn notes_file(plan: &Plan, listing: &Listing, unit: &Path, is_parts: bool, own_folders: usize) -> Option<PathBuf> {
     let folders = unit.ancestors().take(1 + own_folders.max(1)).skip(usize::from(!is_parts));
-    let mut present = folders.flat_map(|folder| NOTES_FILES.map(|name| folder.join(name))).filter(|path| path.is_file());
+    let mut present =
+        folders.flat_map(|folder| NOTES_FILES.map(|name| folder.join(name))).filter(|path| path.is_file());
     present.find(|path| !listing.excludes(&paths::shown(path, &listing.root), &paths::shown(path, &plan.base), false))
 }

@@ -28,7 +28,12 @@ impl<'a> Claim<'a> {
     /// For a namesake in the same entry: ever more of its own path.
     fn with_own_path(&self, step: usize) -> Option<String> {
         let identity = &self.candidate.identity;
-        let forms = [file_name(self.candidate), identity.name.clone(), stem(&identity.long_name).into(), identity.long_name.clone()];
+        let forms = [
+            file_name(self.candidate),
+            identity.name.clone(),
+            stem(&identity.long_name).into(),
+            identity.long_name.clone(),
+        ];
         let form = forms.into_iter().nth(step)?;
         Some(self.member.as_ref().map_or(form.clone(), |member| format!("{form}/{member}")))
     }
@@ -77,12 +82,15 @@ fn lengthen<'a>(
         namesakes.entry((scope(claim), claim.key(&claim.name))).or_default().push(index);
     }
     for (own, group) in namesakes.iter().filter(|(_, group)| group.len() > 1) {
-        let attempts = (0..).map_while(|step| group.iter().map(|&index| longer(&claims[index], step)).collect::<Option<Vec<_>>>());
+        let attempts =
+            (0..).map_while(|step| group.iter().map(|&index| longer(&claims[index], step)).collect::<Option<Vec<_>>>());
         let is_free = |name: &String| {
             let key = (own.0, claims[group[0]].key(name));
             key == *own || !namesakes.contains_key(&key)
         };
-        let settled = attempts.into_iter().find(|names| names.iter().collect::<HashSet<_>>().len() == names.len() && names.iter().all(is_free));
+        let settled = attempts
+            .into_iter()
+            .find(|names| names.iter().collect::<HashSet<_>>().len() == names.len() && names.iter().all(is_free));
         for (&index, name) in group.iter().zip(settled.unwrap_or_default()) {
             claims[index].name = name;
         }

@@ -150,9 +150,13 @@ fn no_model(plan: &Plan, index: usize, skipped: &[SkippedFile]) -> String {
     let unmatched = entry.files.as_ref().filter(|_| skipped.iter().any(|file| file.reason == candidate::UNMATCHED));
     let table = skipped.iter().find(|file| super::is_table(file.path.as_ref())).or(skipped.first());
     let cause = match (unmatched, table) {
-        (Some(files), _) => format!("`files` is `{files}`, and must match the whole path below it (`**/` matches any folders)"),
+        (Some(files), _) => {
+            format!("`files` is `{files}`, and must match the whole path below it (`**/` matches any folders)")
+        }
         (None, Some(file)) => format!("{} is skipped ({})", file.path, file.reason),
-        (None, None) => return format!("{path} gave no model: it holds or matches no file. Check that the run finished."),
+        (None, None) => {
+            return format!("{path} gave no model: it holds or matches no file. Check that the run finished.");
+        }
     };
     format!("{path} gave no model: {cause}. `clfreport scan` gives the reason for each file.")
 }

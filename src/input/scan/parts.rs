@@ -14,7 +14,8 @@ pub(super) struct PartOf {
 }
 
 pub(super) fn is_part(name: &str) -> bool {
-    name.starts_with("part-") || name.strip_prefix("part.").is_some_and(|rest| rest.starts_with(|c: char| c.is_ascii_digit()))
+    name.starts_with("part-")
+        || name.strip_prefix("part.").is_some_and(|rest| rest.starts_with(|c: char| c.is_ascii_digit()))
 }
 
 /// Markers and checksums that come with parts, and are not worth listing.
@@ -52,7 +53,8 @@ pub(super) fn parent_and_name(path: &str) -> (&str, &str) {
 fn partition(folder: &str) -> Option<(String, String)> {
     let (column, value) = folder.split_once('=')?;
     // Pooling different models or splits as one would give wrong numbers.
-    let parts_models = matches!(column.to_ascii_lowercase().as_str(), "model" | "model_name" | "model_id" | "model_version");
+    let parts_models =
+        matches!(column.to_ascii_lowercase().as_str(), "model" | "model_name" | "model_id" | "model_version");
     if column.is_empty() || parts_models || words::is_split(value) {
         return None;
     }

@@ -21,7 +21,8 @@ pub(super) fn judge(candidate: &Candidate) -> Verdict {
         (Inspection::Refused { message }, _) => Verdict::Refused(message),
         (Inspection::Unrelated { reason }, None) => Verdict::Skipped(reason),
         (Inspection::Unrelated { reason }, Some(why)) => {
-            let fix = if is_table(&file.path) { "Name its columns under `columns`" } else { "Save it as CSV or Parquet" };
+            let fix =
+                if is_table(&file.path) { "Name its columns under `columns`" } else { "Save it as CSV or Parquet" };
             let otherwise = if candidate.is_entry { "leave it out" } else { "list it in `exclude`" };
             Verdict::Refused(format!("{}: {reason}, although {why}. {fix}, or {otherwise}.", file.shown))
         }

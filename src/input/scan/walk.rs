@@ -44,7 +44,9 @@ pub(super) fn list(plan: &Plan, entry: &Entry, omissions: &mut Omissions) -> Res
     let ends_in_name = !has_wildcard(parts::parent_and_name(&glob).1);
     let mut listing = Listing { root: root.clone(), files: Vec::new(), is_file: false, ends_in_name, exclude };
     match root.metadata() {
-        Err(cause) => omissions.refused.push(format!("{shown} gave no model: {cause}. Check the path, and that the run finished.")),
+        Err(cause) => omissions
+            .refused
+            .push(format!("{shown} gave no model: {cause}. Check the path, and that the run finished.")),
         Ok(found) if found.is_dir() => {
             let glob = if glob.is_empty() { None } else { Some(Glob::new(&glob)?) };
             Walk { plan, glob, listing: &mut listing, omissions }.run();
@@ -54,7 +56,9 @@ pub(super) fn list(plan: &Plan, entry: &Entry, omissions: &mut Omissions) -> Res
             (listing.root, listing.is_file) = (paths::folder_of(&root), true);
             listing.files.push(Listed { path: root, shown, relative, below_match: None });
         }
-        Ok(_) => omissions.refused.push(format!("{shown} is a pipe or a device, which can be read only once. Save it as a file.")),
+        Ok(_) => omissions
+            .refused
+            .push(format!("{shown} is a pipe or a device, which can be read only once. Save it as a file.")),
     }
     Ok(listing)
 }
@@ -64,7 +68,8 @@ impl Listing {
     pub fn excludes(&self, relative: &str, shown: &str, is_folder: bool) -> bool {
         let forms = [relative, shown, parts::parent_and_name(relative).1];
         // `tmp/**` matches `tmp/`, so that such a folder is not even entered.
-        let matches = |glob: &Pattern, form: &str| glob.is_match(form) || is_folder && glob.is_match(&format!("{form}/"));
+        let matches =
+            |glob: &Pattern, form: &str| glob.is_match(form) || is_folder && glob.is_match(&format!("{form}/"));
         self.exclude.iter().any(|glob| forms.iter().any(|form| matches(glob, form)))
     }
 }
@@ -72,7 +77,9 @@ impl Listing {
 /// A name that exists is never taken for a pattern.
 fn root_and_glob(base: &Path, written: &Path) -> (PathBuf, String) {
     let (mut root, mut rest) = (base.to_owned(), written.components().peekable());
-    while let Some(name) = rest.next_if(|name| !has_wildcard(&name.as_os_str().to_string_lossy()) || root.join(name).exists()) {
+    while let Some(name) =
+        rest.next_if(|name| !has_wildcard(&name.as_os_str().to_string_lossy()) || root.join(name).exists())
+    {
         root.push(name);
     }
     (paths::tidy(&root), paths::slashed(&rest.collect::<PathBuf>()))
@@ -112,7 +119,8 @@ impl Walk<'_> {
         let root = self.listing.root.clone();
         let (real_root, whole_root) = (root.canonicalize().unwrap_or_default(), paths::absolute(&root));
         let archive = self.plan.archive.as_ref().map(|archive| &archive.path);
-        let own: Vec<PathBuf> = archive.into_iter().chain([&self.plan.output]).map(|path| paths::absolute(path)).collect();
+        let own: Vec<PathBuf> =
+            archive.into_iter().chain([&self.plan.output]).map(|path| paths::absolute(path)).collect();
         let against = self.plan.against.as_deref().map(paths::absolute);
         let shown_root = paths::shown(&root, &self.plan.base);
         if let Some(reason) = made_by_this_tool(&root) {
@@ -134,7 +142,8 @@ impl Walk<'_> {
             let is_wanted = !own.iter().any(|own| is_or_stages(&whole, own)) && self.admits(&file, is_folder);
             match &step {
                 Ok(found) if is_folder => {
-                    let leads_back = found.path_is_symlink() && path.canonicalize().is_ok_and(|target| real_root.starts_with(target));
+                    let leads_back = found.path_is_symlink()
+                        && path.canonicalize().is_ok_and(|target| real_root.starts_with(target));
                     if !is_wanted || !self.enters(&file, leads_back, against.as_ref() == Some(&whole)) {
                         walk.skip_current_dir();
                     }
@@ -173,7 +182,8 @@ impl Walk<'_> {
         } else if is_against {
             "the runs that `against` names"
         } else if folder.path.ends_with(parts::UNFINISHED) {
-            let cause = "the job that writes here failed or is still running. Run it again, or list the folder in `exclude`.";
+            let cause =
+                "the job that writes here failed or is still running. Run it again, or list the folder in `exclude`.";
             self.omissions.refused.push(format!("{}: {cause}", folder.shown));
             return false;
         } else if folder.path.read_dir().is_ok_and(|mut names| names.next().is_none()) {
@@ -199,7 +209,9 @@ impl Walk<'_> {
         match error.io_error() {
             None => self.omissions.skip(&file.shown, LOOP),
             Some(cause) if is_folder || is_table(&file.path) || words::says_predictions(name) => {
-                self.omissions.refused.push(format!("{}: {cause}. Make it readable, or list it in `exclude`.", file.shown));
+                self.omissions
+                    .refused
+                    .push(format!("{}: {cause}. Make it readable, or list it in `exclude`.", file.shown));
             }
             Some(cause) => self.omissions.skip(&file.shown, format!("cannot be opened: {cause}")),
         }

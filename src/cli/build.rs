@@ -1,0 +1,102 @@
+//! `clfreport build`
+
+use std::path::PathBuf;
+
+use super::progress::Progress;
+use super::{Status, console};
+use crate::config::{self, Overrides};
+use crate::error::{Error, Result};
+use crate::results::{Finding, GateStatus, Results, Severity, key_of};
+use crate::{paths, pipeline, report};
+
+/// Measure and compare the models, and write the report
+#[derive(clap::Args)]
+#[command(after_help = "\
+A flag overrides the config.
+
+Examples:
+  clfreport build                                  Follow clfreport.yaml
+  clfreport build runs --baseline logistic         No config needed
+  clfreport build --against ../main/runs           Compare each model with its namesake there
+  clfreport build --archive archive --against archive
+
+Exit status:
+  0  The report is written and every gate passed
+  1  The report is written and a gate failed
+  2  No report is written; the previous one is untouched
+  3  The report is written, but a file was refused or an entry gave no model")]
+pub(super) struct Args {
+    /// One config, or folders and prediction files [default: clfreport.yaml]
+    #[arg(value_name = "CONFIG | PATH")]
+    targets: Vec<PathBuf>,
+    /// The report's folder [default: report]
+    #[arg(short, long, value_name = "DIR")]
+    output: Option<PathBuf>,
+    /// The model that the others are compared with
+    #[arg(long, value_name = "MODEL")]
+    baseline: Option<String>,
+    /// The class that precision, recall and the curves are about
+    #[arg(long, value_name = "CLASS", allow_negative_numbers = true)]
+    positive_label: Option<String>,
+    /// Compare each model with its namesake in a folder of runs, an archive or a snapshot
+    #[arg(long, value_name = "PATH")]
+    against: Option<PathBuf>,
+    /// Add a snapshot to this archive
+    #[arg(long, value_name = "DIR")]
+    archive: Option<PathBuf>,
+    /// Make this snapshot the archive's reference although its gates fail
+    #[arg(long)]
+    accept: bool,
+    /// The number of threads [default: one for each core]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
+    threads: Option<u16>,
+    /// Print only errors and failed gates
+    #[arg(short, long)]
+    quiet: bool,
+}
+
+pub(super) fn run(args: Args) -> Result<Status> {
+    let Args { targets, output, baseline, positive_label, against, archive, accept, threads, quiet } = args;
+    let plan = config::load(&targets, &Overrides { output, baseline, positive_label, against, archive })?;
+    if let Some(threads) = threads {
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads.into());
+        pool.build_global().map_err(|cause| Error::new(format!("cannot start {threads} threads: {cause}")))?;
+    }
+
+    let progress = Progress::new(!quiet);
+    let warn = |text: &str| progress.suspend(|| console::warn(text));
+    let built = pipeline::build::build(&plan, accept, &|done, total| progress.show(done, total), &warn);
+    drop(progress);
+    let results = built?;
+
+    if !quiet {
+        console::out(&report::leaderboard(&results));
+    }
+    results.findings.iter().filter(|finding| !quiet || finding.severity == Severity::Error).for_each(print_finding);
+    if quiet {
+        let failed = results.gates.iter().filter(|gate| gate.status == GateStatus::Failed);
+        failed.for_each(|gate| console::error(&format!("gate failed: {}", gate.message)));
+    } else {
+        let page = plan.output.join("index.html");
+        let written = if page.exists() { &page } else { &plan.output };
+        console::status(&format!("Report: {}", paths::shown(written, ".".as_ref())));
+    }
+    Ok(status(&results))
+}
+
+fn print_finding(finding: &Finding) {
+    let print = match finding.severity {
+        Severity::Error => console::error,
+        Severity::Warning => console::warn,
+        Severity::Info => console::note,
+    };
+    print(&format!("[{}] {}", key_of(&finding.code), finding.message));
+}
+
+fn status(results: &Results) -> Status {
+    match (results.is_complete(), results.gates_passed()) {
+        (false, _) => Status::Incomplete,
+        (true, false) => Status::Failed,
+        (true, true) => Status::Success,
+    }
+}
