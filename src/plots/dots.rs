@@ -4,12 +4,13 @@ use super::axis::Axis;
 use super::canvas::{Canvas, MARGIN};
 use super::cast::Member;
 use super::frame::vertical_grid;
-use super::lettering::{fit, widest};
-use super::style::{BODY, GRID, GUIDE, LINE, SMALL, STRONG, Stroke};
+use super::lettering::{fit_on_two_lines, widest, width, without_shared_ends, wrap};
+use super::style::{BODY, GRID, GUIDE, LINE, SMALL, STRONG, Stroke, Type};
 use crate::results::{Difference, Estimate, Verdict};
 
-/// Labels that are wider get a line of their own.
-const LABEL_COLUMN: f64 = 165.0;
+/// Labels that are wider take two lines.
+const LABEL_COLUMN: f64 = 150.0;
+const LABEL_LINE: f64 = 15.0;
 const GUTTER: f64 = 14.0;
 /// Between the marks of one row.
 const DODGE: f64 = 8.0;
@@ -110,68 +111,61 @@ pub(super) fn draw(canvas: &mut Canvas, labels: &[Label], panels: &[Panel], acro
     let left = MARGIN + layout.label_column;
     let pitch = (canvas.right() - left + GUTTER) / across.min(panels.len()).max(1) as f64;
     for band in panels.chunks(across) {
-        let top = canvas.y + LINE + 2.0;
+        let headings: Vec<_> = band.iter().map(|panel| wrap(&panel.heading, STRONG, pitch - GUTTER / 2.0)).collect();
+        let top = canvas.y + headings.iter().map(Vec::len).max().unwrap_or(0) as f64 * LABEL_LINE + 6.0;
         for (index, panel) in band.iter().enumerate() {
             let left = left + index as f64 * pitch;
+            for (above, line) in headings[index].iter().rev().enumerate() {
+                canvas.text(line, (left, top - 12.0 - above as f64 * LABEL_LINE), STRONG);
+            }
             layout.draw_panel(canvas, panel, (left, left + pitch - GUTTER), top);
         }
-        layout.draw_labels(canvas, labels, top);
-        canvas.y = top + labels.len() as f64 * layout.row_height() + LINE + 12.0;
+        layout.draw_labels(canvas, top);
+        canvas.y = top + labels.len() as f64 * layout.row_height + LINE + 12.0;
     }
     canvas.y -= 4.0;
 }
 
 struct Layout {
-    /// Zero if the labels stand above their rows.
+    /// Each row's model and lines of text.
+    labels: Vec<(Option<usize>, Vec<(String, Type)>)>,
     label_column: f64,
-    /// The height of a label that stands above its row, else zero.
-    label_line: f64,
-    marks_height: f64,
+    row_height: f64,
 }
 
 impl Layout {
     fn new(labels: &[Label], places: usize) -> Self {
-        let details = labels.iter().map(|label| &label.detail);
-        let needed = widest(labels.iter().map(|label| &label.text), BODY).max(widest(details.clone(), SMALL));
-        let marks_height = (places - 1) as f64 * DODGE + if places > 1 { 18.0 } else { 21.0 };
-        if needed > LABEL_COLUMN {
-            return Self { label_column: 0.0, label_line: LINE - 2.0, marks_height: marks_height - 4.0 };
-        }
-        let two_lines = details.into_iter().any(|detail| !detail.is_empty());
-        let least = if two_lines { 2.0 * LINE } else { 0.0 };
-        Self { label_column: needed + GUTTER, label_line: 0.0, marks_height: marks_height.max(least) }
-    }
-
-    fn row_height(&self) -> f64 {
-        self.label_line + self.marks_height
+        let names = without_shared_ends(labels.iter().map(|label| &label.text), BODY, LABEL_COLUMN);
+        let lines = |(label, name): (&Label, String)| {
+            let name = fit_on_two_lines(&name, BODY, LABEL_COLUMN).into_iter().map(|line| (line, BODY));
+            let detail = (!label.detail.is_empty()).then(|| (label.detail.clone(), SMALL));
+            (label.model, name.chain(detail).collect::<Vec<_>>())
+        };
+        let labels: Vec<_> = labels.iter().zip(names).map(lines).collect();
+        let widths = labels.iter().flat_map(|label| &label.1).map(|(line, style)| width(line, *style));
+        let text_height = labels.iter().map(|label| label.1.len()).max().unwrap_or(1) as f64 * LABEL_LINE + 7.0;
+        let marks_height = places as f64 * DODGE + 12.0;
+        Self { label_column: widths.fold(0.0, f64::max) + 10.0, row_height: text_height.max(marks_height), labels }
     }
 
     fn middle(&self, top: f64, row: usize) -> f64 {
-        top + row as f64 * self.row_height() + self.label_line + self.marks_height / 2.0
+        top + (row as f64 + 0.5) * self.row_height
     }
 
-    fn draw_labels(&self, canvas: &mut Canvas, labels: &[Label], top: f64) {
-        for (row, label) in labels.iter().enumerate() {
-            let y = self.middle(top, row);
-            canvas.series(label.model, |canvas| {
-                if self.label_line > 0.0 {
-                    let y = y - (self.row_height() - 4.0) / 2.0;
-                    let room = canvas.room() - widest([&label.detail], SMALL) - GUTTER;
-                    canvas.text(&fit(&label.text, BODY, room), (MARGIN, y), BODY);
-                    canvas.text(&label.detail, (canvas.right(), y), SMALL.right());
-                } else {
-                    let offset = if label.detail.is_empty() { 0.0 } else { 7.5 };
-                    canvas.text(&label.text, (MARGIN, y - offset), BODY);
-                    canvas.text(&label.detail, (MARGIN, y + offset), SMALL);
+    fn draw_labels(&self, canvas: &mut Canvas, top: f64) {
+        for (row, (model, lines)) in self.labels.iter().enumerate() {
+            canvas.series(*model, |canvas| {
+                for (place, (line, style)) in lines.iter().enumerate() {
+                    let y = self.middle(top, row) + offset(place, lines.len()) * LABEL_LINE;
+                    canvas.text(line, (MARGIN, y), *style);
                 }
             });
         }
     }
 
     fn draw_panel(&self, canvas: &mut Canvas, panel: &Panel, (left, edge): (f64, f64), top: f64) {
-        canvas.text(&fit(&panel.heading, STRONG, edge - left + 8.0), (left, top - LINE / 2.0 - 3.0), STRONG);
         let right = if panel.figures.is_empty() { edge } else { edge - widest(&panel.figures, SMALL) - GUTTER };
-        let bottom = top + panel.rows.len() as f64 * self.row_height();
+        let bottom = top + panel.rows.len() as f64 * self.row_height;
         let axis = Axis::fit("", panel.marks().flat_map(Mark::extent).chain(panel.guide));
         let x = |value: f64| left + axis.share(value) * (right - left);
         canvas.rect((left, top), (right, bottom), GRID, 0.3);
@@ -181,12 +175,12 @@ impl Layout {
         }
         for (row, places) in panel.rows.iter().enumerate() {
             let middle = self.middle(top, row);
-            if row > 0 && places.len() > 1 {
-                let y = top + row as f64 * self.row_height();
+            if row > 0 && self.row_height > 2.0 * LABEL_LINE {
+                let y = top + row as f64 * self.row_height;
                 canvas.line([(left, y), (right, y)], Stroke::new(GRID, 1.0));
             }
             for (place, mark) in places.iter().enumerate() {
-                let y = middle + (place as f64 - (places.len() - 1) as f64 / 2.0) * DODGE;
+                let y = middle + offset(place, places.len()) * DODGE;
                 if let Some(mark) = mark {
                     mark.draw(canvas, x, y, if places.len() > 1 { 3.5 } else { 4.5 });
                 }
@@ -199,4 +193,9 @@ impl Layout {
             }
         }
     }
+}
+
+/// How many steps the nth of several evenly spaced things lies from their middle.
+fn offset(place: usize, count: usize) -> f64 {
+    place as f64 + 0.5 - count as f64 / 2.0
 }

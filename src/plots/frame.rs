@@ -35,7 +35,7 @@ impl Frame {
         let labels = widest(y_ticks.iter().map(|tick| tick.1.as_str()).chain([least]), SMALL);
         let title = if y.title.is_empty() { 0.0 } else { LINE };
         let top = canvas.y + 4.0;
-        let frame = Self { left: from + title + labels + 6.0, right: to - 8.0, top, bottom: top + height, x, y };
+        let frame = Self { left: from + title + labels + 6.0, right: to - 10.0, top, bottom: top + height, x, y };
         for (value, label) in y_ticks {
             let y = frame.y(value);
             canvas.line([(frame.left, y), (frame.right, y)], Stroke::new(GRID, 1.0));

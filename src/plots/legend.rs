@@ -1,7 +1,7 @@
 //! The key below a chart, where it can hide no data.
 
 use super::canvas::{Canvas, MARGIN};
-use super::lettering::{fit, widest};
+use super::lettering::{fit, widest, without_shared_ends};
 use super::style::{BODY, Colour, LINE, MUTED, STRONG, Stroke, Type};
 
 const SWATCH: f64 = 16.0;
@@ -43,9 +43,15 @@ pub(super) fn draw_titled(canvas: &mut Canvas, heading: &str, entries: &[Entry])
 
 /// Fills as many columns as there is room for, each from the top.
 pub(super) fn draw(canvas: &mut Canvas, entries: &[Entry]) {
-    let value_width = widest(entries.iter().map(|entry| &entry.value), BODY) + SPACE;
+    let value_width = widest(entries.iter().map(|entry| &entry.value), BODY) + SPACE + 2.0;
     let all_but_label = SWATCH + SPACE + value_width;
-    let label_width = widest(entries.iter().map(|entry| &entry.label), BODY).min(canvas.room() - all_but_label);
+    let room = canvas.room() - all_but_label;
+    let models = entries.iter().filter(|entry| entry.model.is_some()).map(|entry| &entry.label);
+    let mut models = without_shared_ends(models, BODY, room).into_iter();
+    let label =
+        |entry: &Entry| fit(&entry.model.and_then(|_| models.next()).unwrap_or(entry.label.clone()), BODY, room);
+    let labels: Vec<String> = entries.iter().map(label).collect();
+    let label_width = widest(&labels, BODY);
     let pitch = all_but_label + label_width + GUTTER;
     let columns = (((canvas.room() + GUTTER) / pitch) as usize).max(1);
     let rows = entries.len().div_ceil(columns).max(1);
@@ -59,7 +65,7 @@ pub(super) fn draw(canvas: &mut Canvas, entries: &[Entry]) {
                 Swatch::Dot(colour) => canvas.dot((x + SWATCH / 2.0, y), 4.5, colour),
                 Swatch::Area(colour, opacity) => canvas.rect((x, y - 5.0), (x + SWATCH, y + 5.0), colour, opacity),
             }
-            canvas.text(&fit(&entry.label, BODY, label_width), (x + SWATCH + SPACE, y), BODY);
+            canvas.text(&labels[index], (x + SWATCH + SPACE, y), BODY);
             if !entry.value.is_empty() {
                 canvas.text(&entry.value, (x + pitch - GUTTER, y), Type { colour: MUTED, ..BODY.right() });
             }

@@ -15,6 +15,8 @@ const LINE_HEIGHT: f64 = 1.164;
 const FIRST_WIDE: char = '\u{2E80}';
 /// More characters than fit across any chart.
 const LONGEST: usize = 200;
+/// Where the words of a name end.
+const SEPARATORS: [char; 4] = [' ', '/', '_', '-'];
 
 pub(super) fn font(size: f64, bold: bool) -> FontDesc<'static> {
     static REGISTER: Once = Once::new();
@@ -38,22 +40,62 @@ pub(super) fn widest<S: AsRef<str>>(texts: impl IntoIterator<Item = S>, style: T
 
 /// The text on one line, less as much of its middle as it must lose to fit.
 pub(super) fn fit(text: &str, style: Type, room: f64) -> String {
-    let text = one_line(text);
-    let limits: Vec<usize> = (1..=text.chars().count().min(LONGEST)).collect();
-    let fitting = limits.partition_point(|&limit| width(&shorten(&text, limit), style) <= room);
-    if text.chars().count() <= LONGEST && width(&text, style) <= room { text } else { shorten(&text, fitting.max(1)) }
+    let text = shorten(&one_line(text), LONGEST);
+    if width(&text, style) <= room {
+        return text;
+    }
+    let limits: Vec<usize> = (1..text.chars().count()).collect();
+    shorten(&text, limits.partition_point(|&limit| width(&shorten(&text, limit), style) <= room).max(1))
 }
 
-/// Breaks at spaces; a word that is too long for a line is shortened.
+/// A name on one line or, if need be, on two: broken at the separator nearest its middle, or else right there.
+pub(super) fn fit_on_two_lines(name: &str, style: Type, room: f64) -> Vec<String> {
+    if width(name, style) <= room {
+        return vec![name.into()];
+    }
+    let name = fit(name, style, 1.8 * room);
+    let imbalance = |&at: &usize| (width(&name[..at], style).max(width(&name[at..], style)) * 10.0) as u32;
+    let after_separator = name.match_indices(SEPARATORS).map(|(at, _)| at + 1).min_by_key(imbalance);
+    let at = after_separator.filter(|at| f64::from(imbalance(at)) <= room * 10.0);
+    let (first, second) =
+        name.split_at(at.or_else(|| name.char_indices().map(|(at, _)| at).min_by_key(imbalance)).unwrap_or(0));
+    vec![first.into(), second.into()]
+}
+
+/// If any name is too wide, all lose the words that they begin and end with alike, and so keep what tells them apart.
+pub(super) fn without_shared_ends<S: AsRef<str>>(
+    names: impl IntoIterator<Item = S>,
+    style: Type,
+    room: f64,
+) -> Vec<String> {
+    let names: Vec<String> = names.into_iter().map(|name| one_line(name.as_ref())).collect();
+    if names.len() < 2 || widest(&names, style) <= room {
+        return names;
+    }
+    let words: Vec<Vec<&str>> = names.iter().map(|name| name.split_inclusive(SEPARATORS).collect()).collect();
+    let spare = words.iter().map(Vec::len).min().unwrap_or(0).saturating_sub(1);
+    let first = &words[0];
+    let head = (0..spare).take_while(|&at| words.iter().all(|name| name[at] == first[at])).count();
+    let same_from_end = |&back: &usize| words.iter().all(|name| name[name.len() - back] == first[first.len() - back]);
+    let tail = (1..=spare - head).take_while(same_from_end).count();
+    let gap = |words: usize| if words > 0 { "…" } else { "" };
+    words.iter().map(|name| format!("{}{}{}", gap(head), name[head..name.len() - tail].concat(), gap(tail))).collect()
+}
+
+/// Breaks at spaces, and at separators within a word that is too long for a line.
 pub(super) fn wrap(text: &str, style: Type, room: f64) -> Vec<String> {
+    let fits = |line: &str| width(line.trim_end(), style) <= room;
     let mut lines: Vec<String> = Vec::new();
-    for word in text.split_whitespace() {
-        match lines.last_mut() {
-            Some(line) if width(&format!("{line} {word}"), style) <= room => *line = format!("{line} {word}"),
-            _ => lines.push(fit(word, style, room)),
+    for word in one_line(text).split_inclusive(' ') {
+        let pieces = if fits(word) { vec![word] } else { word.split_inclusive(SEPARATORS).collect() };
+        for piece in pieces {
+            match lines.last_mut() {
+                Some(line) if fits(&format!("{line}{piece}")) => line.push_str(piece),
+                _ => lines.push(piece.into()),
+            }
         }
     }
-    lines
+    lines.iter().map(|line| fit(line.trim_end(), style, room)).collect()
 }
 
 /// With a true minus sign, and never "−0".
@@ -63,23 +105,15 @@ pub(super) fn decimal(value: f64, places: usize) -> String {
     if value < 0.0 && !is_zero { format!("−{digits}") } else { digits }
 }
 
-/// A metric's value, or a dash if it is undefined.
+/// Three places, or as many more as it takes not to pass for 0 or 1. A dash if undefined.
 pub(super) fn value(value: Option<f64>) -> String {
-    value.map_or_else(|| "–".into(), |value| decimal(value, 3))
+    let Some(value) = value else { return "–".into() };
+    let gap = value.abs().min((1.0 - value).abs());
+    decimal(value, (3..=6).find(|&places| gap >= 0.5 * 0.1f64.powi(places as i32)).unwrap_or(3))
 }
 
-pub(super) fn signed(value: f64) -> String {
-    format!(
-        "{}{}",
-        if value < 0.0 {
-            "−"
-        } else if value > 0.0 {
-            "+"
-        } else {
-            ""
-        },
-        decimal(value.abs(), 3)
-    )
+pub(super) fn signed(number: f64) -> String {
+    format!("{}{}", if number > 0.0 { "+" } else { "" }, value(Some(number)))
 }
 
 /// Rounding never turns some into none, or most into all.
@@ -111,12 +145,25 @@ mod tests {
         assert!((130.0..=150.0).contains(&width(&fitted, BODY)));
         assert_eq!(fit("short", BODY, 150.0), "short");
         assert_eq!(wrap("one two three", BODY, 60.0), ["one two", "three"]);
+        assert_eq!(wrap("of one_two/three", BODY, 60.0), ["of one_", "two/", "three"]);
+    }
+
+    #[test]
+    fn long_names_keep_what_tells_them_apart() {
+        let names = ["runs/resnet_lr_0.1/seed_1/best", "runs/resnet_lr_0.01/seed_1/best"];
+        assert_eq!(without_shared_ends(names, BODY, 400.0), names);
+        assert_eq!(without_shared_ends(names, BODY, 100.0), ["…0.1/…", "…0.01/…"]);
+        assert_eq!(without_shared_ends(["a_b_", "a_b_c", ""], BODY, 1.0), ["a_b_", "a_b_c", ""]);
+        assert_eq!(without_shared_ends(["a_b_", "a_b_c"], BODY, 1.0), ["…b_", "…b_c"]);
+        assert_eq!(fit_on_two_lines("gradient_boosting_tuned", BODY, 130.0), ["gradient_", "boosting_tuned"]);
+        assert_eq!(fit_on_two_lines("ЖЖЖЖЖЖ", BODY, 60.0), ["ЖЖЖ", "ЖЖЖ"]);
     }
 
     #[test]
     fn rounding_does_not_mislead() {
         assert_eq!([0.0, 0.003, 0.5, 0.997, 1.0].map(|share| percent(share, 0)), ["0%", "<1%", "50%", ">99%", "100%"]);
         assert_eq!([-0.0001, -0.25].map(|number| decimal(number, 2)), ["0.00", "−0.25"]);
-        assert_eq!([-0.25, 0.0, 0.25].map(signed), ["−0.250", "0.000", "+0.250"]);
+        assert_eq!([-0.25, 0.0, 0.00004].map(signed), ["−0.250", "0.000", "+0.00004"]);
+        assert_eq!([Some(1.0), Some(0.99972), None].map(value), ["1.000", "0.9997", "–"]);
     }
 }

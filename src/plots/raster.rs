@@ -64,8 +64,9 @@ pub(super) fn png(svg: &str, fonts: &Fonts) -> Result<Vec<u8>, Box<dyn std::erro
     let mut encoder = png::Encoder::new(&mut bytes, width, height);
     // The paper is opaque, so premultiplied pixels are plain ones.
     encoder.set_color(png::ColorType::Rgba);
-    encoder.set_compression(png::Compression::Fast);
-    encoder.set_filter(png::Filter::Up);
+    // Flat colours need no filter. Higher levels are slower for little gain; the fastest mode triples the size.
+    encoder.set_deflate_compression(png::DeflateCompression::Level(2));
+    encoder.set_filter(png::Filter::NoFilter);
     let mut writer = encoder.write_header()?;
     writer.write_image_data(pixmap.data())?;
     writer.finish()?;

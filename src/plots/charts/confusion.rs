@@ -6,7 +6,7 @@ use plotters::style::RGBColor;
 use super::Figure;
 use crate::plots::canvas::{Canvas, MARGIN, Point};
 use crate::plots::cast::{Cast, Member};
-use crate::plots::lettering::{decimal, fit, percent, widest, width};
+use crate::plots::lettering::{decimal, fit, percent, widest, width, without_shared_ends};
 use crate::plots::style::{BODY, Colour, GRID, INK, LINE, SMALL, STRONG, Type};
 use crate::results::ConfusionCell;
 use crate::text::{counted, name, thousands};
@@ -91,16 +91,18 @@ fn draw_model(cast: &Cast, member: &Member) -> Figure {
 }
 
 fn draw_matrix(canvas: &mut Canvas, matrix: &Matrix) {
+    let (style, label_room) =
+        if matrix.classes.len() > 6 { (Type { colour: INK, ..SMALL }, 96.0) } else { (BODY, 130.0) };
+    let rows = without_shared_ends(&matrix.classes, style, label_room);
     let columns: Vec<&str> =
-        matrix.classes.iter().copied().chain(matrix.is_partial().then_some("all others")).collect();
-    let (style, label_room) = if columns.len() > 6 { (Type { colour: INK, ..SMALL }, 96.0) } else { (BODY, 130.0) };
-    let label_width = widest(&matrix.classes, style).min(label_room);
+        rows.iter().map(String::as_str).chain(matrix.is_partial().then_some("all others")).collect();
+    let label_width = widest(&rows, style).min(label_room);
     let (left, top) = (MARGIN + LINE + 4.0 + label_width + 8.0, canvas.y);
     let cell_width = (canvas.right() - left) / columns.len() as f64;
     let cell_height = (cell_width * 0.55).clamp(34.0, 84.0);
     let bottom = top + cell_height * matrix.classes.len() as f64;
 
-    for (row, (class, counts)) in matrix.classes.iter().zip(&matrix.counts).enumerate() {
+    for (row, (class, counts)) in rows.iter().zip(&matrix.counts).enumerate() {
         let y = top + (row as f64 + 0.5) * cell_height;
         canvas.text(&fit(class, style, label_width), (left - 8.0, y), style.right());
         let total: f64 = counts.iter().sum();
