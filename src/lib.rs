@@ -10,6 +10,7 @@ mod metrics;
 mod paths;
 mod plots;
 mod publish;
+mod report;
 mod results;
 mod text;
 

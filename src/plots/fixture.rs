@@ -8,7 +8,7 @@ const METRICS: [&str; 6] = ["f1", "accuracy", "precision", "recall", "roc_auc", 
 const OTHER_METRICS: [&str; 6] = ["fpr", "average_precision", "ece", "roc_auc_macro", "average_precision_macro", "mcc"];
 
 /// Models get worse in the order given, and the last is the baseline. Two classes make a binary task.
-pub(super) fn results(models: &[String], classes: &[String]) -> Results {
+pub(crate) fn results(models: &[String], classes: &[String]) -> Results {
     let binary = classes.len() == 2;
     let dataset = Dataset {
         name: "data".into(),
@@ -24,7 +24,7 @@ pub(super) fn results(models: &[String], classes: &[String]) -> Results {
     Results { confidence: 0.95, datasets: vec![dataset], ..Results::default() }
 }
 
-pub(super) fn names(stem: &str, count: usize) -> Vec<String> {
+pub(crate) fn names(stem: &str, count: usize) -> Vec<String> {
     (0..count).map(|number| format!("{stem}{number}")).collect()
 }
 

@@ -8,7 +8,7 @@ mod cast;
 mod charts;
 mod dots;
 #[cfg(test)]
-mod fixture;
+pub(crate) mod fixture;
 mod frame;
 mod legend;
 mod lettering;

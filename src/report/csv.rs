@@ -1,0 +1,155 @@
+//! `metrics.csv`, and the lists of rows under `details/`.
+
+use std::borrow::Cow;
+
+use serde::Serialize;
+
+use super::File;
+use crate::error::{Error, Result};
+use crate::results::{ComparisonKind, Dataset, Measured, Method, Model, Results, Verdict};
+use crate::text::one_line;
+
+pub(super) const CHANGED_ROWS: &str = "details/changed_rows.csv";
+pub(super) const CONFIDENT_MISTAKES: &str = "details/confident_mistakes.csv";
+pub(super) const ALWAYS_WRONG: &str = "details/always_wrong.csv";
+
+/// A user's text. A spreadsheet would run one that starts like a formula.
+#[derive(Clone, Copy, Default)]
+struct Text<'a>(&'a str);
+
+impl Serialize for Text<'_> {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let printable = self.0.bytes().all(|byte| matches!(byte, b' '..=b'~'));
+        let text = if printable { Cow::from(self.0) } else { one_line(self.0).into() };
+        let is_formula = text.trim_start().starts_with(['=', '+', '-', '@']) && !text.parse().is_ok_and(f64::is_finite);
+        if is_formula { serializer.serialize_str(&format!("'{text}")) } else { serializer.serialize_str(&text) }
+    }
+}
+
+/// What a row of `metrics.csv` is about.
+#[derive(Clone, Copy, Default, Serialize)]
+struct Subject<'a> {
+    dataset: Text<'a>,
+    model: Text<'a>,
+    scope: &'a str,
+    class: Text<'a>,
+    slice: Text<'a>,
+    slice_value: Text<'a>,
+    fold: Text<'a>,
+}
+
+const METRICS_HEADER: &str = "dataset,model,scope,class,slice,slice_value,fold,\
+    metric,value,low,high,method,rough,reason,\
+    baseline_delta,baseline_p_adjusted,baseline_verdict,against_delta,against_p_adjusted,against_verdict";
+
+type Value<'a> = (&'a str, Option<f64>, Option<f64>, Option<f64>, Option<Method>, Option<bool>, Option<Text<'a>>);
+type Delta = (Option<f64>, Option<f64>, Option<Verdict>);
+
+/// One row for each metric of each model, class, slice and fold.
+pub(super) fn metrics(results: &Results) -> Result<Vec<u8>> {
+    write(METRICS_HEADER, models(results).flat_map(|(dataset, model)| metric_rows(dataset, model)))
+}
+
+fn metric_rows<'a>(
+    dataset: &'a Dataset,
+    model: &'a Model,
+) -> impl Iterator<Item = (Subject<'a>, Value<'a>, Delta, Delta)> {
+    let whole = Subject { dataset: Text(&dataset.name), model: Text(&model.name), ..Subject::default() };
+    let mut parts = vec![(Subject { scope: "model", ..whole }, &model.measured)];
+    for (class, result) in &model.per_class {
+        parts.push((Subject { scope: "class", class: Text(class), ..whole }, &result.measured));
+    }
+    for slice in &model.slices {
+        let subject = Subject { scope: "slice", slice: Text(&slice.column), slice_value: Text(&slice.value), ..whole };
+        parts.push((subject, &slice.measured));
+        for (class, result) in &slice.per_class {
+            parts.push((Subject { scope: "slice_class", class: Text(class), ..subject }, &result.measured));
+        }
+    }
+    for fold in &model.folds {
+        parts.push((Subject { scope: "fold", fold: Text(&fold.fold), ..whole }, &fold.measured));
+    }
+    let measured = parts.into_iter().flat_map(|(subject, measured)| {
+        measured.metrics.iter().map(move |(key, estimate)| {
+            let rough = estimate.low.map(|_| estimate.rough);
+            let reason = estimate.reason.as_deref().map(Text);
+            let value = (key.as_str(), estimate.value, estimate.low, estimate.high, estimate.method, rough, reason);
+            let deltas = [ComparisonKind::Baseline, ComparisonKind::Against].map(|kind| delta(measured, kind, key));
+            (subject, value, deltas[0], deltas[1])
+        })
+    });
+    let over_folds = model.fold_summary.iter().flat_map(move |(key, summary)| {
+        [("fold_mean", Some(summary.mean)), ("fold_sd", summary.sd)].map(|(scope, value)| {
+            let value = (key.as_str(), value, None, None, None, None, None);
+            (Subject { scope, ..whole }, value, Delta::default(), Delta::default())
+        })
+    });
+    measured.chain(over_folds)
+}
+
+fn delta(measured: &Measured, kind: ComparisonKind, key: &str) -> Delta {
+    let difference = measured.difference(kind, key);
+    difference.map(|it| (Some(it.delta), it.p_adjusted, Some(it.verdict))).unwrap_or_default()
+}
+
+/// The lists that have rows. A list that is cut short says so: `total` exceeds the rows listed.
+pub(super) fn row_lists(results: &Results) -> Result<Vec<File>> {
+    let changed = models(results).flat_map(|(dataset, model)| {
+        model.details.changes.iter().flat_map(move |changes| {
+            let comparison = model.measured.comparison(changes.kind);
+            let total = comparison.and_then(|it| Some(it.fixed? + it.broken?));
+            changes.rows.iter().map(move |row| {
+                let labels = [&row.id, &row.truth, &row.before, &row.after].map(|text| Text(text));
+                let change = if row.fixed { "fixed" } else { "broken" };
+                (Text(&dataset.name), Text(&model.name), changes.kind, change, labels, total, changes.capped)
+            })
+        })
+    });
+    let mistakes = models(results).flat_map(|(dataset, model)| {
+        model.details.confident_mistakes.iter().zip(1..).map(|(row, place): (_, u32)| {
+            let labels = [&row.id, &row.truth, &row.predicted].map(|text| Text(text));
+            (Text(&dataset.name), Text(&model.name), place, labels, row.score)
+        })
+    });
+    let always_wrong = results.datasets.iter().flat_map(|dataset| {
+        let (rows, total) = (&dataset.details.always_wrong, dataset.details.always_wrong_total);
+        rows.iter().map(move |row| {
+            let labels = [&row.id, &row.truth, &row.predicted].map(|text| Text(text));
+            (Text(&dataset.name), labels, total, (rows.len() as u64) < total)
+        })
+    });
+    let lists = [
+        list(CHANGED_ROWS, "dataset,model,comparison,change,id,truth,before,after,total,capped", changed)?,
+        list(CONFIDENT_MISTAKES, "dataset,model,place,id,truth,predicted,score", mistakes)?,
+        list(ALWAYS_WRONG, "dataset,id,truth,leader_predicted,total,capped", always_wrong)?,
+    ];
+    Ok(lists.into_iter().flatten().collect())
+}
+
+fn models(results: &Results) -> impl Iterator<Item = (&Dataset, &Model)> {
+    results.datasets.iter().flat_map(|dataset| dataset.models.iter().map(move |model| (dataset, model)))
+}
+
+fn list(path: &str, header: &str, rows: impl Iterator<Item = impl Serialize>) -> Result<Option<File>> {
+    let mut rows = rows.peekable();
+    rows.peek().is_some().then(|| Ok((path.to_owned(), write(header, rows)?))).transpose()
+}
+
+fn write(header: &str, mut rows: impl Iterator<Item = impl Serialize>) -> Result<Vec<u8>> {
+    let failed = |cause: &dyn std::error::Error| Error::new(format!("cannot write a CSV file: {cause}"));
+    let mut writer = csv::WriterBuilder::new().has_headers(false).from_writer(Vec::new());
+    writer.write_record(header.split(',')).map_err(|cause| failed(&cause))?;
+    rows.try_for_each(|row| writer.serialize(row)).map_err(|cause| failed(&cause))?;
+    writer.into_inner().map_err(|cause| failed(&cause))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn formulas_become_text_and_numbers_stay_numbers() {
+        let cells = ["=1+1", "\t@a", "-1", "-inf", "a,b"].map(|text| [Text(text)]);
+        assert_eq!(write("x", cells.into_iter()).unwrap(), b"x\n'=1+1\n' @a\n-1\n'-inf\n\"a,b\"\n");
+    }
+}

@@ -1,0 +1,110 @@
+//! Keeps text as text in Markdown, also where GitHub or GitLab reads it.
+//!
+//! Backslashes do not stop a mention, an issue link or an emoji, but a code span does. So each word that
+//! could mean anything becomes a code span, and ordinary words stay as they are.
+
+use crate::text::one_line;
+
+/// Safe in a paragraph, a heading, a list item and a table cell.
+pub(super) fn escape(text: &str) -> String {
+    let text = one_line(text);
+    let mut escaped = String::with_capacity(text.len());
+    let mut rest = text.trim();
+    while !rest.is_empty() {
+        // These stay outside code spans: tables are split before spans are read, and no tag should stand in the file.
+        let end = rest.find([' ', '|', '<', '>']).unwrap_or(rest.len());
+        push_word(&mut escaped, &rest[..end]);
+        escaped.push_str(match rest.as_bytes().get(end) {
+            Some(b' ') => " ",
+            Some(b'|') => "\\|",
+            Some(b'<') => "&lt;",
+            Some(b'>') => "&gt;",
+            _ => "",
+        });
+        rest = rest.get(end + 1..).unwrap_or_default();
+    }
+    escaped
+}
+
+fn push_word(escaped: &mut String, word: &str) {
+    let opened = word.trim_start_matches(['(', '"', '\'']);
+    let core = opened.trim_end_matches([')', '"', '\'', '.', ',', ';', ':', '?']);
+    if escaped.is_empty() && opens_block(word) {
+        push_code(escaped, word);
+    } else if is_plain(core) {
+        escaped.push_str(word);
+    } else {
+        escaped.push_str(&word[..word.len() - opened.len()]);
+        // Messages already mark config keys as `code`.
+        let marked = core.strip_prefix('`').and_then(|inner| inner.strip_suffix('`'));
+        push_code(escaped, marked.filter(|inner| !inner.is_empty()).unwrap_or(core));
+        escaped.push_str(&opened[core.len()..]);
+    }
+}
+
+fn push_code(escaped: &mut String, code: &str) {
+    let longest_run = code.split(|c| c != '`').map(str::len).max().unwrap_or(0);
+    let fence = "`".repeat(longest_run + 1);
+    let padding = if longest_run > 0 { " " } else { "" };
+    escaped.extend([&fence, padding, code, padding, &fence]);
+}
+
+/// A list marker, a rule or a heading's underline.
+fn opens_block(word: &str) -> bool {
+    let numbered = word.strip_suffix(['.', ')']).is_some_and(|number| number.parse::<u32>().is_ok());
+    numbered || !word.is_empty() && word.chars().all(|c| matches!(c, '-' | '+' | '=' | ':'))
+}
+
+fn is_plain(word: &str) -> bool {
+    let inert = word.char_indices().all(|(at, c)| {
+        let before = || word[..at].chars().next_back();
+        let after = || word[at + c.len_utf8()..].chars().next();
+        let between = |test: fn(char) -> bool| before().is_some_and(test) && after().is_some_and(test);
+        match c {
+            '.' | ',' | ';' | '(' | ')' | '\'' | '"' | '-' | '+' | '=' | '?' => true,
+            '_' | '/' => between(char::is_alphanumeric),
+            ':' => between(|c| c.is_ascii_digit()) && word.matches(':').count() == 1,
+            '%' => before().is_some_and(|c| c.is_ascii_digit()) && after().is_none(),
+            _ => c.is_alphanumeric() || !c.is_ascii(),
+        }
+    });
+    let is_link = || {
+        let lower = word.to_ascii_lowercase();
+        let is_commit = |part: &str| part.len() >= 7 && part.bytes().all(|byte| byte.is_ascii_hexdigit());
+        lower.contains("www.") || lower.contains("gh-") || lower.split(|c: char| !c.is_alphanumeric()).any(is_commit)
+    };
+    inert && (word.len() < 4 || !is_link())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::escape;
+
+    #[test]
+    fn ordinary_text_is_left_alone() {
+        for text in ["random_forest (lr_0.1/seed_1) has 95% recall, p = 0.03.", "Кошка: −0.25 to +0.10", "0.785"]
+        {
+            assert_eq!(escape(text), text);
+        }
+        assert_eq!(escape("Set `dataset`."), "Set `dataset`.");
+    }
+
+    #[test]
+    fn whatever_a_forge_would_act_on_becomes_code() {
+        for word in ["@all", "#26", "!7", "~bug", "%v1", "&3", "/merge", "deadbeef", "GH-1", "www.a.org", "http://a.b"]
+        {
+            assert_eq!(escape(&format!("see {word}, then")), format!("see `{word}`, then"));
+        }
+        for word in ["*a*", "_a_", "[a]", "$x$", "1.", "---", "a\\"] {
+            assert_eq!(escape(word), format!("`{word}`"));
+        }
+        assert_eq!(escape(":tada:"), "`:tada`:");
+    }
+
+    #[test]
+    fn tables_tags_and_spans_cannot_be_broken() {
+        assert_eq!(escape("a|@b\n<i>"), "a\\|`@b` &lt;i&gt;");
+        assert_eq!(escape("a``@b"), "``` a``@b ```");
+        assert_eq!(escape("a\\|b"), "`a\\`\\|b");
+    }
+}

@@ -1,0 +1,96 @@
+//! Turns results into the files of a report folder and the text for a terminal. Nothing here writes to disk.
+
+mod csv;
+mod glossary;
+mod junit;
+mod markdown;
+mod number;
+mod summary;
+pub(crate) mod templates;
+mod terminal;
+#[cfg(test)]
+mod tests;
+mod view;
+
+pub(crate) use glossary::glossary;
+pub(crate) use terminal::leaderboard;
+
+use rayon::prelude::*;
+
+use crate::config::{Format, Image, ReportOptions};
+use crate::error::Result;
+use crate::plots::{self, Fonts, Plot};
+use crate::results::Results;
+use templates::Templates;
+
+/// A path within the report folder, and its content.
+type File = (String, Vec<u8>);
+
+/// Every file of the report folder but the stored results and the checksums.
+pub(crate) fn render(results: &Results, options: &ReportOptions) -> Result<Vec<File>> {
+    let (drawn, tables) = rayon::join(|| drawn_files(results, options), || data_files(results, options));
+    let mut files = drawn?;
+    files.extend(tables?);
+    Ok(files)
+}
+
+fn drawn_files(results: &Results, options: &ReportOptions) -> Result<Vec<File>> {
+    let fonts = Fonts::load(options.font.as_deref())?;
+    let plots = plots::draw(results);
+    let (pages, images) = rayon::join(|| pages(results, &plots, options), || images(&plots, &fonts, options));
+    let mut files = pages?;
+    files.extend(images?);
+    Ok(files)
+}
+
+fn pages(results: &Results, plots: &[Plot], options: &ReportOptions) -> Result<Vec<File>> {
+    let templates = Templates::load(options.templates.as_deref())?;
+    let mut context = templates::context(&view::Page::new(results, plots, options))?;
+    if templates.may_use("results") {
+        context.insert("results", results);
+    }
+    let built_in = [(Format::Html, "index.html"), (Format::Markdown, "report.md")];
+    let wanted = built_in.into_iter().filter(|(format, _)| options.formats.contains(format)).map(|(_, name)| name);
+    let names: Vec<&str> = wanted.chain(templates.additions()).collect();
+    let mut files: Vec<File> = in_order(names.par_iter().map(|&name| {
+        let text = templates.render(name, &context)?;
+        Ok((name.to_owned(), text.into_bytes()))
+    }))?;
+    files.push(("summary.md".into(), summary::render(results, plots, options, &templates, context)?.into_bytes()));
+    Ok(files)
+}
+
+fn images(plots: &[Plot], fonts: &Fonts, options: &ReportOptions) -> Result<Vec<File>> {
+    let mut files = Vec::new();
+    if options.images.contains(&Image::Svg) {
+        files.extend(plots.iter().map(|plot| (image_path(plot, Image::Svg), plot.svg.clone().into_bytes())));
+    }
+    if options.images.contains(&Image::Png) {
+        let each = plots.par_iter().with_max_len(1);
+        files.extend(in_order(each.map(|plot| Ok((image_path(plot, Image::Png), plot.png(fonts)?))))?);
+    }
+    Ok(files)
+}
+
+fn image_path(plot: &Plot, image: Image) -> String {
+    match image {
+        Image::Svg => format!("{}.svg", plot.stem),
+        Image::Png => format!("{}.png", plot.stem),
+    }
+}
+
+fn data_files(results: &Results, options: &ReportOptions) -> Result<Vec<File>> {
+    let mut files = csv::row_lists(results)?;
+    if options.formats.contains(&Format::Csv) {
+        files.push(("metrics.csv".into(), csv::metrics(results)?));
+    }
+    if options.formats.contains(&Format::Junit) && !results.gates.is_empty() {
+        files.push(("junit.xml".into(), junit::render(results)?));
+    }
+    Ok(files)
+}
+
+/// Of several errors, the first is reported whichever thread met one first.
+fn in_order(files: impl IndexedParallelIterator<Item = Result<File>>) -> Result<Vec<File>> {
+    files.collect::<Vec<_>>().into_iter().collect()
+}

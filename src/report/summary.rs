@@ -1,0 +1,131 @@
+//! `summary.md`: what a reviewer needs, within the size of a comment.
+
+use serde::Serialize;
+use tera::Context;
+
+use super::image_path;
+use super::templates::Templates;
+use super::view::{self, Block, Checks, Figure, Scope, Table};
+use crate::config::{Image, ReportOptions};
+use crate::error::Result;
+use crate::plots::{Plot, PlotKind};
+use crate::results::Results;
+use crate::text::name;
+
+/// GitHub's limit, less room for the marker that `comment` adds. Bytes are counted, which no service counts fewer of.
+const LIMIT: usize = 65_536 - 200;
+
+/// How much of each part a summary holds.
+#[derive(Clone, Copy)]
+struct Allowance {
+    plots: bool,
+    matrices: usize,
+    findings: usize,
+    models: usize,
+    failed_gates: usize,
+    datasets: usize,
+}
+
+/// Each step gives up the least important part that is left, and names it.
+const STEPS: [(&str, fn(&mut Allowance)); 8] = [
+    ("plots", |allowance| allowance.plots = false),
+    ("confusion matrices", |allowance| allowance.matrices = 0),
+    ("some findings", |allowance| allowance.findings = 5),
+    ("some models", |allowance| allowance.models = 5),
+    ("some datasets", |allowance| allowance.datasets = 10),
+    ("some datasets", |allowance| allowance.datasets = 1),
+    ("some failed gates", |allowance| allowance.failed_gates = 20),
+    ("some failed gates", |allowance| allowance.failed_gates = 3),
+];
+
+#[derive(Serialize)]
+struct Summary {
+    checks: Checks,
+    datasets: Vec<DatasetSummary>,
+    /// The parts that the size limit removed.
+    left_out: String,
+}
+
+#[derive(Serialize)]
+struct DatasetSummary {
+    name: String,
+    facts: String,
+    conclusion: String,
+    table: Table,
+    majority: Option<String>,
+    matrices: Vec<Block>,
+    figures: Vec<Figure>,
+}
+
+pub(super) fn render(
+    results: &Results,
+    plots: &[Plot],
+    options: &ReportOptions,
+    templates: &Templates,
+    mut context: Context,
+) -> Result<String> {
+    let scopes = Scope::all(results, plots);
+    let mut allowance =
+        Allowance { plots: true, matrices: 6, findings: 20, models: 25, failed_gates: 100, datasets: usize::MAX };
+    let mut left_out: Vec<&str> = Vec::new();
+    let mut steps = STEPS.iter();
+    let mut last_size = usize::MAX;
+    let mut pending = None;
+    loop {
+        let datasets = scopes.iter().take(allowance.datasets).map(|scope| dataset(scope, allowance, options)).collect();
+        let checks = Checks::new(results, allowance.failed_gates, allowance.findings);
+        let mut summary = Summary { checks, datasets, left_out: String::new() };
+        context.insert("summary", &summary);
+        let size = templates.render("summary.md", &context)?.len();
+        // A step that removed nothing is not worth a mention.
+        left_out.extend(pending.filter(|part| size < last_size && !left_out.contains(part)));
+        last_size = size;
+        summary.left_out = left_out.join(", ");
+        context.insert("summary", &summary);
+        let text = templates.render("summary.md", &context)?;
+        match steps.next().filter(|_| text.len() > LIMIT) {
+            Some((part, shrink)) => {
+                shrink(&mut allowance);
+                pending = Some(*part);
+            }
+            None => return Ok(cut(text)),
+        }
+    }
+}
+
+fn dataset(scope: &Scope, allowance: Allowance, options: &ReportOptions) -> DatasetSummary {
+    let models = scope.worse_then_best(allowance.models);
+    let matrices = models.iter().take(allowance.matrices).filter_map(|&index| view::confusion_table(scope, index));
+    DatasetSummary {
+        name: name(&scope.dataset.name),
+        facts: view::facts(scope).join(", "),
+        conclusion: view::Conclusion::new(scope).sentence,
+        table: view::compact_leaderboard(scope, &models),
+        majority: view::majority(scope),
+        matrices: matrices.map(Block::Table).collect(),
+        figures: if allowance.plots { figures(scope, options) } else { Vec::new() },
+    }
+}
+
+fn figures(scope: &Scope, options: &ReportOptions) -> Vec<Figure> {
+    let image = [Image::Png, Image::Svg].into_iter().find(|image| options.images.contains(image));
+    let (Some(base), Some(image)) = (&options.image_base_url, image) else { return Vec::new() };
+    let base = percent_encoding::utf8_percent_encode(base.trim().trim_end_matches('/'), LINK_BREAKERS);
+    let kinds = [PlotKind::Metrics, PlotKind::Deltas, PlotKind::Roc, PlotKind::PrecisionRecall];
+    let plots = scope.plots.iter().filter(|plot| kinds.contains(&plot.kind));
+    plots.map(|plot| Figure::linked(plot, Some(format!("{base}/{}", image_path(plot, image))))).collect()
+}
+
+const LINK_BREAKERS: &percent_encoding::AsciiSet =
+    &percent_encoding::CONTROLS.add(b' ').add(b'(').add(b')').add(b'<').add(b'>').add(b'"').add(b'\\').add(b'`');
+
+/// The last resort, for a user's own template. Whole lines go, so that no code span is left open.
+fn cut(mut text: String) -> String {
+    const NOTICE: &str = "\n\n_Cut here to fit a comment. The report has the rest._\n";
+    if text.len() > LIMIT {
+        let room = &text.as_bytes()[..LIMIT - NOTICE.len()];
+        text.truncate(room.iter().rposition(|&byte| byte == b'\n').unwrap_or(0));
+        text.push_str(NOTICE);
+    }
+    text
+}

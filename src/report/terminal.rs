@@ -1,0 +1,67 @@
+//! What `build` prints: each dataset's leaderboard and conclusion, then the gates.
+
+use comfy_table::{CellAlignment, presets};
+
+use super::view::{self, Cell, Scope, Table};
+use crate::results::{GateStatus, Results, key_of};
+use crate::text::{counted, name, one_line, shorten};
+
+const MODELS: usize = 20;
+const GATES: usize = 30;
+
+pub(crate) fn leaderboard(results: &Results) -> String {
+    let mut lines = Vec::new();
+    for scope in Scope::all(results, &[]) {
+        let table = view::leaderboard(&scope, &scope.best(MODELS));
+        lines.push(format!("Dataset {}: {}", name(&scope.dataset.name), view::facts(&scope).join(", ")));
+        lines.extend([String::new(), plain(&table, &scope), String::new()]);
+        if table.rows.len() < scope.dataset.models.len() {
+            lines.push(format!("The report lists all {}.", counted(scope.dataset.models.len() as u64, "model")));
+        }
+        lines.push(view::Conclusion::new(&scope).sentence);
+        lines.extend(view::majority(&scope));
+        lines.push(String::new());
+    }
+    lines.extend(view::change_since_earlier(results).into_iter().chain(view::roster_changes(results)));
+    if !results.gates.is_empty() {
+        lines.push(format!("{}.", view::gate_tally(results)));
+        let gates = view::gates_by_urgency(results);
+        // Failures come first, so a long list loses passes before it loses them.
+        let shown = gates.iter().take(GATES);
+        lines.extend(shown.map(|gate| {
+            let status = if gate.status == GateStatus::Failed { "FAILED".into() } else { key_of(&gate.status) };
+            format!("  {status:<7} {}", one_line(&gate.message))
+        }));
+        if gates.len() > GATES {
+            lines.push(format!("  and {} more in the report", gates.len() - GATES));
+        }
+    }
+    format!("{}\n", lines.join("\n").trim_end())
+}
+
+/// Values alone keep the table narrow; only the primary metric has its interval and its delta.
+fn plain(table: &Table, scope: &Scope) -> String {
+    let primary = table.columns.iter().position(|column| column.primary);
+    let has_delta = primary.is_some_and(|at| table.rows.iter().any(|row| !row.cells[at].delta.is_empty()));
+    let line = |texts: Vec<String>, interval: String, delta: String| {
+        let mut texts = texts;
+        if let Some(at) = primary {
+            texts.splice(at + 1..at + 1, [interval].into_iter().chain(has_delta.then_some(delta)));
+        }
+        texts
+    };
+    let mut plain = comfy_table::Table::new();
+    plain.load_style(presets::NOTHING);
+    let titles = table.columns.iter().map(|column| column.title.clone()).collect();
+    plain.set_header(line(titles, format!("{} interval", scope.level()), format!("vs {}", scope.reference_word())));
+    let blank = Cell::default();
+    for row in &table.rows {
+        let texts = row.cells.iter().map(|cell| shorten(&cell.text, 48)).collect();
+        let cell = primary.map_or(&blank, |at| &row.cells[at]);
+        plain.add_row(line(texts, cell.detail.clone(), format!("{} {}", cell.delta, cell.tone).trim().to_owned()));
+    }
+    if let Some(rank) = plain.column_mut(0) {
+        rank.set_cell_alignment(CellAlignment::Right);
+    }
+    plain.trim_fmt()
+}

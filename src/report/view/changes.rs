@@ -1,0 +1,134 @@
+//! Which rows each model fixed and broke, and which rows no model gets right.
+
+use super::scope::references;
+use super::table::{Cell, Table};
+use super::{Block, Scope};
+use crate::report::csv::{ALWAYS_WRONG, CHANGED_ROWS};
+use crate::report::number;
+use crate::results::{ComparisonKind, Mass, Measured, Mistake, Model};
+use crate::text::{counted, thousands};
+
+const CLASSES_PER_MODEL: usize = 10;
+const EXAMPLES: usize = 10;
+
+pub(super) fn blocks(scope: &Scope) -> Vec<Block> {
+    let mut blocks = Vec::new();
+    for kind in references(scope.dataset) {
+        blocks.extend(totals(scope, kind));
+        blocks.extend(by_class(scope, kind));
+    }
+    let lists = || scope.dataset.models.iter().flat_map(|model| &model.details.changes);
+    if lists().any(|changes| !changes.rows.is_empty()) {
+        let lead = match lists().filter(|changes| changes.capped).map(|changes| changes.rows.len()).max() {
+            Some(cap) => {
+                format!("The ids of at most {} a model, broken ones first, are in", counted(cap as u64, "row"))
+            }
+            None => "The ids of all these rows are in".into(),
+        };
+        blocks.push(Block::file(lead, CHANGED_ROWS));
+    }
+    blocks.extend(always_wrong(scope));
+    blocks
+}
+
+fn fixed_and_broken(measured: &Measured, kind: ComparisonKind) -> Option<(u64, u64)> {
+    let comparison = measured.comparison(kind)?;
+    comparison.fixed.zip(comparison.broken)
+}
+
+/// Without `whole`, the counts have no shares.
+fn counts((fixed, broken): (u64, u64), whole: Option<f64>) -> [Cell; 3] {
+    let cell = |count| whole.map_or_else(|| Cell::count(count), |whole| Cell::part(Mass(count as f64), whole));
+    let mut net = cell(fixed.abs_diff(broken));
+    let sign = ["−", "", "+"][(fixed.cmp(&broken) as i8 + 1) as usize];
+    net.text.insert_str(0, sign);
+    if whole.is_some() {
+        net.share.insert_str(0, sign);
+    }
+    [cell(fixed), cell(broken), net]
+}
+
+fn totals(scope: &Scope, kind: ComparisonKind) -> Option<Block> {
+    let caption = format!("Rows fixed and broken against {}", scope.reference_phrase(kind));
+    let mut table = scope.table(caption).words(["Model"]).numbers(["Fixed", "Broken", "Net"]);
+    let listed = scope.listed();
+    for &index in &listed {
+        let model = scope.model(index);
+        let change = fixed_and_broken(&model.measured, kind);
+        table.rows.extend(change.map(|change| scope.row(index, counts(change, Some(model.rows as f64)))));
+    }
+    table.notes.push("A fixed row was wrong and is now right; a broken row is the reverse.".into());
+    table.note_cap(listed.len(), scope.dataset.models.len(), "models", "metrics.json");
+    (!table.rows.is_empty()).then(|| table.into())
+}
+
+fn by_class(scope: &Scope, kind: ComparisonKind) -> Option<Block> {
+    let mut table = scope.table("").words(["Model", "True class"]).numbers(["Fixed", "Broken", "Net"]);
+    let mut capped = false;
+    for (index, model) in scope.charted_models() {
+        let classes = model.per_class.iter();
+        let mut changed: Vec<_> = classes
+            .filter_map(|(class, result)| Some((class, result.support, fixed_and_broken(&result.measured, kind)?)))
+            .filter(|(.., change)| *change != (0, 0))
+            .collect();
+        if changed.len() > CLASSES_PER_MODEL {
+            changed.sort_by_key(|(.., (fixed, broken))| *fixed as i128 - *broken as i128);
+            capped = true;
+        }
+        for (class, support, change) in changed.into_iter().take(CLASSES_PER_MODEL) {
+            // With weights the support is no number of rows.
+            let counts = counts(change, Some(support.0).filter(|_| !scope.dataset.weighted));
+            table.rows.push(scope.row(index, [Cell::label(class)].into_iter().chain(counts)));
+        }
+    }
+    if capped {
+        table
+            .notes
+            .push(format!("Each model's {CLASSES_PER_MODEL} classes with the worst net change; metrics.json has all."));
+    }
+    table.note_cap(scope.charted.len(), scope.dataset.models.len(), "models", "metrics.json");
+    let title = format!("By class, against {}", scope.reference_phrase(kind));
+    (!table.rows.is_empty()).then(|| Block::panel(title, vec![table.into()]))
+}
+
+fn always_wrong(scope: &Scope) -> Vec<Block> {
+    let (rows, total) = (&scope.dataset.details.always_wrong, scope.dataset.details.always_wrong_total);
+    if rows.is_empty() {
+        return Vec::new();
+    }
+    let share = number::percent(total as f64 / scope.dataset.rows as f64);
+    let lead = match rows.len() as u64 {
+        listed if listed < total => format!("The first {} are in", thousands(listed)),
+        _ => "All are in".into(),
+    };
+    let examples = mistakes("", "The leader's answer", rows);
+    vec![
+        Block::Text(format!(
+            "Every model gets {} wrong ({share}). Look there first for wrong labels.",
+            counted(total, "row")
+        )),
+        Block::panel("Rows that every model gets wrong", vec![examples.into(), Block::file(lead, ALWAYS_WRONG)]),
+    ]
+}
+
+pub(super) fn confident_mistakes(model: &Model) -> Vec<Block> {
+    let rows = &model.details.confident_mistakes;
+    if rows.is_empty() {
+        return Vec::new();
+    }
+    let lead =
+        format!("The surest {} in", if rows.len() == 1 { "one is".into() } else { format!("{} are", rows.len()) });
+    let table = mistakes("The most confident mistakes", "Predicted", rows);
+    vec![table.into(), Block::file(lead, crate::report::csv::CONFIDENT_MISTAKES)]
+}
+
+fn mistakes(caption: &str, answer: &str, rows: &[Mistake]) -> Table {
+    let has_scores = rows.iter().any(|row| row.score.is_some());
+    let mut table = Table::plain(caption).words(["Id", "Truth", answer]).numbers(has_scores.then_some("Its score"));
+    for row in rows.iter().take(EXAMPLES) {
+        let score = has_scores.then(|| Cell::text(number::Decimals(3).optional(row.score)));
+        table
+            .push([Cell::name(&row.id), Cell::label(&row.truth), Cell::label(&row.predicted)].into_iter().chain(score));
+    }
+    table
+}

@@ -1,0 +1,160 @@
+//! Whether anything is wrong: gates and findings.
+
+use serde::Serialize;
+
+use super::table::{Cell, Table, prose};
+use super::{Answer, metric_phrase};
+use crate::report::number::DASH;
+use crate::results::{
+    Code, ComparisonKind, Finding, GateResult, GateRule, GateStatus, Results, Severity, Verdict, key_of,
+};
+use crate::text::{counted, name, thousands};
+
+const GATE_ROWS: usize = 1000;
+
+#[derive(Serialize)]
+pub(in crate::report) struct Checks {
+    /// The worst news in a few words.
+    verdict: String,
+    tone: &'static str,
+    gate_tally: String,
+    failed_gates: Vec<String>,
+    more_failed_gates: usize,
+    /// Errors and warnings.
+    findings: Vec<FindingView>,
+    /// Findings that only inform.
+    remarks: Vec<FindingView>,
+    more_findings: usize,
+}
+
+#[derive(Serialize)]
+struct FindingView {
+    severity: String,
+    code: String,
+    /// Only where the report has several.
+    dataset: Option<String>,
+    message: String,
+    /// Config to paste.
+    lines: Vec<String>,
+}
+
+impl Checks {
+    pub fn new(results: &Results, most_gates: usize, most_findings: usize) -> Self {
+        let failed = || results.gates.iter().filter(|gate| gate.status == GateStatus::Failed);
+        let view = |finding: &Finding| {
+            let mut lines = finding.message.lines().map(prose);
+            FindingView {
+                severity: key_of(&finding.severity),
+                code: key_of(&finding.code),
+                dataset: finding.dataset.as_deref().filter(|_| results.datasets.len() > 1).map(name),
+                message: lines.next().unwrap_or_default(),
+                lines: lines.take(30).collect(),
+            }
+        };
+        let shown = results.findings.iter().take(most_findings);
+        let (remarks, findings): (Vec<_>, Vec<_>) = shown.partition(|finding| finding.severity == Severity::Info);
+        let problems = problems(results);
+        let all_clear = if results.gates.is_empty() { "No problem found".into() } else { gate_tally(results) };
+        Self {
+            verdict: problems.first().map_or(all_clear, |(_, problem)| problem.clone()),
+            tone: problems.first().map_or("good", |(tone, _)| tone),
+            gate_tally: if results.gates.is_empty() { String::new() } else { gate_tally(results) },
+            failed_gates: failed().take(most_gates).map(|gate| prose(&gate.message)).collect(),
+            more_failed_gates: failed().count().saturating_sub(most_gates),
+            findings: findings.into_iter().map(view).collect(),
+            remarks: remarks.into_iter().map(view).collect(),
+            more_findings: results.findings.len().saturating_sub(most_findings),
+        }
+    }
+}
+
+/// Tone and text, the worst first.
+fn problems(results: &Results) -> Vec<(&'static str, String)> {
+    let gates = |status| results.gates.iter().filter(|gate| gate.status == status).count();
+    let findings = |severity| results.findings.iter().filter(|finding| finding.severity == severity).count();
+    let refused = results.findings.iter().filter(|finding| finding.code == Code::FileRefused).count();
+    let models = results.datasets.iter().flat_map(|dataset| &dataset.models);
+    let earlier = models.filter_map(|model| model.measured.comparison(ComparisonKind::Against));
+    let worse = earlier.filter(|it| it.metrics.values().any(|it| it.verdict == Verdict::Worse)).count();
+    let vanished = results.against.as_ref().map_or(0, |against| against.vanished_models.len());
+    let kinds = [
+        ("error", gates(GateStatus::Failed), "gate", " failed"),
+        ("error", refused, "input", " refused"),
+        ("error", findings(Severity::Error).saturating_sub(refused), "error", ""),
+        ("warning", worse, "model", " got worse"),
+        ("warning", vanished, "model", " vanished"),
+        ("warning", gates(GateStatus::Skipped), "gate", " skipped"),
+        ("warning", findings(Severity::Warning), "warning", ""),
+    ];
+    let present = kinds.into_iter().filter(|(_, count, ..)| *count > 0);
+    present.map(|(tone, count, noun, verb)| (tone, format!("{}{verb}", counted(count as u64, noun)))).collect()
+}
+
+pub(super) fn answer(results: &Results) -> Answer {
+    let mut problems = problems(results).into_iter();
+    let (tone, answer) = problems.next().unwrap_or(("good", "Nothing found".into()));
+    let mut details: Vec<String> = problems.map(|(_, problem)| problem).collect();
+    let passed = results.gates.iter().filter(|gate| gate.status == GateStatus::Passed).count();
+    let notes = results.findings.iter().filter(|finding| finding.severity == Severity::Info).count();
+    details.extend((passed > 0).then(|| format!("{} passed", counted(passed as u64, "gate"))));
+    details.extend((notes > 0).then(|| counted(notes as u64, "note")));
+    if details.is_empty() {
+        details.push(if results.gates.is_empty() { "No gates are set" } else { "No gate passed" }.into());
+    }
+    Answer { question: "Is anything wrong?", answer, detail: details.join(", "), tone }
+}
+
+/// "All 4 gates passed", or "Of 5 gates, 2 failed, 3 passed".
+pub(in crate::report) fn gate_tally(results: &Results) -> String {
+    let total = results.gates.len() as u64;
+    let counts = [GateStatus::Failed, GateStatus::Skipped, GateStatus::Passed]
+        .map(|status| (results.gates.iter().filter(|gate| gate.status == status).count() as u64, key_of(&status)));
+    match counts.iter().find(|(count, _)| *count == total) {
+        Some((1, status)) => format!("1 gate {status}"),
+        Some((_, status)) => format!("All {} {status}", counted(total, "gate")),
+        None => {
+            let present = counts.iter().filter(|(count, _)| *count > 0);
+            let parts: Vec<_> = present.map(|(count, status)| format!("{} {status}", thousands(*count))).collect();
+            format!("Of {}, {}", counted(total, "gate"), crate::text::list(parts, 3))
+        }
+    }
+}
+
+pub(in crate::report) fn gates_by_urgency(results: &Results) -> Vec<&GateResult> {
+    let mut gates: Vec<_> = results.gates.iter().collect();
+    gates.sort_by_key(|gate| (gate.status != GateStatus::Failed, gate.status != GateStatus::Skipped));
+    gates
+}
+
+/// "recall of class Yes is at least 0.8".
+pub(in crate::report) fn gate_rule(gate: &GateResult) -> String {
+    let class = gate.class.as_ref().map(|class| format!(" of class {}", name(class))).unwrap_or_default();
+    let slice = gate.slice.as_ref().map(|slice| format!(" in each {}", name(slice))).unwrap_or_default();
+    let rule = match gate.rule {
+        GateRule::Min => "is at least",
+        GateRule::Max => "is at most",
+        GateRule::MaxDrop => "worsens by at most",
+    };
+    format!("{}{class}{slice} {rule} {}", metric_phrase(&gate.metric), gate.limit)
+}
+
+pub(super) fn gate_table(results: &Results) -> Option<Table> {
+    let several = results.datasets.len() > 1;
+    let mut table = Table::plain(gate_tally(results)).words(["Status", "Model", "Rule", "Outcome"]);
+    for gate in gates_by_urgency(results).into_iter().take(GATE_ROWS) {
+        let tone = match gate.status {
+            GateStatus::Passed => "good",
+            GateStatus::Failed => "error",
+            GateStatus::Skipped => "warning",
+        };
+        let dataset = gate.dataset.as_deref().filter(|_| several).map(name).unwrap_or_default();
+        table.push([
+            Cell { tone, ..Cell::text(key_of(&gate.status)) },
+            Cell::name(gate.model.as_deref().unwrap_or(DASH)).with_detail(dataset),
+            Cell::text(gate_rule(gate)),
+            Cell::prose(&gate.message),
+        ]);
+    }
+    table.note_cap(table.rows.len(), results.gates.len(), "gates", "metrics.json");
+    (!results.gates.is_empty()).then(|| table.finish())
+}

@@ -1,0 +1,115 @@
+//! Precision, recall and F1 of every model: per class, and averaged.
+
+use super::table::{Cell, Table, mark_best};
+use super::{Block, Scope};
+use crate::report::number;
+use crate::results::{Estimate, Model, Task};
+use crate::text::name;
+
+const KEYS: [&str; 3] = ["precision", "recall", "f1"];
+/// Up to this many classes fit side by side.
+const FEW_CLASSES: usize = 3;
+/// The most cells in the table of classes, shared among the datasets.
+const CELLS: usize = 6000;
+
+pub(super) fn blocks(scope: &Scope) -> Vec<Block> {
+    let few = scope.dataset.classes.len() <= FEW_CLASSES;
+    let mut classes = if few { classes_across(scope) } else { classes_down(scope) };
+    classes.notes.extend(scope.mass_note());
+    vec![classes.into(), averages(scope).into()]
+}
+
+pub(super) fn class_word(scope: &Scope) -> &'static str {
+    if scope.dataset.task == Task::Multilabel { "Label" } else { "Class" }
+}
+
+fn caption(scope: &Scope) -> String {
+    format!("Precision, recall and F1 per {}", class_word(scope).to_lowercase())
+}
+
+fn support(scope: &Scope, class: &str) -> String {
+    let mut models = scope.dataset.models.iter().filter(|model| scope.dataset.shares_test_set(model));
+    number::mass(models.find_map(|model| model.per_class.get(class)).map(|result| result.support).unwrap_or_default())
+}
+
+fn of_class<'a>(model: &'a Model, class: &str, key: &str) -> Option<&'a Estimate> {
+    model.per_class.get(class)?.measured.metrics.get(key)
+}
+
+fn classes_across(scope: &Scope) -> Table {
+    let mut table = scope.table(caption(scope)).words(["Model"]).group("");
+    for class in &scope.dataset.classes {
+        table = table.metrics(&KEYS).group(format!("{} (support {})", name(class), support(scope, class)));
+    }
+    fill(scope, table, |model| {
+        scope.dataset.classes.iter().flat_map(|class| KEYS.map(|key| (key, of_class(model, class, key)))).collect()
+    })
+}
+
+fn averages(scope: &Scope) -> Table {
+    let kinds = ["Macro", "Weighted", "Micro"];
+    let keys = kinds.map(|kind| KEYS.map(|key| format!("{key}_{}", kind.to_lowercase())));
+    let mut table = scope.table("Averages").words(["Model"]).group("");
+    for kind in kinds {
+        table = table.metrics(&KEYS).group(kind);
+    }
+    let note = "Macro counts each class once, weighted counts it by its support, and micro pools all rows.";
+    table.notes.push(note.into());
+    fill(scope, table, |model| {
+        keys.iter().flatten().map(|key| (key.as_str(), model.measured.metrics.get(key))).collect()
+    })
+}
+
+/// Adds a row for each model. A long table goes without intervals, which would double its height.
+fn fill<'a>(
+    scope: &Scope<'a>,
+    mut table: Table,
+    estimates: impl Fn(&'a Model) -> Vec<(&'a str, Option<&'a Estimate>)>,
+) -> Table {
+    let listed = scope.listed();
+    for &index in &listed {
+        let cells = estimates(scope.model(index)).into_iter().map(|(key, estimate)| {
+            if listed.len() <= 20 { table.estimate(key, estimate) } else { table.value(estimate) }
+        });
+        let row = scope.row(index, cells);
+        table.rows.push(row);
+    }
+    table.mark_best(|row| scope.competes(row));
+    table.note_cap(listed.len(), scope.dataset.models.len(), "models", "metrics.json");
+    table
+}
+
+fn classes_down(scope: &Scope) -> Table {
+    let mut table = scope.table(caption(scope)).words([class_word(scope)]).numbers(["Support"]).group("");
+    for (_, model) in scope.charted_models() {
+        table = table.metrics(&KEYS).group(name(&model.name));
+    }
+    let limit = (CELLS / scope.results.datasets.len() / table.columns.len()).clamp(20, 200);
+    let classes = &scope.dataset.classes;
+    let shown = hardest(classes.iter().map(String::as_str).collect(), scope.dataset.models.first(), limit);
+    for &class in &shown {
+        let estimates = scope.charted_models().flat_map(|(_, model)| KEYS.map(|key| of_class(model, class, key)));
+        let mut cells: Vec<Cell> = estimates.map(|estimate| table.value(estimate)).collect();
+        for at in 0..KEYS.len() {
+            let of_each = cells.iter_mut().skip(at).step_by(KEYS.len()).zip(scope.charted_models());
+            let rivals = of_each.filter(|(_, (_, model))| scope.dataset.shares_test_set(model));
+            mark_best(rivals.map(|(cell, _)| cell).collect(), false);
+        }
+        table.push([Cell::name(class), Cell::text(support(scope, class))].into_iter().chain(cells));
+    }
+    table.notes.push("The best model's value is bold. Intervals are under Models.".into());
+    table.note_cap(shown.len(), classes.len(), "classes, those with the first model's lowest F1", "metrics.json");
+    table.note_cap(scope.charted.len(), scope.dataset.models.len(), "models", "metrics.json");
+    table
+}
+
+/// All classes in their order if they fit, else those with the model's lowest F1.
+pub(super) fn hardest<'a>(classes: Vec<&'a str>, model: Option<&Model>, limit: usize) -> Vec<&'a str> {
+    if classes.len() <= limit {
+        return classes;
+    }
+    let f1 = |class| model.and_then(|model| of_class(model, class, "f1")?.value).unwrap_or(f64::INFINITY);
+    let mut scored: Vec<_> = classes.into_iter().map(|class| (f1(class), class)).collect();
+    scored.sort_by(|left, right| left.0.total_cmp(&right.0));
+    scored.into_iter().take(limit).map(|(_, class)| class).collect()
+}

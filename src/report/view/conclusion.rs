@@ -1,0 +1,180 @@
+//! Which model leads and whether that is certain, in words.
+
+use super::table::prose;
+use super::{Answer, Scope, metric_phrase, metric_title};
+use crate::results::{ComparisonKind, Model, ModelName, Results, Verdict};
+use crate::text::{counted, list, name};
+
+/// A model's place beside the leader, on the primary metric.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Standing {
+    Leader,
+    /// The test cannot tell it apart from the leader.
+    Tied,
+    Behind,
+    Untested,
+    Unranked,
+}
+
+impl Standing {
+    pub fn of(scope: &Scope, index: usize) -> Self {
+        let model = scope.model(index);
+        match model.measured.difference(ComparisonKind::Leader, &scope.dataset.primary_metric) {
+            _ if model.rank.is_none() => Self::Unranked,
+            _ if index == 0 => Self::Leader,
+            Some(difference) if difference.verdict == Verdict::Worse => Self::Behind,
+            Some(difference) if difference.p.is_some() || model.rank == Some(1) => Self::Tied,
+            _ => Self::Untested,
+        }
+    }
+}
+
+pub(super) fn why_untested<'a>(scope: &Scope, model: &'a Model) -> Option<&'a str> {
+    let comparison = model.measured.comparison(ComparisonKind::Leader)?;
+    let own = comparison.metrics.get(&scope.dataset.primary_metric).and_then(|it| it.reason.as_deref());
+    own.or(comparison.reason.as_deref())
+}
+
+pub(in crate::report) struct Conclusion {
+    pub sentence: String,
+    pub(super) which: Answer,
+    pub(super) certainty: Answer,
+    /// The leader is significantly ahead of every other ranked model, and there is one.
+    pub(super) is_certain: bool,
+}
+
+impl Conclusion {
+    pub fn new(scope: &Scope) -> Self {
+        let key = &scope.dataset.primary_metric;
+        let metric = metric_phrase(key);
+        let Some(leader) = scope.dataset.leader() else {
+            let detail = format!("{} is undefined for every model", metric_title(key));
+            let sentence = format!("No model can be ranked: {metric} is undefined for all of them.");
+            return Self::from_parts(sentence, ("None", detail), ("No", "Nothing to compare".into(), "warning"));
+        };
+        let with = |standing| -> Vec<&Model> {
+            let indices = (0..scope.dataset.models.len()).filter(|&index| Standing::of(scope, index) == standing);
+            indices.map(|index| scope.model(index)).collect()
+        };
+        let (tied, untested, behind) = (with(Standing::Tied), with(Standing::Untested), with(Standing::Behind));
+        let names = |models: &[&Model]| list(models.iter().map(|model| &model.name), 3);
+        let best = name(&leader.name);
+        let value = scope.decimals.optional(leader.measured.value(key));
+        let shares = tied.iter().any(|model| model.rank == Some(1));
+        let opening = format!("{best} {} the best {metric} ({value})", if shares { "shares" } else { "has" });
+        let no_test = || {
+            let reason =
+                why_untested(scope, untested[0]).map(|reason| format!(": {}", prose(reason).trim_end_matches('.')));
+            format!("no test can say whether its lead over {} is real{}", names(&untested), reason.unwrap_or_default())
+        };
+        let (sentence, certainty) = if !tied.is_empty() {
+            let also = if untested.is_empty() { String::new() } else { format!(", and {}", no_test()) };
+            let joint = if shares { "and" } else { "but" };
+            let sentence = format!("{opening}, {joint} {} cannot be told apart from it{also}.", names(&tied));
+            (sentence, ("No", format!("{} may be as good", counted(tied.len() as u64, "other model")), "warning"))
+        } else if !untested.is_empty() {
+            let detail = format!("No test against {}", counted(untested.len() as u64, "model"));
+            (format!("{opening}, but {}.", no_test()), ("Unknown", detail, "warning"))
+        } else if !behind.is_empty() {
+            let rivals = match behind.len() {
+                1 => names(&behind),
+                count if count + 1 < scope.dataset.models.len() => format!("the {count} other ranked models"),
+                count => format!("all {}", counted(count as u64, "other model")),
+            };
+            let detail = format!("Paired tests at {} confidence", scope.level());
+            (format!("{opening} and is significantly ahead of {rivals}."), ("Yes", detail, "good"))
+        } else {
+            let only = if scope.dataset.models.len() > 1 { "the only model with a rank" } else { "the only model" };
+            (
+                format!("{best} is {only}; its {metric} is {value}."),
+                ("No rival", "Nothing to compare it with".into(), ""),
+            )
+        };
+        let interval = leader.measured.metrics.get(key).and_then(|estimate| {
+            let rough = if estimate.rough { "rough " } else { "" };
+            let range = scope.decimals.interval(estimate.low?, estimate.high?);
+            Some(format!(", {rough}{} interval {range}", scope.level()))
+        });
+        let detail = format!("{} {value}{}", metric_title(key), interval.unwrap_or_default());
+        Self::from_parts(sentence, (&best, detail), certainty)
+    }
+
+    /// Each answer is its text and its detail; the second has a tone too.
+    pub(super) fn from_parts(sentence: String, which: (&str, String), certainty: (&str, String, &'static str)) -> Self {
+        let (answer, detail, tone) = certainty;
+        Self {
+            sentence,
+            which: Answer { question: "Which model?", answer: which.0.into(), detail: which.1, tone: "" },
+            certainty: Answer { question: "Is that certain?", answer: answer.into(), detail, tone },
+            is_certain: tone == "good",
+        }
+    }
+}
+
+/// Whether any model got worse or better than its namesake in the earlier run, on the leaderboard's metrics.
+pub(in crate::report) fn change_since_earlier(results: &Results) -> Option<String> {
+    let Some(earlier) = &results.against.as_ref()?.reference else {
+        return Some("There is no earlier run to compare with yet.".into());
+    };
+    let (mut worse, mut better) = (Vec::new(), Vec::new());
+    let (mut compared, mut untested, mut incomparable, mut moved) = (0, 0, 0, false);
+    for scope in Scope::all(results, &[]) {
+        for model in &scope.dataset.models {
+            let Some(comparison) = model.measured.comparison(ComparisonKind::Against) else { continue };
+            if comparison.metrics.is_empty() {
+                incomparable += 1;
+                continue;
+            }
+            compared += 1;
+            let changed = comparison.metrics.values().any(|it| it.delta != 0.0);
+            moved |= changed || comparison.fixed.is_some_and(|fixed| fixed > 0);
+            untested += u64::from(changed && comparison.metrics.values().all(|it| it.p.is_none()));
+            for (verdict, models) in [(Verdict::Worse, &mut worse), (Verdict::Better, &mut better)] {
+                let keys = scope.metrics().into_iter().chain(comparison.metrics.keys().map(String::as_str));
+                let mut differences = keys.filter_map(|key| Some((key, comparison.metrics.get(key)?)));
+                if let Some((key, difference)) = differences.find(|(_, it)| it.verdict == verdict) {
+                    let on = if results.datasets.len() > 1 {
+                        format!(" on {}", name(&scope.dataset.name))
+                    } else {
+                        String::new()
+                    };
+                    let delta = scope.decimals.signed(difference.delta);
+                    models.push(format!("{}{on} ({} {delta})", name(&model.name), metric_phrase(key)));
+                }
+            }
+        }
+    }
+    let mut parts = Vec::new();
+    for (models, word) in [(&worse, "worse"), (&better, "better")] {
+        if !models.is_empty() {
+            parts.push(format!("{} got significantly {word}", list(models, 3)));
+        }
+    }
+    if worse.is_empty() && compared > untested {
+        parts.push(if moved { "no tested model got significantly worse" } else { "no model's metrics changed" }.into());
+    }
+    if untested > 0 {
+        parts.push(format!("{} changed, with no test to judge by", counted(untested, "model")));
+    }
+    if incomparable > 0 {
+        parts.push(format!("{} cannot be compared", counted(incomparable, "model")));
+    }
+    if parts.is_empty() {
+        parts.push("no model has a namesake there".into());
+    }
+    Some(format!("Against {}: {}.", name(earlier), parts.join("; ")))
+}
+
+/// The models that are new since the earlier run, and those that are gone.
+pub(in crate::report) fn roster_changes(results: &Results) -> Vec<String> {
+    let Some(against) = &results.against else { return Vec::new() };
+    let shown = |model: &ModelName| match &model.dataset {
+        Some(dataset) if results.datasets.len() > 1 => format!("{} ({})", name(&model.model), name(dataset)),
+        _ => model.model.clone(),
+    };
+    [("Vanished", &against.vanished_models), ("New", &against.new_models)]
+        .into_iter()
+        .filter(|(_, models)| !models.is_empty())
+        .map(|(word, models)| format!("{word} since then: {}.", list(models.iter().map(shown), 20)))
+        .collect()
+}

@@ -1,0 +1,62 @@
+//! Each model's deltas to its references, with their tests.
+
+use super::scope::references;
+use super::table::{Cell, Table, verdict_word};
+use super::{Block, Scope, metric_phrase, metric_title};
+use crate::report::number::{self, DASH};
+use crate::results::{ComparisonKind, Difference};
+
+pub(super) fn blocks(scope: &Scope) -> Vec<Block> {
+    let primary = scope.dataset.primary_metric.as_str();
+    let listed = scope.listed();
+    let mut blocks = Vec::new();
+    for kind in references(scope.dataset) {
+        let reference = scope.reference_phrase(kind);
+        let caption = format!("Difference in {} from {reference}", metric_phrase(primary));
+        blocks.extend(table(scope, caption, kind, &listed, &[primary]));
+        let others = table(scope, String::new(), kind, &scope.charted, &scope.metrics()[1..]);
+        blocks.extend(others.map(|table| Block::panel(format!("Other metrics against {reference}"), vec![table])));
+    }
+    // Where the leader is the baseline, this would repeat the table above with the same numbers.
+    if scope.dataset.leader().is_some_and(|leader| !scope.is_baseline(leader)) {
+        let caption = format!("Difference in {} from the leader", metric_phrase(primary));
+        blocks.extend(table(scope, caption, ComparisonKind::Leader, &scope.charted, &[primary]));
+    }
+    blocks
+}
+
+fn table(scope: &Scope, caption: String, kind: ComparisonKind, models: &[usize], keys: &[&str]) -> Option<Block> {
+    let names_metric = keys != [scope.dataset.primary_metric.as_str()];
+    let mut table = scope
+        .table(caption)
+        .words(["Model"].into_iter().chain(names_metric.then_some("Metric")))
+        .numbers(["Difference".into(), format!("{} interval", scope.level()), "p".into(), "Adjusted p".into()])
+        .words(["Verdict", "Test"]);
+    for &index in models {
+        let Some(comparison) = scope.model(index).measured.comparison(kind) else { continue };
+        for &key in keys {
+            let Some(difference) = comparison.metrics.get(key) else { continue };
+            let metric = names_metric.then(|| Cell::text(metric_title(key)));
+            let cells = cells(scope, &mut table, difference, comparison.reason.as_deref());
+            table.rows.push(scope.row(index, metric.into_iter().chain(cells)));
+        }
+    }
+    table.notes.push("The verdict follows the p-value after Holm's correction over the models.".into());
+    table.note_cap(models.len(), scope.dataset.models.len(), "models", "metrics.json");
+    (!table.rows.is_empty()).then(|| table.into())
+}
+
+fn cells(scope: &Scope, table: &mut Table, difference: &Difference, shared_reason: Option<&str>) -> [Cell; 6] {
+    let or_dash = |text: Option<String>| Cell::text(text.unwrap_or_else(|| DASH.into()));
+    let verdict = verdict_word(difference);
+    let reason = difference.reason.as_deref().or(shared_reason);
+    let mark = reason.and_then(|reason| table.footnote(&format!("No verdict: {reason}")));
+    [
+        Cell::text(scope.decimals.signed(difference.delta)),
+        or_dash(difference.low.zip(difference.high).map(|(low, high)| scope.decimals.signed_interval(low, high))),
+        or_dash(difference.p.map(number::p_value)),
+        or_dash(difference.p_adjusted.map(number::p_value)),
+        Cell { tone: verdict, mark, ..Cell::text(verdict) },
+        or_dash(difference.method.map(|method| method.title().into())),
+    ]
+}

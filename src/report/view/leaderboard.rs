@@ -1,0 +1,119 @@
+//! The ranked table of a dataset's models, and the facts that belong beside it.
+
+use super::conclusion::{Standing, why_untested};
+use super::table::{Cell, Table};
+use super::{Scope, metric_phrase};
+use crate::report::number::{self, DASH};
+use crate::results::{ComparisonKind, Pairing, Task, key_of};
+use crate::text::{counted, name};
+
+/// `models` are places in the dataset.
+pub(in crate::report) fn leaderboard(scope: &Scope, models: &[usize]) -> Table {
+    let mut table = ranked(scope, models, true);
+    let mut notes = vec![format!("Ranked by {}.", metric_phrase(&scope.dataset.primary_metric))];
+    if scope.dataset.models.iter().any(|model| !model.folds.is_empty()) {
+        notes.push("Values are pooled over the folds.".into());
+    }
+    if scope.dataset.models.len() > 1 {
+        notes.push("The best value in a column is bold.".into());
+    }
+    table.notes.splice(..0, notes);
+    table.finish()
+}
+
+/// For a comment: only the primary metric has its interval.
+pub(in crate::report) fn compact_leaderboard(scope: &Scope, models: &[usize]) -> Table {
+    ranked(scope, models, false).finish()
+}
+
+fn ranked(scope: &Scope, models: &[usize], all_intervals: bool) -> Table {
+    let keys = scope.metrics();
+    let has_rivals = scope.dataset.models.len() > 1;
+    let mut table = scope.table("").numbers(["Rank"]).words(["Model"]).metrics(&keys);
+    table.columns[0].lower_is_better = true;
+    table.columns[2].primary = true;
+    table = table.words(has_rivals.then_some("Against the leader"));
+    for &index in models {
+        let model = scope.model(index);
+        let mut cells = Vec::new();
+        for &key in &keys {
+            let estimate = model.measured.metrics.get(key);
+            let cell =
+                if all_intervals || key == keys[0] { table.estimate(key, estimate) } else { table.value(estimate) };
+            cells.push(table.with_delta(cell, scope.reference.and_then(|kind| model.measured.difference(kind, key))));
+        }
+        if has_rivals {
+            cells.push(standing(scope, index, &mut table));
+        }
+        let mut row = scope.row(index, cells);
+        row.cells[0].detail = tags(scope, index);
+        let comparison = scope.reference.and_then(|kind| model.measured.comparison(kind));
+        if let Some((comparison, reason)) = comparison.and_then(|it| Some((it, it.reason.as_ref()?))) {
+            let missing = if comparison.metrics.is_empty() { "No deltas" } else { "No tests" };
+            row.cells[0].mark = table.footnote(&format!("{missing}: {reason}"));
+        }
+        row.cells.insert(0, Cell::text(model.rank.map_or(DASH.into(), |rank| rank.to_string())));
+        table.rows.push(row);
+    }
+    table.mark_best(|row| scope.competes(row));
+    table.notes.extend(scope.delta_note());
+    table.note_cap(models.len(), scope.dataset.models.len(), "models", "metrics.json");
+    table
+}
+
+fn tags(scope: &Scope, index: usize) -> String {
+    let model = scope.model(index);
+    let is_new = scope.results.against.iter().flat_map(|against| &against.new_models).any(|new| {
+        new.model == model.name && new.dataset.as_ref().is_none_or(|dataset| *dataset == scope.dataset.name)
+    });
+    let tags = [scope.is_baseline(model).then_some("baseline"), is_new.then_some("new")];
+    tags.into_iter().flatten().collect::<Vec<_>>().join(", ")
+}
+
+fn standing(scope: &Scope, index: usize, table: &mut Table) -> Cell {
+    let model = scope.model(index);
+    let difference = model.measured.difference(ComparisonKind::Leader, &scope.dataset.primary_metric);
+    let p = difference.and_then(|it| it.p_adjusted).map(number::p_phrase).unwrap_or_default();
+    let reason = why_untested(scope, model).and_then(|reason| table.footnote(&format!("Against the leader: {reason}")));
+    let (text, tone) = match Standing::of(scope, index) {
+        Standing::Leader => ("leader", "good"),
+        Standing::Tied => ("too close to call", "warning"),
+        Standing::Behind => ("behind", ""),
+        Standing::Untested => ("no test", "warning"),
+        Standing::Unranked if scope.dataset.shares_test_set(model) => ("not ranked", ""),
+        Standing::Unranked => ("other test set", "error"),
+    };
+    Cell { tone, mark: reason, ..Cell::text(text).with_detail(p) }
+}
+
+/// What a reader must know about the dataset to read its numbers.
+pub(in crate::report) fn facts(scope: &Scope) -> Vec<String> {
+    let dataset = scope.dataset;
+    let classes = dataset.classes.len() as u64;
+    let mut facts = vec![counted(dataset.rows, if dataset.weighted { "weighted row" } else { "row" })];
+    facts.push(match dataset.task {
+        Task::Binary => key_of(&dataset.task),
+        Task::Multiclass => counted(classes, "class"),
+        Task::Multilabel => format!("multilabel with {}", counted(classes, "label")),
+    });
+    facts.extend(dataset.positive_label.as_ref().map(|label| format!("positive class {}", name(label))));
+    let folds = dataset.models.iter().map(|model| model.folds.len()).max().unwrap_or(0);
+    facts.extend((folds > 0).then(|| format!("pooled over {}", counted(folds as u64, "fold"))));
+    if dataset.models.len() > 1 || scope.reference.is_some() {
+        facts.extend(match dataset.paired_by {
+            Some(Pairing::Id) => Some("rows paired by id".into()),
+            Some(Pairing::Position) => Some("rows paired by position".into()),
+            None => (dataset.models.len() > 1).then(|| "rows cannot be paired".into()),
+        });
+    }
+    facts
+}
+
+pub(in crate::report) fn majority(scope: &Scope) -> Option<String> {
+    let majority = scope.dataset.majority.as_ref()?;
+    Some(format!(
+        "Always answering the majority class ({}) has an accuracy of {}.",
+        name(&majority.class),
+        scope.decimals.value(majority.accuracy)
+    ))
+}

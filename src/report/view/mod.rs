@@ -1,0 +1,135 @@
+//! What templates see: results put into words, tables and figures. The HTML and Markdown reports share these views.
+
+mod block;
+mod changes;
+mod checks;
+mod classes;
+mod conclusion;
+mod confusion;
+mod differences;
+mod folds;
+mod leaderboard;
+mod models;
+mod overview;
+mod scope;
+mod sections;
+mod slices;
+mod sources;
+mod table;
+mod thresholds;
+
+pub(super) use block::{Block, Figure};
+pub(super) use checks::{Checks, gate_rule, gate_tally, gates_by_urgency};
+pub(super) use conclusion::{Conclusion, change_since_earlier, roster_changes};
+pub(super) use confusion::confusion_table;
+pub(super) use leaderboard::{compact_leaderboard, facts, leaderboard, majority};
+pub(super) use scope::Scope;
+pub(super) use table::{Cell, Table};
+
+use std::collections::HashSet;
+
+use serde::Serialize;
+
+use super::glossary::Entry;
+use crate::config::{Format, ReportOptions};
+use crate::metrics;
+use crate::plots::Plot;
+use crate::results::Results;
+use crate::text::{counted, one_line, shorten};
+use block::{Gallery, Link};
+use sections::DatasetView;
+
+/// The most failed gates, and the most findings, that a page lists.
+const CHECKS: usize = 200;
+
+#[derive(Serialize)]
+pub(super) struct Page {
+    title: String,
+    generated_at: String,
+    tool_version: String,
+    /// The report's first sentence.
+    conclusion: String,
+    date: String,
+    size: String,
+    /// How this run differs from the earlier one.
+    since_earlier: Vec<String>,
+    answers: Vec<Answer>,
+    checks: Checks,
+    gates: Option<Table>,
+    overview: Vec<Block>,
+    datasets: Vec<DatasetView>,
+    sources: Vec<Block>,
+    glossary: Vec<Entry>,
+    files: Vec<Link>,
+}
+
+/// One of the three questions at the top of the page.
+#[derive(Serialize)]
+struct Answer {
+    question: &'static str,
+    answer: String,
+    detail: String,
+    /// "good", "warning", "error", or empty for none.
+    tone: &'static str,
+}
+
+impl Page {
+    pub fn new(results: &Results, plots: &[Plot], options: &ReportOptions) -> Self {
+        let scopes = Scope::all(results, plots);
+        let gallery = Gallery::new(options);
+        let Conclusion { sentence, which, certainty, .. } = overview::conclusion(&scopes);
+        let models: HashSet<&str> =
+            results.datasets.iter().flat_map(|dataset| &dataset.models).map(|model| model.name.as_str()).collect();
+        let size = [counted(models.len() as u64, "model"), counted(scopes.len() as u64, "dataset")];
+        let files = [("metrics.json", true), ("metrics.csv", options.formats.contains(&Format::Csv))];
+        Self {
+            title: shorten(&one_line(&results.title), 200),
+            generated_at: results.generated_at.clone(),
+            tool_version: results.tool_version.clone(),
+            conclusion: sentence,
+            date: chrono::DateTime::parse_from_rfc3339(&results.generated_at)
+                .map_or_else(|_| results.generated_at.clone(), |time| format!("{} UTC", time.naive_utc())),
+            size: size.join(" on "),
+            since_earlier: change_since_earlier(results).into_iter().chain(roster_changes(results)).collect(),
+            answers: vec![which, certainty, checks::answer(results)],
+            checks: Checks::new(results, CHECKS, CHECKS),
+            gates: checks::gate_table(results),
+            overview: overview::blocks(&scopes),
+            datasets: scopes.iter().map(|scope| DatasetView::new(scope, &gallery)).collect(),
+            sources: sources::blocks(results),
+            glossary: glossary(results),
+            files: files.iter().filter(|(_, written)| *written).map(|(path, _)| Link::file(path)).collect(),
+        }
+    }
+}
+
+/// The metrics that this report holds, in the registry's order.
+fn glossary(results: &Results) -> Vec<Entry> {
+    let models = results.datasets.iter().flat_map(|dataset| &dataset.models);
+    let measured = models.flat_map(|model| {
+        [&model.measured].into_iter().chain(model.per_class.values().take(1).map(|class| &class.measured))
+    });
+    let keys: HashSet<&str> = measured.flat_map(|measured| measured.metrics.keys()).map(String::as_str).collect();
+    let has_top_k = keys.iter().filter_map(|key| metrics::find(key)).any(|metric| metric.top_k().is_some());
+    let used = |key: String| keys.contains(key.as_str()) || has_top_k && key == "top_k_accuracy";
+    metrics::all().filter(|metric| used(metric.key())).map(Entry::new).collect()
+}
+
+/// A stored report may hold a metric that this version does not know.
+fn metric_title(key: &str) -> String {
+    metrics::find(key).map_or_else(|| key.to_owned(), |metric| metric.title())
+}
+
+/// A metric's title inside a sentence: "recall", but "ROC AUC" and "Cohen's kappa".
+fn metric_phrase(key: &str) -> String {
+    let title = metric_title(key);
+    let first_word = title.split([' ', '-']).next().unwrap_or_default();
+    let is_name = first_word.len() < 2
+        || first_word.chars().skip(1).any(|c| !c.is_lowercase())
+        || ["Brier", "Hamming", "Matthews", "Kolmogorov"].contains(&first_word);
+    if is_name { title } else { format!("{}{}", first_word.to_lowercase(), &title[first_word.len()..]) }
+}
+
+fn higher_is_better(key: &str) -> bool {
+    metrics::find(key).is_none_or(|metric| metric.higher_is_better())
+}

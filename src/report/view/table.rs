@@ -1,0 +1,302 @@
+//! A table of formatted cells that collects its own footnotes: methods, rough intervals and reasons for dashes.
+
+use indexmap::{IndexMap, IndexSet};
+use serde::Serialize;
+
+use super::{higher_is_better, metric_phrase, metric_title};
+use crate::report::number::{self, DASH, Decimals};
+use crate::results::{Difference, Estimate, Mass, Method, Verdict};
+use crate::text::{list, name, one_line, shorten, thousands};
+
+const FOOTNOTES: usize = 12;
+
+#[derive(Serialize)]
+pub(in crate::report) struct Table {
+    pub caption: String,
+    /// Headings that span columns. If there are any, they cover all columns.
+    pub groups: Vec<Group>,
+    pub columns: Vec<Column>,
+    pub rows: Vec<Row>,
+    pub notes: Vec<String>,
+    pub footnotes: Vec<Footnote>,
+    /// Some cells hold a count and its share.
+    pub has_shares: bool,
+    pub sortable: bool,
+    #[serde(skip)]
+    decimals: Decimals,
+    #[serde(skip)]
+    confidence: f64,
+    #[serde(skip)]
+    methods: IndexMap<Method, IndexSet<String>>,
+    #[serde(skip)]
+    has_rough: bool,
+}
+
+#[derive(Serialize)]
+pub(in crate::report) struct Group {
+    title: String,
+    span: usize,
+}
+
+#[derive(Default, Serialize)]
+pub(in crate::report) struct Column {
+    pub title: String,
+    pub group: String,
+    pub numeric: bool,
+    pub primary: bool,
+    pub lower_is_better: bool,
+}
+
+#[derive(Serialize)]
+pub(in crate::report) struct Row {
+    /// Its place in the dataset's models, if the row is about one.
+    pub model: Option<usize>,
+    pub cells: Vec<Cell>,
+}
+
+#[derive(Serialize)]
+pub(in crate::report) struct Footnote {
+    mark: char,
+    text: String,
+}
+
+/// Empty fields are left out, since a large page has tens of thousands of cells.
+#[derive(Default, Serialize)]
+pub(in crate::report) struct Cell {
+    pub text: String,
+    /// Small print below the text, such as an interval.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub detail: String,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub delta: String,
+    /// The verdict on `delta`; without one, the kind of news that `text` is.
+    #[serde(skip_serializing_if = "str::is_empty")]
+    pub tone: &'static str,
+    /// The verdict on `delta` as a symbol, so that colour alone never carries it.
+    #[serde(skip_serializing_if = "str::is_empty")]
+    pub sign: &'static str,
+    /// The count in `text` as a percentage.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub share: String,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub colour: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub mark: Option<char>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub strong: bool,
+    /// It names its row.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub heading: bool,
+    /// It may be broken anywhere to fit.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub long: bool,
+    #[serde(skip)]
+    pub value: Option<f64>,
+}
+
+impl Cell {
+    pub fn text(text: impl Into<String>) -> Self {
+        let text = text.into();
+        Self { long: text.len() > 32, text, ..Self::default() }
+    }
+
+    /// A user's text.
+    pub fn label(text: &str) -> Self {
+        Self::text(if text.trim().is_empty() { "(empty)".into() } else { name(text) })
+    }
+
+    pub fn name(text: &str) -> Self {
+        Self { heading: true, ..Self::label(text) }
+    }
+
+    pub fn prose(text: &str) -> Self {
+        Self::text(prose(text))
+    }
+
+    pub fn count(count: u64) -> Self {
+        Self::text(thousands(count))
+    }
+
+    pub fn part(part: Mass, whole: f64) -> Self {
+        Self { share: number::percent(part.0 / whole), ..Self::text(number::mass(part)) }
+    }
+
+    pub fn with_detail(self, detail: impl Into<String>) -> Self {
+        Self { detail: detail.into(), ..self }
+    }
+}
+
+/// A message, on one line and of bounded length.
+pub(super) fn prose(text: &str) -> String {
+    shorten(&one_line(text), 1500)
+}
+
+pub(super) fn verdict_word(difference: &Difference) -> &'static str {
+    match difference.verdict {
+        Verdict::Better => "better",
+        Verdict::Worse => "worse",
+        Verdict::Unclear if difference.p.is_none() && difference.delta != 0.0 => "untested",
+        Verdict::Unclear => "unclear",
+    }
+}
+
+impl Table {
+    pub fn new(caption: impl Into<String>, decimals: Decimals, confidence: f64) -> Self {
+        Self {
+            caption: caption.into(),
+            groups: Vec::new(),
+            columns: Vec::new(),
+            rows: Vec::new(),
+            notes: Vec::new(),
+            footnotes: Vec::new(),
+            has_shares: false,
+            sortable: true,
+            decimals,
+            confidence,
+            methods: IndexMap::new(),
+            has_rough: false,
+        }
+    }
+
+    /// A table that holds no estimates.
+    pub fn plain(caption: impl Into<String>) -> Self {
+        Self::new(caption, Decimals(3), f64::NAN)
+    }
+
+    pub fn words<S: Into<String>>(mut self, titles: impl IntoIterator<Item = S>) -> Self {
+        self.columns.extend(titles.into_iter().map(|title| Column { title: title.into(), ..Column::default() }));
+        self
+    }
+
+    pub fn numbers<S: Into<String>>(mut self, titles: impl IntoIterator<Item = S>) -> Self {
+        let column = |title: S| Column { title: title.into(), numeric: true, ..Column::default() };
+        self.columns.extend(titles.into_iter().map(column));
+        self
+    }
+
+    pub fn metrics(mut self, keys: &[&str]) -> Self {
+        self.columns.extend(keys.iter().map(|key| Column {
+            title: metric_title(key),
+            numeric: true,
+            lower_is_better: !higher_is_better(key),
+            ..Column::default()
+        }));
+        self
+    }
+
+    /// Sets a heading over the columns added since the last one.
+    pub fn group(mut self, title: impl Into<String>) -> Self {
+        let (title, start) = (title.into(), self.groups.iter().map(|group| group.span).sum());
+        self.columns[start..].iter_mut().for_each(|column: &mut Column| column.group.clone_from(&title));
+        self.groups.push(Group { title, span: self.columns.len() - start });
+        self
+    }
+
+    pub fn push(&mut self, cells: impl IntoIterator<Item = Cell>) {
+        self.rows.push(Row { model: None, cells: cells.into_iter().collect() });
+    }
+
+    /// The value alone, or a dash with its reason.
+    pub fn value(&mut self, estimate: Option<&Estimate>) -> Cell {
+        match estimate {
+            Some(Estimate { value: Some(value), .. }) => {
+                Cell { value: Some(*value), ..Cell::text(self.decimals.value(*value)) }
+            }
+            Some(Estimate { reason, .. }) => self.dash(reason.as_deref().map(|reason| format!("Undefined: {reason}"))),
+            None => self.dash(Some("Not measured: the model's file lacks what this needs".into())),
+        }
+    }
+
+    /// The value with its interval, or with the reason that it has none.
+    pub fn estimate(&mut self, key: &str, estimate: Option<&Estimate>) -> Cell {
+        let mut cell = self.value(estimate);
+        let Some(estimate) = estimate.filter(|estimate| estimate.value.is_some()) else { return cell };
+        if let Some((low, high)) = estimate.low.zip(estimate.high) {
+            cell.detail = format!("{}{}", if estimate.rough { "≈ " } else { "" }, self.decimals.interval(low, high));
+            self.has_rough |= estimate.rough;
+            if let Some(keys) = estimate.method.map(|method| self.methods.entry(method).or_default())
+                && !keys.contains(key)
+            {
+                keys.insert(key.to_owned());
+            }
+        } else if let Some(reason) = &estimate.reason {
+            cell.mark = self.footnote(&format!("No interval: {reason}"));
+        }
+        cell
+    }
+
+    pub fn with_delta(&self, cell: Cell, difference: Option<&Difference>) -> Cell {
+        let Some(difference) = difference else { return cell };
+        let sign = match difference.verdict {
+            Verdict::Better => "✓",
+            Verdict::Worse => "✗",
+            Verdict::Unclear => "",
+        };
+        Cell { sign, delta: self.decimals.signed(difference.delta), tone: verdict_word(difference), ..cell }
+    }
+
+    pub fn dash(&mut self, reason: Option<String>) -> Cell {
+        Cell { mark: reason.and_then(|reason| self.footnote(&reason)), ..Cell::text(DASH) }
+    }
+
+    /// The letter of this footnote. Past the limit, all further ones share the last letter.
+    pub fn footnote(&mut self, text: &str) -> Option<char> {
+        let mut text = format!("{}.", prose(text).trim_end_matches('.'));
+        if self.footnotes.len() >= FOOTNOTES && self.footnotes.iter().all(|footnote| footnote.text != text) {
+            text = "The reason is in metrics.json.".into();
+        }
+        if let Some(known) = self.footnotes.iter().find(|footnote| footnote.text == text) {
+            return Some(known.mark);
+        }
+        let mark = ('a'..='z').nth(self.footnotes.len())?;
+        self.footnotes.push(Footnote { mark, text });
+        Some(mark)
+    }
+
+    /// Marks each column's best value among the rows that compete, unless they are all equal.
+    pub fn mark_best(&mut self, competes: impl Fn(&Row) -> bool) {
+        for (at, column) in self.columns.iter().enumerate() {
+            let rivals = self.rows.iter_mut().filter(|row| competes(row));
+            mark_best(rivals.map(|row| &mut row.cells[at]).collect(), column.lower_is_better);
+        }
+    }
+
+    /// Says what is left out, if anything is.
+    pub fn note_cap(&mut self, shown: usize, total: usize, things: &str, rest: &str) {
+        if shown < total {
+            let (shown, total) = (thousands(shown as u64), thousands(total as u64));
+            self.notes.push(format!("Showing {shown} of {total} {things}; {rest} has them all."));
+        }
+    }
+
+    /// For a table that names each method in a column.
+    pub fn forget_methods(&mut self) {
+        self.methods.clear();
+    }
+
+    pub fn finish(mut self) -> Self {
+        let level = number::level(self.confidence);
+        let each = self.methods.iter().map(|(method, keys)| match self.methods.len() {
+            1 => method.title().to_owned(),
+            _ => format!("{} for {}", method.title(), list(keys.iter().map(|key| metric_phrase(key)), 4)),
+        });
+        if !self.methods.is_empty() {
+            self.notes.push(format!("Ranges are {level} intervals: {}.", each.collect::<Vec<_>>().join("; ")));
+        }
+        if self.has_rough {
+            self.notes.push(format!("≈ marks a rough interval: with so few rows it may cover less than {level}."));
+        }
+        self.has_shares = self.rows.iter().flat_map(|row| &row.cells).any(|cell| !cell.share.is_empty());
+        self.sortable &= self.rows.len() > 2;
+        self
+    }
+}
+
+pub(super) fn mark_best(cells: Vec<&mut Cell>, lower_is_better: bool) {
+    let merit = |cell: &Cell| cell.value.map(|value| if lower_is_better { -value } else { value });
+    let best = cells.iter().filter_map(|cell| merit(cell)).reduce(f64::max);
+    let is_best = |cell: &Cell| merit(cell).zip(best).is_some_and(|(merit, best)| best - merit < 1e-12);
+    if !cells.iter().all(|cell| is_best(cell)) {
+        cells.into_iter().for_each(|cell| cell.strong = is_best(cell));
+    }
+}
