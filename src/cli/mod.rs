@@ -4,6 +4,7 @@ mod comment;
 mod completions;
 pub(crate) mod console;
 mod history;
+mod metrics;
 mod prune;
 mod render;
 mod schema;
@@ -35,6 +36,7 @@ enum Command {
     Verify(verify::Args),
     Render(render::Args),
     Prune(prune::Args),
+    Metrics(metrics::Args),
     Schema(schema::Args),
     Completions(completions::Args),
 }
@@ -59,6 +61,7 @@ pub fn run() -> ExitCode {
         Command::Verify(args) => verify::run(args),
         Command::Render(args) => render::run(args),
         Command::Prune(args) => prune::run(args),
+        Command::Metrics(args) => metrics::run(args),
         Command::Schema(args) => schema::run(args),
         Command::Completions(args) => completions::run(args),
     };

@@ -13,6 +13,8 @@ mod plan;
 mod reading;
 mod resolved;
 mod schema;
+#[cfg(test)]
+mod tests;
 mod written;
 mod yaml;
 

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use indexmap::IndexMap;
-use serde::de::{self, DeserializeSeed, Deserializer, MapAccess, SeqAccess, Visitor};
+use serde::de::{self, Deserialize, DeserializeSeed, Deserializer, MapAccess, SeqAccess, Visitor};
 use serde_json::Value;
 
 use crate::text::{name, thousands};
@@ -44,8 +44,9 @@ pub(super) struct Fault {
 
 pub(super) fn parse(text: &str) -> Result<Node, Fault> {
     check_brackets(text)?;
-    let mut root = Shape(&mut Counter::default()).deserialize(serde_yaml::Deserializer::from_str(text))?;
-    Spelling(&mut root).deserialize(serde_yaml::Deserializer::from_str(text))?;
+    let mut root = Shape(&mut Counter::default()).deserialize(first_document(text))?;
+    Spelling(&mut root).deserialize(first_document(text))?;
+    check_no_more(text)?;
     merge_keys(&mut root)
         .map_err(|place| Fault { line: line_of(text, place), cause: "`<<` takes a map or a list of maps".into() })?;
     Ok(root)
@@ -54,12 +55,27 @@ pub(super) fn parse(text: &str) -> Result<Node, Fault> {
 /// Reads the text again and fails on purpose at `place`.
 pub(super) fn line_of(text: &str, place: Place) -> Option<usize> {
     let mut counter = Counter { stop: Some(place), ..Counter::default() };
-    let stopped = Shape(&mut counter).deserialize(serde_yaml::Deserializer::from_str(text)).err()?;
+    let stopped = Shape(&mut counter).deserialize(first_document(text)).err()?;
     Some(stopped.location()?.line())
 }
 
 pub(super) fn write(value: &Value) -> String {
     serde_yaml::to_string(value).unwrap_or_else(|_| value.to_string())
+}
+
+fn first_document(text: &str) -> serde_yaml::Deserializer<'_> {
+    serde_yaml::Deserializer::from_str(text).next().unwrap_or_else(|| serde_yaml::Deserializer::from_str(""))
+}
+
+/// A closing `---` with nothing after it is harmless.
+fn check_no_more(text: &str) -> Result<(), Fault> {
+    for document in serde_yaml::Deserializer::from_str(text).skip(1) {
+        if let Err(error) = <()>::deserialize(document) {
+            let cause = "a second YAML document starts here; keep one, with no `---` between its keys".into();
+            return Err(Fault { cause, ..error.into() });
+        }
+    }
+    Ok(())
 }
 
 fn check_brackets(text: &str) -> Result<(), Fault> {
