@@ -1,6 +1,8 @@
 //! Compares classifiers from their prediction files.
 
+mod archive;
 mod cli;
+mod comment;
 mod config;
 mod data;
 mod error;
@@ -8,6 +10,7 @@ mod gates;
 mod input;
 mod metrics;
 mod paths;
+mod pipeline;
 mod plots;
 mod publish;
 mod report;

@@ -81,6 +81,7 @@ pub(super) fn run(args: Args) -> Result<Status> {
         let written = if page.exists() { &page } else { &plan.output };
         console::status(&format!("Report: {}", paths::shown(written, ".".as_ref())));
     }
+    super::comment::tell_github_actions(&results, &plan.output);
     Ok(status(&results))
 }
 

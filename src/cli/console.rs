@@ -45,7 +45,7 @@ fn write(mut stream: impl Write, text: &str) {
 }
 
 /// CI runners obey `::` at the start of a line, and `##[` or `##vso[` anywhere.
-fn harmless(text: &str) -> String {
+pub(super) fn harmless(text: &str) -> String {
     let defused = |line: &str| {
         let line = one_line(line).replace("##[", "## [").replace("##vso[", "## vso[");
         if line.trim_start().starts_with("::") { line.replacen("::", ": :", 1) } else { line }

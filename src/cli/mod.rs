@@ -1,10 +1,12 @@
 //! The command line: one file for each command, with its arguments and its `run`.
 
+mod build;
 mod comment;
 mod completions;
 pub(crate) mod console;
 mod history;
 mod metrics;
+mod progress;
 mod prune;
 mod render;
 mod schema;
@@ -31,6 +33,7 @@ Examples:
 
 #[derive(Subcommand)]
 enum Command {
+    Build(build::Args),
     Comment(comment::Args),
     History(history::Args),
     Verify(verify::Args),
@@ -56,6 +59,7 @@ enum Status {
 /// Runs the `clfreport` command line on this process's arguments.
 pub fn run() -> ExitCode {
     let outcome = match Cli::parse().command {
+        Command::Build(args) => build::run(args),
         Command::Comment(args) => comment::run(args),
         Command::History(args) => history::run(args),
         Command::Verify(args) => verify::run(args),

@@ -2,8 +2,11 @@
 
 use std::path::PathBuf;
 
-use super::Status;
-use crate::error::{Result, bail};
+use super::{Status, console};
+use crate::archive::{self, Retention};
+use crate::error::Result;
+use crate::pipeline::clock;
+use crate::text::counted;
 
 /// Remove old snapshots from an archive
 #[derive(clap::Args)]
@@ -25,6 +28,21 @@ pub(super) struct Args {
     dry_run: bool,
 }
 
-pub(super) fn run(_args: Args) -> Result<Status> {
-    bail!("`prune` is not built yet")
+pub(super) fn run(args: Args) -> Result<Status> {
+    let retention = Retention { keep_last: args.keep_last, keep_days: args.keep_days, now: clock::now()? };
+    let pruned = archive::prune(&args.archive, &retention, args.dry_run, &console::warn)?;
+    let verb = if args.dry_run { "Would remove" } else { "Removed" };
+    for name in &pruned.snapshots {
+        console::out(&format!("{verb} {name}"));
+    }
+    if let Some(name) = &pruned.spared {
+        console::out(&format!("Keeping {name}, the reference for --against"));
+    }
+    console::out(&format!(
+        "{verb} {} and {} of kept predictions, leaving {}.",
+        counted(pruned.snapshots.len() as u64, "snapshot"),
+        counted(pruned.predictions as u64, "file"),
+        counted(pruned.remaining as u64, "snapshot"),
+    ));
+    Ok(Status::Success)
 }

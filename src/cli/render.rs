@@ -2,8 +2,10 @@
 
 use std::path::PathBuf;
 
-use super::Status;
-use crate::error::{Result, bail};
+use super::{Status, console};
+use crate::config::ReportOptions;
+use crate::error::Result;
+use crate::pipeline::build;
 
 /// Draw a stored report again, without the prediction files
 #[derive(clap::Args)]
@@ -16,8 +18,14 @@ pub(super) struct Args {
     /// The folder to write
     #[arg(short, long, value_name = "DIR")]
     output: PathBuf,
+    /// A folder of templates, as `report.templates` in a config
+    #[arg(long, value_name = "DIR")]
+    templates: Option<PathBuf>,
 }
 
-pub(super) fn run(_args: Args) -> Result<Status> {
-    bail!("`render` is not built yet")
+pub(super) fn run(args: Args) -> Result<Status> {
+    let options = ReportOptions { templates: args.templates, ..ReportOptions::default() };
+    build::render(&args.report, &args.output, &options, &console::warn)?;
+    console::out(&format!("Report: {}", args.output.join("index.html").display()));
+    Ok(Status::Success)
 }

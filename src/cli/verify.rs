@@ -2,8 +2,10 @@
 
 use std::path::PathBuf;
 
-use super::Status;
-use crate::error::{Result, bail};
+use super::{Status, console};
+use crate::archive;
+use crate::error::Result;
+use crate::text::counted;
 
 /// Check a report or a whole archive against its checksums
 #[derive(clap::Args)]
@@ -16,6 +18,15 @@ pub(super) struct Args {
     path: PathBuf,
 }
 
-pub(super) fn run(_args: Args) -> Result<Status> {
-    bail!("`verify` is not built yet")
+pub(super) fn run(args: Args) -> Result<Status> {
+    let verified = archive::verify(&args.path)?;
+    let snapshots = verified.snapshots.map(|count| format!(" of {}", counted(count as u64, "snapshot")));
+    let checked = format!("Checked {}{}", counted(verified.files as u64, "file"), snapshots.unwrap_or_default());
+    if verified.problems.is_empty() {
+        console::out(&format!("{checked}: all are as they were written."));
+        return Ok(Status::Success);
+    }
+    verified.problems.iter().for_each(|problem| console::out(&problem.to_string()));
+    console::out(&format!("{checked}: {}.", counted(verified.problems.len() as u64, "problem")));
+    Ok(Status::Failed)
 }

@@ -1,7 +1,9 @@
 //! A sheet of fixed width that grows downwards, and the marks that can be put on it.
 
 use plotters::coord::Shift;
-use plotters::prelude::{Circle, Color, DrawingArea, IntoDrawingArea, PathElement, Rectangle, SVGBackend, Text};
+use plotters::prelude::{
+    Circle, Color, DrawingArea, IntoDrawingArea, PathElement, Polygon, Rectangle, SVGBackend, Text,
+};
 use plotters::style::text_anchor::{Pos, VPos};
 
 use super::lettering;
@@ -108,6 +110,12 @@ impl Canvas {
             let style = colour.mix((opacity * 100.0).round() / 100.0).filled();
             self.add(|area| area.draw(&Rectangle::new([units(from), units(to)], style)));
         }
+    }
+
+    /// A tinted polygon.
+    pub fn area(&mut self, outline: impl IntoIterator<Item = Point>, colour: Colour, opacity: f64) {
+        let outline: Vec<_> = outline.into_iter().filter(is_finite).map(units).collect();
+        self.add(|area| area.draw(&Polygon::new(outline, colour.mix(opacity).filled())));
     }
 
     /// Marks that belong to one model, which the page can then highlight.

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::legend::{Entry, Swatch};
 use super::style::{PALETTE_SIZE, Stroke, palette};
-use crate::results::{Dataset, Model, Results};
+use crate::results::{Dataset, Model, Night, Results};
 use crate::text::{counted, name};
 
 const CHARTED: usize = 10;
@@ -67,14 +67,15 @@ pub(super) struct Cast<'a> {
     pub dataset: &'a Dataset,
     /// The charted models, best first.
     pub members: Vec<Member<'a>>,
+    pub trend: &'a [Night],
     confidence: f64,
     among_several: bool,
 }
 
 impl<'a> Cast<'a> {
-    pub fn new(results: &Results, dataset: &'a Dataset) -> Self {
+    pub fn new(results: &'a Results, dataset: &'a Dataset) -> Self {
         let (confidence, among_several) = (results.confidence, results.datasets.len() > 1);
-        Self { dataset, members: members(results, dataset), confidence, among_several }
+        Self { dataset, members: members(results, dataset), trend: &results.trend, confidence, among_several }
     }
 
     /// The members that may stand in one chart: those tested on the same rows.

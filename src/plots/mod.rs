@@ -16,11 +16,13 @@ mod raster;
 mod style;
 #[cfg(test)]
 mod tests;
+mod trend;
 
 use rayon::prelude::*;
 
 pub(crate) use cast::{charted, colour};
 pub(crate) use raster::Fonts;
+pub(crate) use trend::Trend;
 
 use crate::error::{Error, Result};
 use crate::results::Results;
@@ -51,6 +53,7 @@ macro_rules! charts {
 charts! {
     Metrics "metrics" charts::metrics::draw,
     Deltas "deltas" charts::deltas::draw,
+    Trend "trend" trend::recent,
     Roc "roc" charts::curves::roc,
     PrecisionRecall "precision_recall" charts::curves::precision_recall,
     Gain "gain" charts::gain::draw,

@@ -10,6 +10,7 @@ use walkdir::WalkDir;
 
 use super::{Checksums, SUMS};
 use crate::error::{InFile, Result};
+use crate::paths;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Durability {
@@ -70,7 +71,7 @@ pub(crate) fn unlisted(folder: &Path, sums: &Checksums) -> Result<Vec<PathBuf>> 
     while let Some(entry) = walk.next() {
         let entry = entry.in_file(folder)?;
         let relative = entry.path().strip_prefix(folder).in_file(folder)?;
-        let name = relative.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
+        let name = paths::slashed(relative);
         let kind = entry.file_type();
         if kind.is_dir() && subfolders.contains(name.as_str()) || kind.is_file() && sums.covers(&name) {
             continue;

@@ -83,6 +83,10 @@ pub(crate) fn publish(output: &Path, report: &Report) -> Result<()> {
     Ok(())
 }
 
+pub(crate) fn holds_report(folder: &Path) -> bool {
+    is_report(&own_files(folder))
+}
+
 /// The files of the report in `folder`: none, unless its list of checksums is a report's.
 fn own_files(folder: &Path) -> Checksums {
     Checksums::read(folder).ok().filter(is_report).unwrap_or_default()

@@ -15,7 +15,7 @@ pub(super) const ALWAYS_WRONG: &str = "details/always_wrong.csv";
 
 /// A user's text. A spreadsheet would run one that starts like a formula.
 #[derive(Clone, Copy, Default)]
-struct Text<'a>(&'a str);
+pub(crate) struct Text<'a>(pub &'a str);
 
 impl Serialize for Text<'_> {
     fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
@@ -135,7 +135,7 @@ fn list(path: &str, header: &str, rows: impl Iterator<Item = impl Serialize>) ->
     rows.peek().is_some().then(|| Ok((path.to_owned(), write(header, rows)?))).transpose()
 }
 
-fn write(header: &str, mut rows: impl Iterator<Item = impl Serialize>) -> Result<Vec<u8>> {
+pub(crate) fn write(header: &str, mut rows: impl Iterator<Item = impl Serialize>) -> Result<Vec<u8>> {
     let failed = |cause: &dyn std::error::Error| Error::new(format!("cannot write a CSV file: {cause}"));
     let mut writer = csv::WriterBuilder::new().has_headers(false).from_writer(Vec::new());
     writer.write_record(header.split(',')).map_err(|cause| failed(&cause))?;

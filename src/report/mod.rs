@@ -1,6 +1,6 @@
 //! Turns results into the files of a report folder and the text for a terminal. Nothing here writes to disk.
 
-mod csv;
+pub(crate) mod csv;
 mod glossary;
 mod junit;
 mod markdown;

@@ -28,6 +28,7 @@ const BUILT_IN: &[(&str, &str)] = &embed![
     "script.js",
     "style.css",
     "summary.md",
+    "trend.html",
 ];
 
 /// What the report folder holds beside rendered templates, in lower case.

@@ -75,6 +75,11 @@ impl Night {
     pub fn date(&self) -> &str {
         self.generated_at.split('T').next().unwrap_or_default()
     }
+
+    /// Hours and minutes.
+    pub fn clock(&self) -> &str {
+        self.generated_at.get(11..16).unwrap_or_default()
+    }
 }
 
 impl NightStatus {
@@ -87,6 +92,12 @@ impl NightStatus {
 impl NightDataset {
     pub fn model(&self, name: &str) -> Option<&NightModel> {
         self.models.iter().find(|model| model.name == name)
+    }
+
+    /// The best ten models and the baseline.
+    pub fn charted(&self) -> Vec<&NightModel> {
+        let models = self.models.iter().enumerate();
+        models.filter(|(at, model)| *at < 10 || self.baseline.as_ref() == Some(&model.name)).map(|it| it.1).collect()
     }
 
     pub fn point(&self, model: &NightModel, series: &Series) -> Option<Point> {
@@ -104,11 +115,11 @@ impl Series {
         Self { metric: metric.into(), class: None, slice: None, fold_mean: false }
     }
 
-    /// "recall of class Yes, worst country".
-    pub fn title(&self) -> String {
+    /// What follows the metric's title: " of class Yes, worst country".
+    pub fn scope(&self) -> String {
         let class = self.class.as_ref().map(|class| format!(" of class {}", crate::text::name(class)));
         let slice = self.slice.as_ref().map(|column| format!(", worst {}", crate::text::name(column)));
         let folds = if self.fold_mean { ", mean over folds" } else { "" };
-        format!("{}{}{}{folds}", self.metric, class.unwrap_or_default(), slice.unwrap_or_default())
+        format!("{}{}{folds}", class.unwrap_or_default(), slice.unwrap_or_default())
     }
 }

@@ -44,11 +44,11 @@ fn by_model(members: &[&Member], figure: impl Fn(&Member) -> String) -> String {
     members.iter().map(|member| format!("{} {}", member.name(), figure(member))).collect::<Vec<_>>().join(", ")
 }
 
-fn metric_title(key: &str) -> String {
+pub(super) fn metric_title(key: &str) -> String {
     crate::metrics::find(key).map_or_else(|| crate::text::name(key), |metric| metric.title())
 }
 
-fn lower_is_better(key: &str) -> bool {
+pub(super) fn lower_is_better(key: &str) -> bool {
     crate::metrics::find(key).is_some_and(|metric| !metric.higher_is_better())
 }
 

@@ -52,6 +52,7 @@ enum Place {
 fn place(kind: PlotKind) -> Place {
     match kind {
         PlotKind::Metrics => Place::Leaderboard,
+        PlotKind::Trend => Place::Trend,
         PlotKind::Deltas => Place::Differences,
         PlotKind::Roc | PlotKind::PrecisionRecall | PlotKind::Gain => Place::Curves,
         PlotKind::Confusion => Place::Confusion,

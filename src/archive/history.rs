@@ -1,0 +1,161 @@
+//! An archive's trend as text.
+
+use std::path::Path;
+
+use comfy_table::{Table, presets};
+use indexmap::IndexSet;
+use serde::Serialize;
+
+use super::changes::{self, Change, Kind};
+use super::git::Git;
+use super::snapshot::Snapshot;
+use super::{Archive, Warn, Writer};
+use crate::error::{InFile, Result};
+use crate::report::csv::{self, Text};
+use crate::results::{NightDataset, NightStatus, SCHEMA_VERSION, store};
+use crate::text::{counted, name, one_line, shorten};
+
+/// More would not fit a terminal.
+const MODELS_IN_TABLE: usize = 6;
+const CSV_HEADER: &str =
+    "snapshot,generated_at,status,commit,dataset,model,fingerprint,metric,class,slice,fold_mean,value,low,high";
+
+#[derive(Debug, Clone, Copy, clap::ValueEnum)]
+pub(crate) enum HistoryFormat {
+    /// The primary metric of the best models
+    Table,
+    Json,
+    Csv,
+}
+
+/// Also rewrites the trend page, if the archive can be written.
+pub(crate) fn history(path: &Path, format: HistoryFormat, warn: Warn) -> Result<String> {
+    let archive = Archive::open(path)?;
+    let print = |snapshots: &[Snapshot]| match format {
+        HistoryFormat::Table => Ok(tables(snapshots)),
+        HistoryFormat::Json => String::from_utf8(json(snapshots)?).in_file(path),
+        HistoryFormat::Csv => String::from_utf8(csv(snapshots)?).in_file(path),
+    };
+    match Writer::open(archive.clone(), warn) {
+        Ok(writer) => {
+            writer.refresh_page(warn);
+            print(&writer.listing.snapshots)
+        }
+        Err(cause) => {
+            warn(&format!("the trend page was not refreshed. {cause}"));
+            print(&archive.list(warn)?.snapshots)
+        }
+    }
+}
+
+#[derive(Serialize)]
+struct Value<'a> {
+    dataset: &'a str,
+    model: &'a str,
+    fingerprint: &'a str,
+    metric: &'a str,
+    class: Option<&'a str>,
+    slice: Option<&'a str>,
+    fold_mean: bool,
+    value: f64,
+    low: Option<f64>,
+    high: Option<f64>,
+}
+
+fn values(snapshot: &Snapshot) -> impl Iterator<Item = Value<'_>> {
+    let models =
+        snapshot.night().datasets.iter().flat_map(|dataset| dataset.models.iter().map(move |it| (dataset, it)));
+    models.flat_map(|(dataset, model)| {
+        dataset.series.iter().zip(&model.points).filter_map(move |(series, &point)| {
+            Some(Value {
+                dataset: &dataset.name,
+                model: &model.name,
+                fingerprint: dataset.basis(model).0,
+                metric: &series.metric,
+                class: series.class.as_deref(),
+                slice: series.slice.as_deref(),
+                fold_mean: series.fold_mean,
+                value: point?.0,
+                low: point?.1,
+                high: point?.2,
+            })
+        })
+    })
+}
+
+fn json(snapshots: &[Snapshot]) -> Result<Vec<u8>> {
+    #[derive(Serialize)]
+    struct History<'a> {
+        schema_version: u32,
+        snapshots: Vec<Entry<'a>>,
+    }
+    #[derive(Serialize)]
+    struct Entry<'a> {
+        snapshot: String,
+        generated_at: &'a str,
+        status: NightStatus,
+        git: &'a Option<Git>,
+        problems: &'a [String],
+        changes: Vec<String>,
+        values: Vec<Value<'a>>,
+    }
+    let entries = snapshots.iter().zip(changes::each(snapshots)).map(|(snapshot, changes)| Entry {
+        snapshot: snapshot.name.to_string(),
+        generated_at: &snapshot.night().generated_at,
+        status: snapshot.night().status,
+        git: &snapshot.manifest.git,
+        problems: &snapshot.manifest.problems,
+        changes: changes.into_iter().map(|change| change.text).collect(),
+        values: values(snapshot).collect(),
+    });
+    store::pretty_json(&History { schema_version: SCHEMA_VERSION, snapshots: entries.collect() })
+}
+
+fn csv(snapshots: &[Snapshot]) -> Result<Vec<u8>> {
+    let rows = snapshots.iter().flat_map(|snapshot| {
+        let night = snapshot.night();
+        let commit = snapshot.manifest.git.as_ref().map(|git| Text(&git.commit));
+        let build = (snapshot.name.to_string(), Text(&night.generated_at), night.status, commit);
+        values(snapshot).map(move |it| {
+            let subject = (
+                [it.dataset, it.model, it.fingerprint, it.metric].map(Text),
+                [it.class, it.slice].map(|it| it.map(Text)),
+            );
+            (build.clone(), subject, it.fold_mean, it.value, it.low, it.high)
+        })
+    });
+    csv::write(CSV_HEADER, rows)
+}
+
+fn tables(snapshots: &[Snapshot]) -> String {
+    let changes = changes::each(snapshots);
+    let mut seen = IndexSet::new();
+    let newest_first = snapshots.iter().rev().flat_map(|snapshot| &snapshot.night().datasets);
+    let tables: Vec<String> =
+        newest_first.filter(|it| seen.insert(&it.name)).map(|it| table(snapshots, &changes, it)).collect();
+    if tables.is_empty() { "The archive has no snapshots yet.".into() } else { tables.join("\n\n") }
+}
+
+fn table(snapshots: &[Snapshot], changes: &[Vec<Change>], latest: &NightDataset) -> String {
+    let Some(series) = latest.series.first() else { return String::new() };
+    let models = &latest.models[..latest.models.len().min(MODELS_IN_TABLE)];
+    let mut table = Table::new();
+    table.load_style(presets::NOTHING);
+    let names = models.iter().map(|model| shorten(&one_line(&model.name), 24));
+    table.set_header(["Snapshot".into(), "Gates".into()].into_iter().chain(names).chain(["What changed".into()]));
+    for (snapshot, changes) in snapshots.iter().zip(changes) {
+        let Some(dataset) = snapshot.night().dataset(&latest.name) else { continue };
+        let values = models.iter().map(|model| {
+            let point = dataset.model(&model.name).and_then(|model| dataset.point(model, series));
+            point.map_or_else(|| "–".into(), |point| format!("{:.4}", point.0))
+        });
+        // The columns show small moves already.
+        let told = changes.iter().find(|change| change.kind != Kind::Move).map(|change| one_line(&change.text));
+        table.add_row([snapshot.name.to_string(), snapshot.verdict()].into_iter().chain(values).chain(told));
+    }
+    let cut = match latest.models.len() > models.len() {
+        true => format!(" (the best of {}; --format csv has all)", counted(latest.models.len() as u64, "model")),
+        false => String::new(),
+    };
+    format!("Dataset {}: {}{cut}\n\n{}", name(&latest.name), name(&series.metric), table.trim_fmt())
+}

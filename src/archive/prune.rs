@@ -1,0 +1,93 @@
+//! Removes old snapshots, and the predictions that no other snapshot uses.
+
+use std::collections::BTreeSet;
+use std::fs;
+use std::path::Path;
+
+use chrono::{DateTime, TimeDelta, Utc};
+
+use super::snapshot::{Listing, Name};
+use super::{Archive, Warn, Writer, reference};
+use crate::error::{InFile, Result};
+use crate::publish::{Checksums, disk};
+
+/// A snapshot stays if either rule keeps it.
+pub(crate) struct Retention {
+    pub keep_last: usize,
+    pub keep_days: Option<u32>,
+    pub now: DateTime<Utc>,
+}
+
+pub(crate) struct Pruned {
+    pub snapshots: Vec<String>,
+    pub predictions: usize,
+    pub remaining: usize,
+    /// The reference, if it stays only because it is one.
+    pub spared: Option<String>,
+}
+
+pub(crate) fn prune(path: &Path, retention: &Retention, dry_run: bool, warn: Warn) -> Result<Pruned> {
+    let archive = Archive::open(path)?;
+    if dry_run {
+        return Ok(select(&archive, &archive.list(warn)?, retention, warn)?.outcome());
+    }
+    let mut writer = Writer::open(archive.clone(), warn)?;
+    let selection = select(&archive, &writer.listing, retention, warn)?;
+    writer.remove(&selection.snapshots)?;
+    for name in &selection.predictions {
+        let path = archive.kept().path(name);
+        fs::remove_file(&path).in_file(&path)?;
+    }
+    writer.refresh_page(warn);
+    Ok(selection.outcome())
+}
+
+struct Selection {
+    snapshots: BTreeSet<Name>,
+    predictions: Vec<String>,
+    remaining: usize,
+    spared: Option<Name>,
+}
+
+impl Selection {
+    fn outcome(&self) -> Pruned {
+        Pruned {
+            snapshots: self.snapshots.iter().map(Name::to_string).collect(),
+            predictions: self.predictions.len(),
+            remaining: self.remaining,
+            spared: self.spared.as_ref().map(Name::to_string),
+        }
+    }
+}
+
+fn select(archive: &Archive, listing: &Listing, retention: &Retention, warn: Warn) -> Result<Selection> {
+    let names = listing.names();
+    let is_recent =
+        |name: &Name| retention.keep_days.is_some_and(|days| retention.now - name.time <= TimeDelta::days(days.into()));
+    let older = &names[..names.len().saturating_sub(retention.keep_last)];
+    let mut snapshots: BTreeSet<Name> = older.iter().copied().filter(|name| !is_recent(name)).collect();
+    let spared = reference::pick(archive, listing, warn).map(|(name, _)| name).filter(|name| snapshots.remove(name));
+    snapshots.retain(|&name| {
+        let obstacle = obstacle_to_removing(&archive.snapshot_folder(name));
+        obstacle
+            .inspect(|why| warn(&format!("snapshot {name} stays: {why}. Remove it yourself if it can go.")))
+            .is_none()
+    });
+
+    let mut predictions = archive.kept().names()?;
+    if let Some((name, _)) = listing.unreadable.iter().find(|(name, _)| !snapshots.contains(name)) {
+        warn(&format!("all kept predictions stay, since snapshot {name} cannot be read and may use any of them."));
+        predictions.clear();
+    }
+    let staying = listing.snapshots.iter().filter(|snapshot| !snapshots.contains(&snapshot.name));
+    let used: BTreeSet<&String> = staying.flat_map(|snapshot| &snapshot.manifest.kept_predictions).collect();
+    predictions.retain(|name| !used.contains(name));
+    Ok(Selection { remaining: names.len() - snapshots.len(), snapshots, predictions, spared })
+}
+
+fn obstacle_to_removing(folder: &Path) -> Option<String> {
+    match Checksums::read(folder).and_then(|sums| disk::unlisted(folder, &sums)) {
+        Ok(others) => others.first().map(|name| format!("it holds {}, which clfreport did not write", name.display())),
+        Err(cause) => Some(format!("there is no record of which files clfreport wrote ({cause})")),
+    }
+}

@@ -1,0 +1,177 @@
+//! Changes an archive. Everything is written and synced in a work folder, and enters the archive by a rename.
+
+use std::collections::BTreeSet;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use chrono::{DateTime, Utc};
+
+use super::git::Git;
+use super::kept::Kept;
+use super::snapshot::{CONFIG, Listing, MANIFEST, Manifest, Name, Snapshot};
+use super::{Archive, Format, MARKER, Marker, PAGE, PREDICTIONS, SNAPSHOTS, WAY_OUT, Warn, night, page};
+use crate::config::Plan;
+use crate::data::Predictions;
+use crate::error::{InFile, Result, bail};
+use crate::publish::disk::{self, Durability};
+use crate::publish::{Checksums, Lock, Report};
+use crate::results::{Code, GateStatus, Night, Results, SCHEMA_VERSION, store};
+
+const LOCK: &str = ".clfreport-lock";
+const WORK: &str = ".clfreport-work";
+const STAGED_SNAPSHOT: &str = "snapshot";
+const PROBLEMS_KEPT: usize = 5;
+
+/// The only writer of an archive for as long as it lives, so a build's reference is the build before it.
+pub(crate) struct Writer {
+    pub(super) archive: Archive,
+    pub(super) listing: Listing,
+    work: PathBuf,
+    _lock: Lock,
+}
+
+/// A snapshot that is on disk in full, and not yet in the archive.
+pub(crate) struct Staged(Snapshot);
+
+impl Writer {
+    pub fn open_or_create(path: &Path, warn: Warn) -> Result<Self> {
+        fs::create_dir_all(path).in_file(path)?;
+        let mut writer = Self::lock(Archive { root: path.to_owned() }, warn)?;
+        if !Archive::is_at(path) {
+            if let Some(name) = [MARKER, PAGE, SNAPSHOTS, PREDICTIONS].iter().find(|name| path.join(name).exists()) {
+                bail!(
+                    "{}: an archive needs this name, and there is no {MARKER} to show that clfreport wrote it. \
+                     Choose another folder, or restore {MARKER}.",
+                    path.join(name).display()
+                );
+            }
+            let marker = Marker { schema_version: SCHEMA_VERSION, format: Format::Archive };
+            writer.replace_file(MARKER, &store::pretty_json(&marker)?)?;
+            // Only readable folders can be synced, and the archive's parent need not be one.
+            let _ = disk::sync_folder(&path.join(".."));
+        }
+        writer.listing = Archive::open(path)?.list(warn)?;
+        for folder in [SNAPSHOTS, PREDICTIONS].map(|part| path.join(part)) {
+            fs::create_dir_all(&folder).in_file(&folder)?;
+        }
+        Ok(writer)
+    }
+
+    pub(super) fn open(archive: Archive, warn: Warn) -> Result<Self> {
+        let mut writer = Self::lock(archive, warn)?;
+        writer.listing = writer.archive.list(warn)?;
+        Ok(writer)
+    }
+
+    fn lock(archive: Archive, warn: Warn) -> Result<Self> {
+        let root = &archive.root;
+        let waiting = || warn(&format!("waiting for another clfreport to finish with {}", root.display()));
+        let _lock = Lock::acquire(root.join(LOCK), waiting).in_file(root)?;
+        let work = root.join(WORK);
+        if work.exists() {
+            fs::remove_dir_all(&work).in_file(&work)?;
+        }
+        fs::create_dir(&work).in_file(&work)?;
+        Ok(Self { archive, listing: Listing::default(), work, _lock })
+    }
+
+    /// Returns the name under which the predictions will be kept once the snapshot is committed.
+    pub fn keep(&self, predictions: &Predictions) -> Result<String> {
+        Kept { folder: self.work.clone() }.stage(predictions, &self.archive.kept())
+    }
+
+    /// The trend up to a build at `time`, for its own report.
+    pub fn recent_trend(&self, results: &Results, time: DateTime<Utc>, accept: bool) -> Vec<Night> {
+        let earlier = self.listing.snapshots.iter().filter(|snapshot| snapshot.name.time <= time);
+        night::recent(&earlier.map(Snapshot::night).collect::<Vec<_>>(), &night::of(results, accept))
+    }
+
+    pub fn stage(
+        &self,
+        plan: &Plan,
+        results: &Results,
+        report: &Report,
+        time: DateTime<Utc>,
+        accept: bool,
+    ) -> Result<Staged> {
+        if let Some(name) = [MANIFEST, CONFIG].iter().find(|name| report.sums.covers(name)) {
+            bail!("a snapshot has its own {name}. Rename the template that makes one.");
+        }
+        let manifest = manifest(plan, results, accept);
+        let json = serde_json::to_vec(&manifest).in_file(Path::new(MANIFEST))?;
+        let extra = [(MANIFEST.to_owned(), json), (CONFIG.to_owned(), plan.resolved_yaml().into_bytes())];
+        let sums = report.sums.and(Checksums::of(&extra)?);
+        let files: Vec<_> = report.files.iter().chain(&extra).collect();
+        disk::write_folder(&self.work.join(STAGED_SNAPSHOT), &files, &sums, Durability::Synced)?;
+        disk::sync_folder(&self.archive.root)?;
+        Ok(Staged(Snapshot::new(Name::next(time, &self.listing.names()), manifest, &sums)))
+    }
+
+    /// Predictions enter first, so that no snapshot ever lacks its own.
+    pub fn commit(&mut self, Staged(snapshot): Staged) -> Result<()> {
+        let predictions = self.archive.kept().folder;
+        Kept { folder: self.work.clone() }.move_all_to(&predictions)?;
+        disk::sync_folder(&predictions)?;
+        let folder = self.archive.snapshot_folder(snapshot.name);
+        fs::rename(self.work.join(STAGED_SNAPSHOT), &folder).in_file(&folder)?;
+        disk::sync_folder(&self.archive.root.join(SNAPSHOTS))?;
+        let place = self.listing.snapshots.partition_point(|earlier| earlier.name < snapshot.name);
+        self.listing.snapshots.insert(place, snapshot);
+        Ok(())
+    }
+
+    /// Snapshots leave by a rename too, and for good before their predictions do.
+    pub(super) fn remove(&mut self, names: &BTreeSet<Name>) -> Result<()> {
+        for &name in names {
+            let folder = self.archive.snapshot_folder(name);
+            fs::rename(&folder, self.work.join(name.to_string())).in_file(&folder)?;
+        }
+        self.listing.snapshots.retain(|snapshot| !names.contains(&snapshot.name));
+        self.listing.unreadable.retain(|(name, _)| !names.contains(name));
+        if names.is_empty() {
+            return Ok(());
+        }
+        disk::sync_folder(&self.archive.root.join(SNAPSHOTS))?;
+        names.iter().try_for_each(|name| fs::remove_dir_all(self.work.join(name.to_string())).in_file(&self.work))
+    }
+
+    /// The page can always be made again, so a failure is only a warning.
+    pub fn refresh_page(&self, warn: Warn) {
+        let written = page::render(&self.listing).and_then(|html| self.replace_file(PAGE, html.as_bytes()));
+        if let Err(cause) = written {
+            warn(&format!("the trend page was not refreshed; `clfreport history` tries again. {cause}"));
+        }
+    }
+
+    fn replace_file(&self, name: &str, bytes: &[u8]) -> Result<()> {
+        let (staged, path) = (self.work.join(name), self.archive.root.join(name));
+        disk::write_file(&staged, bytes, Durability::Synced)?;
+        fs::rename(&staged, &path).in_file(&path)?;
+        disk::sync_folder(&self.archive.root)
+    }
+}
+
+impl Drop for Writer {
+    fn drop(&mut self) {
+        // If this fails the next writer tries again.
+        let _ = fs::remove_dir_all(&self.work);
+    }
+}
+
+fn manifest(plan: &Plan, results: &Results, accept: bool) -> Manifest {
+    let failed = || results.gates.iter().filter(|gate| gate.status == GateStatus::Failed).map(|gate| &gate.message);
+    let refused = results.findings.iter().filter(|finding| finding.code == Code::FileRefused);
+    let problems = refused.map(|finding| &finding.message).chain(failed()).map(|it| it.trim_end_matches(WAY_OUT));
+    let models = results.datasets.iter().flat_map(|dataset| &dataset.models);
+    let kept: BTreeSet<&String> = models.flat_map(|model| &model.kept_predictions).collect();
+    Manifest {
+        schema_version: SCHEMA_VERSION,
+        tool_version: results.tool_version.clone(),
+        title: results.title.clone(),
+        git: Git::of(&plan.base),
+        failed_gates: failed().count(),
+        problems: problems.take(PROBLEMS_KEPT).filter_map(|message| message.lines().next()).map(Into::into).collect(),
+        kept_predictions: kept.into_iter().cloned().collect(),
+        run: night::of(results, accept),
+    }
+}

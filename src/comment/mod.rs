@@ -1,0 +1,165 @@
+//! A report's one comment on a pull or merge request.
+
+pub(crate) mod actions;
+mod client;
+mod target;
+
+use std::path::Path;
+use std::time::Duration;
+use std::{fs, thread};
+
+use serde_json::{Value, json};
+use ureq::http::Method;
+
+pub(crate) use target::{Forge, Given, Target};
+
+use crate::error::{InFile, Result, bail};
+use crate::results::store;
+use crate::text;
+use client::{Client, Failure, FailureKind};
+
+const SUMMARY: &str = "summary.md";
+const LONGEST_COMMENT: usize = 65_536;
+const ATTEMPTS: u32 = 4;
+const LONGEST_WAIT: Duration = Duration::from_secs(120);
+const MOST_PAGES: usize = 200;
+
+pub(crate) struct Comment {
+    /// The hidden first line by which the comment is found again.
+    marker: String,
+    pub body: String,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum Posted {
+    Created,
+    Updated,
+}
+
+impl Comment {
+    /// Reports share a comment if they have the same `key` or, without one, the same title and datasets.
+    pub fn of_report(folder: &Path, key: Option<&str>) -> Result<Self> {
+        let results = store::read_metrics(folder)?;
+        let path = folder.join(SUMMARY);
+        if !path.is_file() {
+            bail!("{}: missing. Build the report with `markdown` among `report.formats`.", path.display());
+        }
+        let mut datasets: Vec<&str> = results.datasets.iter().map(|dataset| dataset.name.as_str()).collect();
+        datasets.sort_unstable();
+        let identity = key.map_or_else(|| format!("{}\n{}", results.title, datasets.join("\n")), Into::into);
+        let marker = format!("<!-- clfreport:{} -->", &text::sha256(identity.as_bytes())[..16]);
+        let body = format!("{marker}\n{}", fs::read_to_string(&path).in_file(&path)?);
+        if body.chars().count() > LONGEST_COMMENT {
+            bail!(
+                "{}: too long for a comment, which holds 65,536 characters. Shorten it, or its template.",
+                path.display()
+            );
+        }
+        Ok(Self { marker, body })
+    }
+
+    /// Every attempt looks for the comment first, so one that arrived although its answer was lost is not sent again.
+    pub fn post(&self, target: &Target, warn: &dyn Fn(&str)) -> Result<Posted> {
+        let mut session = Session { client: Client::new(target)?, target, comment: self, may_create: true };
+        let mut attempt = 1;
+        loop {
+            let Failure { message, kind } = match session.create_or_update() {
+                Ok(posted) => return Ok(posted),
+                Err(failure) => failure,
+            };
+            let wait = match kind {
+                FailureKind::Refused { status } => bail!("{message}{}", advice(target.forge, status)),
+                FailureKind::RateLimited { wait } if wait > LONGEST_WAIT => {
+                    bail!("{message} The rate limit lasts another {} s; run the job again then.", wait.as_secs())
+                }
+                FailureKind::RateLimited { wait } => wait,
+                FailureKind::Broken | FailureKind::TimedOut => Duration::from_secs(1 << (attempt - 1)),
+            };
+            if attempt == ATTEMPTS {
+                bail!("{message} Gave up after {ATTEMPTS} attempts.");
+            }
+            warn(&format!("{message} Trying again in {} s.", wait.as_secs()));
+            thread::sleep(wait);
+            attempt += 1;
+        }
+    }
+}
+
+struct Session<'a> {
+    client: Client,
+    target: &'a Target,
+    comment: &'a Comment,
+    /// False once a request to create the comment has timed out, since it may arrive at any time.
+    may_create: bool,
+}
+
+impl Session<'_> {
+    fn create_or_update(&mut self) -> Result<Posted, Failure> {
+        let body = json!({"body": self.comment.body});
+        if let Some(id) = self.find()? {
+            let method = if self.target.forge == Forge::Github { Method::PATCH } else { Method::PUT };
+            return self.client.send(method, &self.target.comment_url(id), Some(&body)).map(|_| Posted::Updated);
+        }
+        if !self.may_create {
+            let message = "the comment has not appeared. It is not sent again, as the first may yet arrive.".into();
+            return Err(Failure { message, kind: FailureKind::TimedOut });
+        }
+        let sent = self.client.send(Method::POST, &self.target.comments_url(), Some(&body));
+        self.may_create = !sent.as_ref().is_err_and(|failure| failure.kind == FailureKind::TimedOut);
+        sent.map(|_| Posted::Created)
+    }
+
+    fn find(&self) -> Result<Option<u64>, Failure> {
+        let url = self.target.comments_url();
+        let unusable =
+            |why: &str| Failure { message: format!("GET {url}: {why}"), kind: FailureKind::Refused { status: 200 } };
+        let mut query = "per_page=100".to_owned();
+        for _ in 0..MOST_PAGES {
+            let page = self.client.send(Method::GET, &format!("{url}?{query}"), None)?;
+            let comments =
+                page.json.as_array().ok_or_else(|| unusable("the answer is no list of comments. Check --api-url."))?;
+            // A reply that quotes the comment has the marker too, but not at its start.
+            let is_marked =
+                |comment: &&Value| comment["body"].as_str().is_some_and(|body| body.starts_with(&self.comment.marker));
+            for comment in comments.iter().filter(is_marked) {
+                if !self.is_someone_elses(comment)? {
+                    return Ok(comment["id"].as_u64());
+                }
+            }
+            match page.next_page {
+                Some(next) => query = next,
+                None => return Ok(None),
+            }
+        }
+        Err(unusable(&format!("the list of comments does not end within {MOST_PAGES} pages.")))
+    }
+
+    /// Anyone can paste the marker, and a token may have the right to edit their words.
+    fn is_someone_elses(&self, comment: &Value) -> Result<bool, Failure> {
+        let author = &comment[if self.target.forge == Forge::Github { "user" } else { "author" }];
+        match self.client.send(Method::GET, &format!("{}/user", self.target.api), None) {
+            Ok(me) => Ok(me.json["id"].as_u64().zip(author["id"].as_u64()).is_some_and(|(own, other)| own != other)),
+            // The token of a workflow or an app is no user's, and writes as a bot.
+            Err(Failure { kind: FailureKind::Refused { .. }, .. }) => Ok(author["type"] == "User"),
+            Err(failure) => Err(failure),
+        }
+    }
+}
+
+fn advice(forge: Forge, status: u16) -> &'static str {
+    match (forge, status) {
+        (_, 300..=399) => {
+            " Redirects are not followed, to keep the token on one host. Give the present address and repository."
+        }
+        (_, 401) => " The token is wrong or has expired.",
+        (Forge::Github, 403) => {
+            " A pull request from a fork or from Dependabot gets a read-only token and cannot be commented on; \
+             the job's step summary has the same text. Otherwise, give the job `permissions: {pull-requests: write}`."
+        }
+        (Forge::Gitlab, 403) => {
+            " The token needs the `api` scope and a role that may comment. A fork's pipeline has the fork's token."
+        }
+        (_, 404) => " Check the repository and the request's number, and that the token may see them.",
+        _ => "",
+    }
+}

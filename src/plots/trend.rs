@@ -1,0 +1,229 @@
+//! Models' values over archived builds, with the builds that failed and the places where the test set changed.
+
+use std::ops::Range;
+
+use plotters::style::RGBColor;
+
+use super::axis::{Axis, Ticks};
+use super::canvas::{Canvas, WIDTH};
+use super::cast::Cast;
+use super::charts::{Figure, lower_is_better, metric_title};
+use super::frame::Frame;
+use super::legend::{self, Entry, Swatch};
+use super::lettering::{value, width};
+use super::style::{Colour, INK, LINE, SMALL, Stroke, Type, palette};
+use crate::results::{Night, NightDataset, NightStatus, Point, Series};
+use crate::text::{counted, name};
+
+const WIDE: f64 = 960.0;
+/// Beyond this many builds, dots would touch and a band's detail would not show.
+const MOST_DOTS: usize = 60;
+const MOST_BAND_STEPS: usize = 200;
+const SHADE: f64 = 0.2;
+const SHADED: [(NightStatus, Colour, &str); 3] = [
+    (NightStatus::Failed, RGBColor(0xe0, 0x31, 0x31), "gate failed"),
+    (NightStatus::Incomplete, RGBColor(0xf0, 0x8c, 0x00), "file refused"),
+    (NightStatus::Accepted, RGBColor(0x84, 0x5e, 0xf7), "failure accepted"),
+];
+const NEW_TEST_SET: Stroke = Stroke::new(INK, 1.5).dashed();
+
+/// One series of one dataset.
+pub(crate) struct Trend<'a> {
+    /// Oldest first.
+    pub nights: &'a [&'a Night],
+    pub dataset: &'a str,
+    pub series: &'a Series,
+}
+
+struct Line<'a> {
+    model: &'a str,
+    /// The model's index in a report, by which its page highlights it.
+    index: Option<usize>,
+    stroke: Stroke,
+}
+
+/// Builds in a row whose values can be compared, each with its place among the nights.
+type Stretch = Vec<(f64, Point)>;
+
+/// The recent trend of the primary metric, in an archived build's own report.
+pub(super) fn recent(cast: &Cast) -> Option<Figure> {
+    let nights: Vec<&Night> = cast.trend.iter().collect();
+    nights.iter().filter_map(|night| night.dataset(&cast.dataset.name)).nth(1)?;
+    let trend =
+        Trend { nights: &nights, dataset: &cast.dataset.name, series: &Series::of(&cast.dataset.primary_metric) };
+    let lines = cast.members.iter().map(|it| Line { model: &it.model.name, index: Some(it.index), stroke: it.stroke });
+    let subtitle = cast.subtitle(&format!("{} · {}", trend.span(), cast.intervals()));
+    Some(trend.figure(&lines.collect::<Vec<_>>(), &format!("{} over time", trend.title()), &subtitle, WIDTH))
+}
+
+impl Trend<'_> {
+    /// Colours go by name, as in a report.
+    pub fn svg(&self, models: &[&str], wide: bool) -> String {
+        let stroke = |model: &str| palette(models.iter().filter(|&&other| other < model).count());
+        let lines: Vec<Line> = models.iter().map(|&model| Line { model, index: None, stroke: stroke(model) }).collect();
+        let direction = if lower_is_better(&self.series.metric) { "lower" } else { "higher" };
+        let subtitle = format!("{} · {direction} is better", self.span());
+        self.figure(&lines, &self.title(), &subtitle, if wide { WIDE } else { WIDTH }).svg
+    }
+
+    fn title(&self) -> String {
+        format!("{}{}", metric_title(&self.series.metric), self.series.scope())
+    }
+
+    fn span(&self) -> String {
+        counted(self.nights.len() as u64, "build")
+    }
+
+    fn figure(&self, lines: &[Line], title: &str, subtitle: &str, canvas_width: f64) -> Figure {
+        let stretches: Vec<Vec<Stretch>> = lines.iter().map(|line| self.stretches(line.model)).collect();
+        let points = stretches.iter().flatten().flatten();
+        let y = Axis::fit("", points.flat_map(|(_, Point(value, low, high))| [Some(*value), *low, *high]).flatten());
+        let x = Axis::spanning("", [-0.5, self.nights.len() as f64 - 0.5]).with_ticks(self.date_ticks(canvas_width));
+
+        let mut canvas = Canvas::new(canvas_width);
+        canvas.heading(title, subtitle);
+        canvas.y += LINE - 4.0;
+        let frame = Frame::stack(&mut canvas, if canvas_width > WIDTH { 280.0 } else { 180.0 }, x, y);
+        let events = self.mark_events(&mut canvas, &frame);
+        let mut entries = Vec::new();
+        let mut latest = Vec::new();
+        for (line, stretches) in lines.iter().zip(&stretches).filter(|(_, stretches)| !stretches.is_empty()) {
+            canvas.series(line.index, |canvas| {
+                stretches.iter().for_each(|stretch| self.draw(canvas, &frame, stretch, line.stroke, lines.len()));
+            });
+            let last = stretches.iter().flatten().last().filter(|(at, _)| *at as usize + 1 == self.nights.len());
+            let shown = value(last.map(|(_, point)| point.0));
+            latest.push(format!("{} {shown}", name(line.model)));
+            entries.push(
+                Entry { model: line.index, ..Entry::new(Swatch::Line(line.stroke), line.model) }.with_value(shown),
+            );
+        }
+        legend::draw(&mut canvas, &entries);
+        if !events.is_empty() {
+            legend::draw(&mut canvas, &events);
+        }
+        let marked: String = events.iter().map(|event| format!(" Marked: {}.", event.label)).collect();
+        let alt = format!("{title}, {}. In the last one: {}.{marked}", self.span(), latest.join(", "));
+        Figure { model: None, subject: None, title: title.into(), svg: canvas.finish(&alt), alt }
+    }
+
+    /// A stretch ends where the model has no value or its test set changes.
+    fn stretches(&self, model: &str) -> Vec<Stretch> {
+        let found = self.nights.iter().map(|night| {
+            let dataset = night.dataset(self.dataset)?;
+            let model = dataset.model(model)?;
+            Some((dataset.basis(model), dataset.point(model, self.series)?))
+        });
+        let found: Vec<_> = found.enumerate().collect();
+        let runs = found.chunk_by(|(_, one), (_, next)| one.zip(*next).is_some_and(|(one, next)| one.0 == next.0));
+        let stretches = runs.map(|run| run.iter().filter_map(|(at, found)| Some((*at as f64, (*found)?.1))).collect());
+        stretches.filter(|stretch: &Stretch| !stretch.is_empty()).collect()
+    }
+
+    fn draw(&self, canvas: &mut Canvas, frame: &Frame, stretch: &Stretch, stroke: Stroke, among: usize) {
+        let bounded: Vec<[f64; 3]> = stretch.iter().filter_map(|(at, point)| Some([*at, point.1?, point.2?])).collect();
+        let steps = bounded.chunks(self.nights.len().div_ceil(MOST_BAND_STEPS)).map(|step| {
+            step.iter()
+                .fold([step[0][0], step[0][1], step[0][2]], |[at, low, high], it| [at, low.min(it[1]), high.max(it[2])])
+        });
+        let mut steps: Vec<[f64; 3]> = steps.collect();
+        if let (Some(&[from, low, high]), Some(&[to, last_low, last_high])) = (bounded.first(), bounded.last()) {
+            // A margin at both ends gives a lone build's interval a width.
+            steps.insert(0, [from - 0.2, low, high]);
+            steps.push([to + 0.2, last_low, last_high]);
+            let upper = steps.iter().map(|&[at, _, high]| frame.at(at, high));
+            let lower = steps.iter().rev().map(|&[at, low, _]| frame.at(at, low));
+            canvas.area(upper.chain(lower), stroke.colour, if among > 5 { 0.06 } else { 0.12 });
+        }
+        let points = || stretch.iter().map(|(at, point)| frame.at(*at, point.0));
+        canvas.line(points(), stroke);
+        if self.nights.len() <= MOST_DOTS || stretch.len() == 1 {
+            points().for_each(|point| canvas.dot(point, 2.5, stroke.colour));
+        }
+    }
+
+    /// Returns the legend of what was marked.
+    fn mark_events(&self, canvas: &mut Canvas, frame: &Frame) -> Vec<Entry> {
+        let mut entries = Vec::new();
+        let mut labels = Vec::new();
+        let edge = |at: usize| frame.x(at as f64 - 0.5);
+        let present = self.nights.iter().enumerate().filter_map(|(at, night)| Some((at, night.dataset(self.dataset)?)));
+        let present: Vec<(usize, &NightDataset)> = present.collect();
+        for pair in present.windows(2).filter(|pair| pair[0].1.fingerprint != pair[1].1.fingerprint) {
+            let x = edge(pair[1].0);
+            canvas.line([(x, frame.top - 2.0), (x, frame.bottom)], NEW_TEST_SET);
+            labels.push((x, "test set changed", INK));
+        }
+        if !labels.is_empty() {
+            entries.push(Entry::new(Swatch::Line(NEW_TEST_SET), "test set changed"));
+        }
+        for (status, colour, label) in SHADED {
+            let runs = self.runs_of(status);
+            for run in &runs {
+                let (left, right) = (edge(run.start), edge(run.end).max(edge(run.start) + 2.0));
+                canvas.rect((left, frame.top), (right, frame.bottom), colour, SHADE);
+                labels.push(((left + right) / 2.0, label, colour));
+            }
+            entries.extend(runs.first().map(|_| Entry::new(Swatch::Area(colour, SHADE), label)));
+        }
+        label_where_there_is_room(canvas, frame, labels);
+        entries
+    }
+
+    fn runs_of(&self, status: NightStatus) -> Vec<Range<usize>> {
+        let places: Vec<usize> = (0..self.nights.len()).filter(|&at| self.nights[at].status == status).collect();
+        places.chunk_by(|one, next| one + 1 == *next).map(|run| run[0]..run[0] + run.len()).collect()
+    }
+
+    /// Builds stand at equal distances, counted back from the last so that it always has its date.
+    fn date_ticks(&self, canvas_width: f64) -> Ticks {
+        let step = self.nights.len().div_ceil((canvas_width / 125.0) as usize).max(1);
+        let is_one_day = self.nights.first().map(|it| it.date()) == self.nights.last().map(|it| it.date());
+        let label = |night: &Night| {
+            if is_one_day && self.nights.len() > 1 { night.clock().into() } else { night.date().into() }
+        };
+        self.nights.iter().enumerate().rev().step_by(step).map(|(at, night)| (at as f64, label(night))).collect()
+    }
+}
+
+fn label_where_there_is_room(canvas: &mut Canvas, frame: &Frame, labels: Vec<(f64, &str, Colour)>) {
+    let mut taken: Vec<Range<f64>> = Vec::new();
+    for (x, label, colour) in labels {
+        let style = Type { colour, bold: true, ..SMALL.centred() };
+        let half = width(label, style) / 2.0 + 2.0;
+        let x = x.max(half).min(canvas.right() - half + 8.0);
+        if taken.iter().all(|other| x + half <= other.start || other.end <= x - half) {
+            canvas.text(label, (x, frame.top - 11.0), style);
+            taken.push(x - half..x + half);
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::results::NightModel;
+
+    #[test]
+    fn a_line_breaks_at_a_new_test_set_and_at_a_missing_value() {
+        let series = Series::of("f1");
+        let night = |(fingerprint, value): (&str, Option<f64>)| {
+            let models = vec![NightModel {
+                name: "m".into(),
+                fingerprint: None,
+                points: vec![value.map(|it| Point(it, None, None))],
+            }];
+            let dataset = NightDataset {
+                fingerprint: fingerprint.into(),
+                series: vec![series.clone()],
+                models,
+                ..Default::default()
+            };
+            Night { datasets: vec![dataset], ..Default::default() }
+        };
+        let nights = [("a", Some(0.5)), ("a", Some(0.6)), ("b", Some(0.7)), ("b", None), ("b", Some(0.8))].map(night);
+        let trend = Trend { nights: &nights.each_ref(), dataset: "", series: &series };
+        assert_eq!(trend.stretches("m").iter().map(Vec::len).collect::<Vec<_>>(), [2, 1, 1]);
+        assert!(trend.svg(&["m"], true).contains("In the last one: m 0.800. Marked: test set changed."));
+    }
+}
