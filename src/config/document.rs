@@ -18,6 +18,8 @@ const MOST_BYTES: u64 = 4_000_000;
 pub(super) struct Document {
     shown: String,
     folder: PathBuf,
+    /// The folder that reports show paths from.
+    base: PathBuf,
     text: String,
     root: Node,
 }
@@ -32,7 +34,7 @@ pub(super) struct Spot<'a> {
 
 impl Document {
     /// `shown` is the file's name in messages.
-    pub fn open(path: &Path, shown: &str) -> Result<Self> {
+    pub fn open(path: &Path, shown: &str, base: &Path) -> Result<Self> {
         let mut bytes = Vec::new();
         File::open(path).and_then(|file| file.take(MOST_BYTES + 1).read_to_end(&mut bytes)).in_file(shown.as_ref())?;
         if bytes.len() as u64 > MOST_BYTES {
@@ -44,7 +46,13 @@ impl Document {
             return Err(located(shown, Some(index + 1), "this is not UTF-8 text; save the file as UTF-8"));
         }
         match yaml::parse(&text) {
-            Ok(root) => Ok(Self { shown: shown.into(), folder: paths::folder_of(path), text: text.into(), root }),
+            Ok(root) => Ok(Self {
+                shown: shown.into(),
+                folder: paths::folder_of(path),
+                base: base.into(),
+                text: text.into(),
+                root,
+            }),
             Err(yaml::Fault { line, cause }) => {
                 let advice = line.and_then(|line| syntax_advice(text.lines().nth(line - 1)?)).unwrap_or_default();
                 Err(located(shown, line, format!("{cause}{advice}")))
@@ -89,6 +97,11 @@ impl<'a> Spot<'a> {
 
     pub fn folder(self) -> &'a Path {
         &self.document.folder
+    }
+
+    /// A path as written in this document, as a report shows it.
+    pub fn shown_path(self, written: &str) -> String {
+        paths::shown(&self.path(written), &self.document.base)
     }
 
     /// A path as written in this document, made fit to open.

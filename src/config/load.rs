@@ -61,8 +61,8 @@ pub(crate) fn load(targets: &[PathBuf], overrides: &Overrides) -> Result<Plan> {
     Ok(plan)
 }
 
-pub(crate) fn load_model_notes(path: &Path, shown: &str, inherited: &Reading) -> Result<ModelNotes> {
-    let document = Document::open(path, shown)?;
+pub(crate) fn load_model_notes(path: &Path, base: &Path, inherited: &Reading) -> Result<ModelNotes> {
+    let document = Document::open(path, &paths::shown(path, base), base)?;
     let file: written::ModelFile = document.decode()?;
     let mut reading = inherited.clone();
     reading::apply(file.reading, document.top(), &mut reading)?;
@@ -85,7 +85,7 @@ fn from_paths(targets: &[PathBuf]) -> Plan {
 }
 
 fn from_config(path: &Path) -> Result<Plan> {
-    let document = Document::open(path, &paths::slashed(path))?;
+    let document = Document::open(path, &paths::slashed(path), &paths::folder_of(path))?;
     let (config, top): (written::Config, _) = (document.decode()?, document.top());
 
     let mut shared = Entry::default();

@@ -83,6 +83,8 @@ pub(crate) enum ScoreColumns {
 #[derive(Debug, Clone, Default, PartialEq)]
 pub(crate) struct TruthFile {
     pub path: PathBuf,
+    /// Relative to the config, with forward slashes.
+    pub shown: String,
     pub columns: Columns,
     /// The prediction file's, unless `truth` has its own keys.
     pub dialect: Dialect,

@@ -116,7 +116,7 @@ fn truth(given: TextOr<written::Truth>, at: Spot, inherited: &Dialect) -> Result
         own.header = None;
     }
     dialect(given.dialect, at, &mut own)?;
-    Ok(TruthFile { path: at.path(&given.path), columns, dialect: own })
+    Ok(TruthFile { path: at.path(&given.path), shown: at.shown_path(&given.path), columns, dialect: own })
 }
 
 /// None if a truth file's columns are left to be recognised.

@@ -26,7 +26,7 @@ fn every_yaml_example_in_the_docs_loads() {
             } else if has("# model.yaml") || has("params:") {
                 let file = tempfile::NamedTempFile::new().unwrap();
                 fs::write(&file, example).unwrap();
-                load_model_notes(file.path(), "model.yaml", &Reading::default()).map(drop)
+                load_model_notes(file.path(), ".".as_ref(), &Reading::default()).map(drop)
             } else {
                 try_plan(format!("{example}\n{}", if has("experiments:") { "" } else { "experiments: [runs]" }))
                     .map(drop)

@@ -81,7 +81,7 @@ fn the_nearest_level_wins_role_by_role_and_null_clears() {
     let path = folder.path().join("model.yaml");
     std::fs::write(&path, "name: 1.10\nparams: {depth: 3, tag: '3', cap: .inf}\nthreshold: 2\ncolumns: {id: }")
         .unwrap();
-    let notes = load_model_notes(&path, "model.yaml", outer).unwrap();
+    let notes = load_model_notes(&path, folder.path(), outer).unwrap();
     assert_eq!(notes.name.as_deref(), Some("1.10"));
     assert_eq!(serde_json::json!(notes.params), serde_json::json!({"depth": 3, "tag": "3", "cap": ".inf"}));
     assert_eq!((notes.reading.threshold, notes.reading.columns.id), (Some(2.0), None));

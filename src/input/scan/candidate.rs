@@ -84,8 +84,8 @@ pub(super) fn find(plan: &Plan, index: usize, listing: &Listing, omissions: &mut
         identity.dataset = identity.dataset.or(entry.dataset.clone());
         let notes_path = notes_file(plan, listing, &unit, part.is_some(), identity.own_folders);
         let notes_file = notes_path.as_ref().map(|path| paths::shown(path, &plan.base));
-        let notes = notes_path.zip(notes_file.as_ref()).map_or(Ok(plain.clone()), |(path, shown)| {
-            let load = |path: &PathBuf| config::load_model_notes(path, shown, &entry.reading);
+        let notes = notes_path.map_or(Ok(plain.clone()), |path| {
+            let load = |path: &PathBuf| config::load_model_notes(path, &plan.base, &entry.reading);
             loaded
                 .entry(path)
                 .or_insert_with_key(|path| load(path).map(Arc::new).map_err(|cause| cause.to_string()))

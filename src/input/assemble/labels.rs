@@ -1,0 +1,191 @@
+//! Labels as a file holds them, and which of them are one class.
+
+use std::collections::{HashMap, HashSet};
+
+use super::Assembly;
+use super::scores::RawScores;
+use crate::config::Reading;
+use crate::data::{Categories, Numbers, canonical_label};
+use crate::error::Result;
+use crate::input::roles::{Scale, ScoreSource, Source, key};
+use crate::input::table::{Column, Table, Want, cells, to_numbers};
+use crate::input::{hint, limits};
+
+pub(super) struct Labels {
+    pub source: Source,
+    pub values: Values,
+}
+
+pub(super) enum Values {
+    Texts(Categories),
+    /// A column for each class or each position of an array. Or one column of very many distinct numbers.
+    Numbers(Vec<Numbers>),
+}
+
+const MISSING: [&str; 9] = ["NA", "N/A", "#N/A", "<NA>", "None", "null", "nan", "-100", "NaT"];
+
+pub(super) fn marks_missing(label: &str) -> bool {
+    MISSING.iter().any(|mark| mark.eq_ignore_ascii_case(label))
+}
+
+pub(super) fn is_flag(value: f64) -> bool {
+    value == 0.0 || value == 1.0
+}
+
+pub(super) fn all(numbers: &Numbers, test: impl Fn(f64) -> bool) -> bool {
+    match numbers {
+        Numbers::Single(values) => values.iter().all(|&value| test(value.into())),
+        Numbers::Double(values) => values.iter().all(|&value| test(value)),
+    }
+}
+
+impl Labels {
+    pub fn take(table: &mut Table, source: &Source, want: Want) -> Self {
+        let values = match *source {
+            Source::One(column) => match table.take(column, want) {
+                Some(Column::Texts(texts)) => Values::Texts(texts),
+                Some(Column::Numbers(columns)) => Values::Numbers(columns),
+                _ => Values::Texts(Categories::default()),
+            },
+            Source::ByClass(_) => {
+                Values::Numbers(source.columns().flat_map(|column| table.take_numbers(column, Want::Number)).collect())
+            }
+        };
+        Self { source: source.clone(), values }
+    }
+
+    /// The first column, for messages.
+    pub fn column(&self) -> usize {
+        self.source.columns().next().unwrap_or(0)
+    }
+
+    /// Whether these "predictions" hold fractions where the truth holds classes.
+    pub fn are_scores(&self, truth: &Self, reading: &Reading) -> bool {
+        let is_fraction = |cell: &String| cells::has_fraction(cell);
+        let codes_have_points = matches!(&truth.values, Values::Texts(texts) if texts.values.iter().any(is_fraction));
+        match &self.values {
+            Values::Numbers(columns) => columns.len() == 1 || !columns.iter().all(|column| all(column, is_flag)),
+            Values::Texts(_) if codes_have_points || reading.classes.iter().flatten().any(is_fraction) => false,
+            Values::Texts(texts) => {
+                let numeric = texts.values.iter().filter(|cell| cells::numbers(cell).is_ok()).count();
+                // In a list of labels, "1,5" is two of them.
+                let listed =
+                    |cell: &String| reading.task == Some(crate::data::Task::Multilabel) && !cells::is_list(cell);
+                texts.values.iter().any(|cell| !listed(cell) && is_fraction(cell)) && 2 * numeric >= texts.values.len()
+                    || texts.values.iter().any(|cell| cells::is_list(cell) && cell.contains("..."))
+            }
+        }
+    }
+
+    pub fn into_scores(self, table: &Table) -> Result<RawScores> {
+        let column = self.column();
+        let columns = match self.values {
+            Values::Numbers(columns) => columns,
+            Values::Texts(texts) => to_numbers(&texts).map_err(|(row, cause)| table.error_at(row, column, cause))?,
+        };
+        Ok(RawScores {
+            named: ScoreSource { source: self.source, scale: Scale::Unstated, tag: None, configured: false },
+            columns,
+        })
+    }
+
+    /// Whether a column called `label` is only a copy of the truth file's.
+    pub fn copies(&self, truth: &Self, table: &Table) -> bool {
+        let (Values::Texts(own), Values::Texts(truth)) = (&self.values, &truth.values) else { return false };
+        let [own_labels, true_labels] =
+            [own, truth].map(|texts| texts.values.iter().map(|cell| clean(cell)).collect::<Vec<_>>());
+        key(&table.name(self.column())).starts_with("label")
+            && own
+                .codes
+                .iter()
+                .zip(&truth.codes)
+                .all(|(&own, &truth)| own_labels[own as usize] == true_labels[truth as usize])
+    }
+}
+
+pub(super) fn check_is_classification(assembly: &Assembly, truth: &Labels) -> Result<()> {
+    let (table, reading) = (assembly.truth_table(), &assembly.source.reading);
+    let continuous = match &truth.values {
+        Values::Numbers(columns) if columns.len() == 1 && all(&columns[0], |value| value.fract() == 0.0) => {
+            return Err(table.error(format!("column {}: {}", table.name(truth.column()), limits::TOO_MANY_CLASSES)));
+        }
+        Values::Numbers(columns) => columns.len() == 1,
+        Values::Texts(_) if reading.classes.is_some() || reading.task == Some(crate::data::Task::Multilabel) => false,
+        Values::Texts(texts) => {
+            let present =
+                || texts.values.iter().map(|cell| cell.trim()).filter(|cell| !cell.is_empty() && !marks_missing(cell));
+            present().all(|cell| cells::number(cell).is_ok()) && present().any(cells::has_fraction)
+        }
+    };
+    if continuous {
+        let (name, config) = (table.name(truth.column()), hint::classes(["0.5", "1", "1.5"]));
+        return Err(table.error(format!("the truth, {name}, holds continuous values: this is regression, not classification. If they are classes after all, list them:\n{config}")));
+    }
+    Ok(())
+}
+
+/// A cell as a class. `1,0` is `1.0` as a spreadsheet with decimal commas saves it.
+pub(super) fn clean(cell: &str) -> String {
+    let cell = cells::unwrapped(cell);
+    let whole = cell
+        .split_once(',')
+        .filter(|(whole, zeros)| whole.parse::<i64>().is_ok() && matches!(*zeros, "0" | "00" | "0000" | "000000"));
+    canonical_label(whole.map_or(cell, |(whole, _)| whole))
+}
+
+/// The config's `rename` and `classes`.
+pub(super) struct Naming {
+    renames: HashMap<String, String>,
+    /// Renamed, in the config's order.
+    pub classes: Vec<String>,
+    listed: HashSet<String>,
+}
+
+impl Naming {
+    pub fn new(reading: &Reading) -> Self {
+        let renames = reading.rename.iter().map(|(from, to)| (canonical_label(from), canonical_label(to))).collect();
+        let mut naming = Self { renames, classes: Vec::new(), listed: HashSet::new() };
+        naming.classes = reading.classes.iter().flatten().map(|class| naming.name(class)).collect();
+        naming.listed = naming.classes.iter().cloned().collect();
+        naming
+    }
+
+    pub fn name(&self, cell: &str) -> String {
+        let label = clean(cell);
+        let renamed = self.renames.get(&label).or_else(|| self.renames.get(twin(&label)?));
+        renamed.cloned().unwrap_or(label)
+    }
+
+    pub fn lists(&self, label: &str) -> bool {
+        self.listed.contains(label)
+    }
+
+    pub fn at_index(&self, label: &str) -> Option<&String> {
+        let index = match label {
+            "true" | "false" if self.classes.len() == 2 => twin(label)?,
+            _ => label,
+        };
+        self.classes.get(index.parse::<usize>().ok()?)
+    }
+
+    /// Whether labels are positions in `classes`, not its names. `presumed` decides where they could be either.
+    pub fn are_indices(&self, labels: &[String], presumed: bool) -> bool {
+        let present = || labels.iter().filter(|label| !label.is_empty() && !marks_missing(label));
+        let is_listed = |label: &String| self.lists(label) || twin(label).is_some_and(|twin| self.lists(twin));
+        present().all(|label| self.at_index(label).is_some()) && (presumed || !present().all(is_listed))
+    }
+}
+
+/// `true` for `1`, and so on.
+pub(super) fn twin(label: &str) -> Option<&'static str> {
+    [("true", "1"), ("false", "0"), ("1", "true"), ("0", "false")]
+        .iter()
+        .find(|(own, _)| *own == label)
+        .map(|&(_, twin)| twin)
+}
+
+/// The other label of 0/1, true/false or yes/no, in the same case.
+pub(super) fn opposite(label: &str) -> Option<&'static str> {
+    let pairs = [("0", "1"), ("false", "true"), ("no", "yes"), ("No", "Yes"), ("NO", "YES")];
+    pairs.iter().find_map(|&(no, yes)| (label == no).then_some(yes).or((label == yes).then_some(no)))
+}

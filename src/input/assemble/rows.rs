@@ -1,0 +1,143 @@
+//! What belongs to a row besides labels and scores: its id, weight, count, fold and slices.
+
+use std::collections::HashMap;
+
+use super::{Assembly, join};
+use crate::data::{Categories, Ids, Numbers, canonical_label, pick};
+use crate::error::Result;
+use crate::input::files::Files;
+use crate::input::limits;
+use crate::input::roles::{Layout, Question, RowColumns};
+use crate::input::table::{Column, Table, Want, cells, first_row, respell};
+use crate::text;
+
+pub(super) struct Rows {
+    pub ids: Option<Ids>,
+    /// In the prediction file.
+    pub id_column: Option<usize>,
+    pub weights: Option<Vec<f64>>,
+    pub counts: Option<Vec<f64>>,
+    pub folds: Option<Categories>,
+    pub slices: Vec<(String, Categories)>,
+}
+
+pub(super) fn wanted(columns: &RowColumns, path_fold: Option<usize>) -> Vec<(usize, Want)> {
+    let id = columns.id.map(|id| id.column);
+    let single = [
+        (id, Want::Id),
+        (columns.weight, Want::Weight),
+        (columns.count, Want::Count),
+        (columns.fold, Want::Text),
+        (path_fold, Want::Text),
+    ];
+    let slices = columns.slices.iter().map(|&(_, column)| (column, Want::Text));
+    single.into_iter().filter_map(|(column, want)| Some((column?, want))).chain(slices).collect()
+}
+
+/// Puts the truth file's rows beside the predictions, and drops the rows that count for nothing.
+pub(super) fn align(assembly: &mut Assembly, layout: &Layout, question: &Question) -> Result<Rows> {
+    let (own, theirs) = (&layout.own, &layout.beside_truth);
+    let mut folds = folds_of(&assembly.own, question.files, [question.files.path_fold(), own.fold])?;
+    let (id_column, id_of_truth) = join::join(assembly, own.id, theirs.id, folds.as_ref())?;
+    let Assembly { own: table, truth_file, notes, .. } = assembly;
+
+    let mut amounts = |want, own: Option<usize>, theirs: Option<usize>| match (own, truth_file.as_mut().zip(theirs)) {
+        (Some(column), _) => amounts(table, column, want).map(Some),
+        (None, Some((table, column))) => amounts(table, column, want).map(Some),
+        (None, None) => Ok(None),
+    };
+    let mut weights = amounts(Want::Weight, own.weight, theirs.weight)?;
+    let mut counts = amounts(Want::Count, own.count, theirs.count)?;
+    if counts.as_ref().is_some_and(|counts| counts.iter().sum::<f64>() > limits::TOTAL_COUNT) {
+        return Err(table.error("the counts add up to more than the limit of 10^12"));
+    }
+    if weights.iter().chain(&counts).any(|amounts| amounts.contains(&0.0)) {
+        let counts_for_something =
+            |row: &u32| weights.iter().chain(&counts).all(|amounts| amounts[*row as usize] > 0.0);
+        let kept: Vec<u32> = (0..table.rows() as u32).filter(counts_for_something).collect();
+        if kept.is_empty() {
+            return Err(table.error("every row has a weight or count of 0"));
+        }
+        notes.push(format!(
+            "left out: {} of weight or count 0",
+            text::counted((table.rows() - kept.len()) as u64, "row")
+        ));
+        weights.iter_mut().chain(&mut counts).for_each(|amounts| *amounts = pick(amounts, &kept));
+        truth_file.iter_mut().chain([&mut *table]).for_each(|table| table.select(&kept));
+        if let Some(folds) = &mut folds {
+            folds.codes = pick(&folds.codes, &kept);
+            respell(folds, str::to_owned);
+        }
+    }
+
+    let mut slices = slices_of(table, question.files, own);
+    if let Some((table, files)) = truth_file.as_ref().zip(question.truth_file) {
+        folds = folds.or(folds_of(table, files, [theirs.fold, None])?);
+        slices.extend(slices_of(table, files, theirs));
+        slices.sort_by_key(|(name, _)| question.slices.iter().position(|configured| configured == name));
+    }
+    let holder = id_column.map(|column| (table, column)).or(truth_file.as_mut().zip(id_of_truth));
+    let ids = match holder.and_then(|(table, column)| table.take(column, Want::Id)) {
+        Some(Column::Ids(ids)) => Some(ids),
+        _ => None,
+    };
+    Ok(Rows { ids, id_column, weights, counts, folds, slices })
+}
+
+fn amounts(table: &mut Table, column: usize, want: Want) -> Result<Vec<f64>> {
+    let values = match <[Numbers; 1]>::try_from(table.take_numbers(column, want)) {
+        Ok([Numbers::Double(values)]) => values,
+        Ok([singles]) => singles.doubles().into_owned(),
+        Err(_) => return Err(table.error_at(0, column, "the cell holds an array, not one number")),
+    };
+    let (noun, whole) = if want == Want::Count { ("count", true) } else { ("weight", false) };
+    match values.iter().position(|&value| !(0.0..=1e100).contains(&value) || whole && value.fract() != 0.0) {
+        None => Ok(values),
+        Some(row) => Err(table.error_at(
+            row,
+            column,
+            match values[row] {
+                value if value < 0.0 => format!("the {noun} {value} is negative"),
+                value if value > 1e100 => format!("the {noun} {value:e} is too large"),
+                value => {
+                    format!("the count {value} is not a whole number. For fractions, set `columns.weight` instead")
+                }
+            },
+        )),
+    }
+}
+
+/// Spelt alike in every format: `1.0` is `1`, and `0,5` is `0.5` where commas are decimal marks.
+fn categories(table: &Table, files: &Files, column: usize) -> Categories {
+    let mut texts = table.texts(column).cloned().unwrap_or_default();
+    respell(&mut texts, |value| match cells::number(value) {
+        Ok(_) if files.head.decimal_comma => canonical_label(&value.replace(',', ".")),
+        _ => canonical_label(value),
+    });
+    texts
+}
+
+fn slices_of(table: &Table, files: &Files, columns: &RowColumns) -> Vec<(String, Categories)> {
+    columns.slices.iter().map(|(name, column)| (name.clone(), categories(table, files, *column))).collect()
+}
+
+/// A fold in the path and another in a column, as with seeds and folds, are named "seed/fold".
+fn folds_of(table: &Table, files: &Files, columns: [Option<usize>; 2]) -> Result<Option<Categories>> {
+    let mut found = Vec::new();
+    for column in columns.into_iter().flatten() {
+        let folds = categories(table, files, column);
+        if let Some((row, _)) = first_row(&folds, str::is_empty) {
+            return Err(table.error_at(row, column, cells::EMPTY));
+        }
+        found.push(folds);
+    }
+    let [outer, inner] = found.as_slice() else { return Ok(found.pop()) };
+    let (mut both, mut codes) = (Categories::default(), HashMap::new());
+    for pair in outer.codes.iter().zip(&inner.codes) {
+        both.codes.push(*codes.entry(pair).or_insert_with(|| {
+            both.values.push(format!("{}/{}", outer.values[*pair.0 as usize], inner.values[*pair.1 as usize]));
+            both.values.len() as u32 - 1
+        }));
+    }
+    Ok(Some(if both.values.len() == outer.values.len() { found.swap_remove(0) } else { both }))
+}

@@ -1,0 +1,103 @@
+//! Whether scores are probabilities, logits or decision values.
+
+use super::Assembly;
+use crate::data::{Numbers, ScoreKind};
+use crate::error::Result;
+use crate::input::roles::{Scale, ScoreSource, Source, is_about_one};
+use crate::input::table::{Table, Want};
+
+/// Single-precision softmax can pass 1 by this much.
+const ROUNDING: f64 = 1e-6;
+
+/// Scores whose classes and kind are still open.
+pub(super) struct RawScores {
+    pub named: ScoreSource,
+    /// One for each class or position of an array.
+    pub columns: Vec<Numbers>,
+}
+
+impl RawScores {
+    pub fn take(table: &mut Table, named: &ScoreSource) -> Self {
+        let columns = named.source.columns().flat_map(|column| table.take_numbers(column, Want::Number)).collect();
+        Self { named: named.clone(), columns }
+    }
+
+    /// The file's column that holds the scores at `at`.
+    pub fn column(&self, at: usize) -> usize {
+        match &self.named.source {
+            Source::One(column) => *column,
+            Source::ByClass(columns) => columns.get(at).map_or(0, |&(_, column)| column),
+        }
+    }
+
+    /// The row and the place of the first value outside the range.
+    fn first_outside(&self, low: f64, high: f64) -> Option<(usize, usize)> {
+        fn find<T: Copy + PartialOrd>(values: &[T], low: T, high: T) -> Option<usize> {
+            let outside = |&value: &T| (value < low) | (value > high);
+            // Without an early exit, the usual case is vectorised.
+            values.iter().fold(false, |any, value| any | outside(value)).then(|| values.iter().position(outside))?
+        }
+        let row = |column: &Numbers| match column {
+            Numbers::Single(values) => find(values, low as f32, high as f32),
+            Numbers::Double(values) => find(values, low, high),
+        };
+        self.columns.iter().enumerate().filter_map(|(at, column)| Some((row(column)?, at))).min()
+    }
+
+    pub fn is_never_below(&self, low: f64) -> bool {
+        self.first_outside(low, f64::INFINITY).is_none()
+    }
+
+    pub fn could_be_probabilities(&self) -> bool {
+        self.first_outside(-ROUNDING, 1.0 + ROUNDING).is_none()
+    }
+}
+
+/// The config decides; else the columns' name; else whether every value lies within 0 and 1.
+pub(super) fn kind(assembly: &mut Assembly, raw: &mut RawScores) -> Result<ScoreKind> {
+    let stated = assembly.source.reading.score_kind;
+    let named = match raw.named.scale {
+        Scale::Unstated => None,
+        Scale::Probability | Scale::Confidence => Some(ScoreKind::Probability),
+        Scale::Logit => Some(ScoreKind::Logit),
+        Scale::Decision => Some(ScoreKind::Decision),
+    };
+    let (kind, note) = match stated.or(named) {
+        Some(ScoreKind::Logit) => (ScoreKind::Logit, "the scores are logits"),
+        Some(ScoreKind::Decision) => (ScoreKind::Decision, "the scores are decision values"),
+        _ if raw.first_outside(0.0, 1.0).is_none() => return Ok(ScoreKind::Probability),
+        claimed => match raw.first_outside(-ROUNDING, 1.0 + ROUNDING) {
+            None => {
+                raw.columns.iter_mut().for_each(clamp);
+                return Ok(ScoreKind::Probability);
+            }
+            Some(_) if stated.is_none() && are_log_probabilities(&raw.columns, assembly.own.rows()) => {
+                (ScoreKind::Logit, "the scores are log-probabilities")
+            }
+            Some((row, at)) if claimed.is_some() => {
+                let value = raw.columns[at].get(row);
+                let cause = format!(
+                    "{value} is not a probability. If the scores are logits or decision values, say so:\nscore_kind: logit   # or decision"
+                );
+                return Err(assembly.own.error_at(row, raw.column(at), cause));
+            }
+            Some(_) => (
+                ScoreKind::Decision,
+                "the scores leave 0 to 1, so they are read as decision values; `score_kind: logit` would add log loss and calibration",
+            ),
+        },
+    };
+    assembly.notes.push(note.to_owned());
+    Ok(kind)
+}
+
+fn clamp(column: &mut Numbers) {
+    match column {
+        Numbers::Single(values) => values.iter_mut().for_each(|value| *value = value.clamp(0.0, 1.0)),
+        Numbers::Double(values) => values.iter_mut().for_each(|value| *value = value.clamp(0.0, 1.0)),
+    }
+}
+
+fn are_log_probabilities(columns: &[Numbers], rows: usize) -> bool {
+    columns.len() > 1 && (0..rows).all(|row| is_about_one(columns.iter().map(|column| column.get(row).exp()).sum()))
+}

@@ -1,0 +1,187 @@
+//! The files of one model, or a truth file, read as one table.
+
+use std::collections::HashMap;
+
+use indexmap::IndexSet;
+
+use super::formats::{self, Head, IsKnown, Reader, Unreadable};
+use super::table::{Builder, Column, Extent, Slot, Table, Want, column_name};
+use super::{SourceFile, limits};
+use crate::config::Dialect;
+use crate::data::Categories;
+use crate::error::{Error, Result, bail};
+use crate::text;
+
+/// The rows looked at where names alone do not settle what a column is.
+const SAMPLE_ROWS: usize = 200;
+pub(super) const NO_ROWS: &str = "the table has no rows. Did the run that wrote it finish?";
+
+struct Opened {
+    file: SourceFile,
+    /// The file's own columns, then its partitions.
+    names: Vec<String>,
+    own_columns: usize,
+    reader: Box<dyn Reader>,
+}
+
+pub(super) struct Files {
+    /// The first file's, with its partitions as further columns.
+    pub head: Head,
+    opened: Vec<Opened>,
+}
+
+/// A file that cannot be opened as a table.
+pub(super) struct Unopened {
+    pub shown: String,
+    pub why: Unreadable,
+}
+
+impl From<Unopened> for Error {
+    fn from(Unopened { shown, why }: Unopened) -> Self {
+        match why {
+            Unreadable::Empty => Self::new(format!("{shown}: {NO_ROWS}")),
+            Unreadable::NotTable(cause) | Unreadable::Broken(cause) => Self::new(format!("{shown}: {cause}")),
+        }
+    }
+}
+
+/// Spark writes a file for a partition with no rows too.
+pub(super) fn may_be_empty(file: &SourceFile) -> bool {
+    file.path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"part-"))
+}
+
+impl Files {
+    pub fn open(files: &[SourceFile], dialect: &Dialect, is_known: IsKnown) -> Result<Self, Unopened> {
+        let (mut first, mut opened) = (None, Vec::new());
+        for file in files {
+            let (mut head, reader) = match formats::open(&file.path, dialect, is_known) {
+                Ok(found) => found,
+                Err(Unreadable::Empty) if may_be_empty(file) => continue,
+                Err(why) => return Err(Unopened { shown: file.shown.clone(), why }),
+            };
+            let own_columns = head.names.len();
+            head.names.extend(file.partitions.iter().map(|(name, _)| name.clone()));
+            opened.push(Opened { file: file.clone(), names: head.names.clone(), own_columns, reader });
+            first.get_or_insert(head);
+        }
+        let shown = files.first().map(|file| file.shown.clone()).unwrap_or_default();
+        Ok(Self { head: first.ok_or(Unopened { shown, why: Unreadable::Empty })?, opened })
+    }
+
+    pub fn shown(&self) -> &str {
+        &self.opened[0].file.shown
+    }
+
+    /// Whether a column stands in the file itself, not in the name of a folder.
+    pub fn is_stored(&self, column: usize) -> bool {
+        column < self.opened[0].own_columns
+    }
+
+    /// The column that stands for `{fold}` in the files' paths, if they have one.
+    pub fn path_fold(&self) -> Option<usize> {
+        self.opened.iter().any(|opened| opened.file.fold.is_some()).then_some(self.head.names.len())
+    }
+
+    /// A later file and a column of it that the first file lacks.
+    pub fn further_columns(&self) -> impl Iterator<Item = (&str, &String)> {
+        let differing = self.opened.iter().filter(|opened| opened.names != self.head.names);
+        differing.flat_map(|opened| {
+            let further = opened.names.iter().filter(|name| !self.head.names.contains(name));
+            further.map(|name| (opened.file.shown.as_str(), name))
+        })
+    }
+
+    /// The first rows of some columns, as text. A fault ends the sample early; reading in full will report it.
+    pub fn sample(&self, columns: &[usize]) -> Vec<Categories> {
+        let mut builders: Vec<Builder> = columns.iter().map(|_| Builder::new(Want::Text)).collect();
+        for opened in &self.opened {
+            if !self.append(opened, columns, &mut builders, Some(SAMPLE_ROWS)).is_ok_and(|extent| extent.rows == 0) {
+                break;
+            }
+        }
+        let texts =
+            |builder: Builder| if let Column::Texts(texts) = builder.finish() { texts } else { Categories::default() };
+        builders.into_iter().map(texts).collect()
+    }
+
+    /// A fault in the first row counts as a row: reading in full will report it.
+    pub fn has_rows(&self, column: usize) -> bool {
+        let extent = self.append(&self.opened[0], &[column], &mut vec![Builder::new(Want::Text)], Some(1));
+        !extent.is_ok_and(|extent| extent.rows == 0)
+    }
+
+    pub fn load(&self, wanted: impl IntoIterator<Item = (usize, Want)>) -> Result<Table> {
+        let wanted: IndexSet<(usize, Want)> = wanted.into_iter().collect();
+        let columns: Vec<usize> = wanted.iter().map(|&(column, _)| column).collect();
+        let builder = |&(_, want): &(usize, Want)| {
+            Builder::new(if want == Want::Weight && self.head.decimal_comma { Want::Number } else { want })
+        };
+        let mut builders: Vec<Builder> = wanted.iter().map(builder).collect();
+        let mut extents = Vec::new();
+        for opened in &self.opened {
+            let extent = self.append(opened, &columns, &mut builders, None)?;
+            if extent.rows == 0 && !may_be_empty(&opened.file) {
+                bail!("{}: {NO_ROWS}", opened.file.shown);
+            }
+            extents.push((opened.file.shown.clone(), extent));
+        }
+        let columns = wanted.into_iter().zip(builders.into_iter().map(Builder::finish)).collect();
+        let table = Table::new(self.head.names.clone(), columns, extents);
+        match table.rows() {
+            0 => Err(table.error(NO_ROWS)),
+            1..=limits::ROWS => Ok(table),
+            _ => {
+                Err(table.error("there are more than the limit of 4 billion rows. Group them and set `columns.count`"))
+            }
+        }
+    }
+
+    /// Adds one file's rows to the builders of `columns`, which are numbered as in the first file.
+    fn append(
+        &self,
+        opened: &Opened,
+        columns: &[usize],
+        builders: &mut Vec<Builder>,
+        sample: Option<usize>,
+    ) -> Result<Extent> {
+        let positions = self.positions_in(opened, columns)?;
+        let slots = positions.iter().zip(builders.drain(..)).map(|(&column, builder)| Slot { column, builder });
+        let (mut stored, mut from_path): (Vec<Slot>, Vec<Slot>) =
+            slots.partition(|slot| slot.column < opened.own_columns);
+        let extent = opened.reader.load(&mut stored, sample).and_then(|extent| {
+            for Slot { column, builder } in &mut from_path {
+                let value = match opened.file.partitions.get(*column - opened.own_columns) {
+                    Some((_, value)) if value == "__HIVE_DEFAULT_PARTITION__" => "",
+                    Some((_, value)) => value,
+                    None => opened.file.fold.as_deref().unwrap_or_default(),
+                };
+                (0..extent.rows).try_for_each(|_| builder.push_text(value.as_bytes()))?;
+            }
+            Ok(extent)
+        });
+        let (mut stored, mut from_path) = (stored.into_iter(), from_path.into_iter());
+        let slots =
+            positions.iter().filter_map(|&at| if at < opened.own_columns { stored.next() } else { from_path.next() });
+        builders.extend(slots.map(|slot| slot.builder));
+        extent.map_err(|cause| Error::new(format!("{}: {cause}", opened.file.shown)))
+    }
+
+    fn positions_in(&self, opened: &Opened, columns: &[usize]) -> Result<Vec<usize>> {
+        if opened.names == self.head.names {
+            return Ok(columns.to_vec());
+        }
+        let by_name: HashMap<&String, usize> = opened.names.iter().zip(0..).collect();
+        let position = |&column: &usize| match self.head.names.get(column) {
+            None => Ok(opened.names.len()),
+            Some(name) => by_name.get(name).copied().ok_or_else(|| {
+                let (name, names) = (column_name(&self.head.names, column), text::list(&opened.names, 20));
+                Error::new(format!(
+                    "{}: it lacks the column {name} of {}. It has {names}",
+                    opened.file.shown,
+                    self.shown()
+                ))
+            }),
+        };
+        columns.iter().map(position).collect()
+    }
+}

@@ -1,0 +1,235 @@
+//! CSV, TSV and plain text, read in blocks that the threads share.
+
+use std::io::Read;
+
+use rayon::prelude::*;
+
+use super::dialect::{self, Header};
+use super::records::{Field, Records};
+use super::stream::{TextFile, read_more};
+use super::{Head, IsKnown, Reader, Unreadable};
+use crate::config::Dialect;
+use crate::input::limits;
+use crate::input::table::cells::Cause;
+use crate::input::table::{Extent, Places, Slot, in_cell};
+use crate::text;
+
+/// The bytes that one thread parses at a time. They stay in its cache between being read, hashed and parsed.
+const PIECE: usize = 512 << 10;
+
+pub(super) struct Delimited {
+    file: TextFile,
+    delimiter: u8,
+    header: Header,
+}
+
+pub(super) fn open(
+    file: TextFile,
+    dialect: &Dialect,
+    plain_text: bool,
+    is_known: IsKnown,
+) -> Result<(Head, Delimited), Unreadable> {
+    let sniff = |text: &mut (dyn Read + Send)| {
+        let mut start = Vec::new();
+        loop {
+            let more = (3 * start.len()).clamp(4096, limits::ROW_BYTES / 2);
+            let whole = read_more(text, &mut start, more)?;
+            if start[..start.len().min(4096)].contains(&0) {
+                let cause = "it is not UTF-8 text. If it is text, name its encoding, for example:\nencoding: utf-16le";
+                return Err(Unreadable::NotTable(cause.to_owned()));
+            }
+            let sniffed = dialect::sniff(&start, whole, dialect, plain_text, is_known);
+            // Very wide rows are costly to look at, and a few tell enough.
+            let enough = start.len() > PIECE && !sniffed.header.names.is_empty() && start.contains(&b'\n');
+            if whole || sniffed.settled || enough || start.len() > limits::ROW_BYTES {
+                return Ok(sniffed);
+            }
+        }
+    };
+    let dialect::Sniffed { delimiter, header, fault, .. } = file.read(false, sniff)?.0?;
+    if let Some(fault) = fault {
+        return Err(Unreadable::NotTable(format!("line 1: {fault}")));
+    }
+    if header.names.is_empty() {
+        return Err(Unreadable::Empty);
+    }
+    let format = match delimiter {
+        _ if header.names.len() == 1 => "text".to_owned(),
+        b',' => "CSV".to_owned(),
+        b'\t' => "tab-separated text".to_owned(),
+        b' ' => "space-separated text".to_owned(),
+        other => format!("text separated by \"{}\"", char::from(other)),
+    };
+    let format = if header.named { format } else { format!("{format} with no header") };
+    let head = Head { names: header.names.clone(), named: header.named, decimal_comma: delimiter == b';', format };
+    Ok((head, Delimited { file, delimiter, header }))
+}
+
+/// How far reading has come.
+#[derive(Default)]
+struct Progress {
+    /// Rows of the title and header that are still to be passed.
+    rows_above: usize,
+    rows: usize,
+    lines: usize,
+    places: Places,
+}
+
+impl Reader for Delimited {
+    fn load(&self, slots: &mut [Slot], sample: Option<usize>) -> Result<Extent, Cause> {
+        let piece = if sample.is_some() { 16 << 10 } else { PIECE };
+        let read = |text: &mut (dyn Read + Send)| self.read(text, slots, sample.unwrap_or(usize::MAX), piece);
+        let (progress, sha256) = self.file.read(sample.is_none(), read).map_err(|cause| cause.to_string())?;
+        progress.map(|Progress { rows, places, .. }| Extent { rows, places, sha256 })
+    }
+}
+
+impl Delimited {
+    fn read(
+        &self,
+        text: &mut (dyn Read + Send),
+        slots: &mut [Slot],
+        limit: usize,
+        piece: usize,
+    ) -> Result<Progress, Cause> {
+        let mut progress =
+            Progress { rows_above: self.header.rows_above, places: Places::lines(), ..Progress::default() };
+        let threads = if limit == usize::MAX { rayon::current_num_threads().min(16) } else { 1 };
+        let (mut block, mut next) = (Vec::new(), Vec::new());
+        let mut last = read_more(text, &mut block, piece).map_err(|cause| cause.to_string())?;
+        while !last {
+            // The next block is read and hashed meanwhile. It starts with the unfinished line of this one.
+            let whole_lines = memchr::memrchr(b'\n', &block).map_or(block.len(), |at| at + 1);
+            next.clear();
+            next.extend_from_slice(&block[whole_lines..]);
+            let (parsed, ended) = rayon::join(
+                || self.parse_shared(&block[..whole_lines], slots, &mut progress, limit, threads),
+                || read_more(text, &mut next, piece * threads),
+            );
+            let consumed = parsed?;
+            if progress.rows >= limit {
+                return Ok(progress);
+            }
+            last = ended.map_err(|cause| cause.to_string())?;
+            if consumed < whole_lines {
+                next.splice(..0, block[consumed..whole_lines].iter().copied());
+            }
+            std::mem::swap(&mut block, &mut next);
+        }
+        self.parse(&block, true, slots, &mut progress, limit)?;
+        Ok(progress)
+    }
+
+    /// As `parse`, on several threads. Each piece is taken to start at a record. Where that proves wrong, or a piece
+    /// has a fault, one thread goes on from there, so results and messages never depend on the number of threads.
+    fn parse_shared(
+        &self,
+        text: &[u8],
+        slots: &mut [Slot],
+        progress: &mut Progress,
+        limit: usize,
+        threads: usize,
+    ) -> Result<usize, Cause> {
+        if threads == 1 || progress.rows == 0 {
+            return self.parse(text, false, slots, progress, limit);
+        }
+        let line_start = |near: usize| memchr::memchr(b'\n', &text[near..]).map_or(text.len(), |at| near + at + 1);
+        let cuts: Vec<usize> = (1..=threads).map(|piece| line_start(text.len() * piece / threads)).collect();
+        let sequels =
+            || slots.iter().map(|slot| Slot { column: slot.column, builder: slot.builder.sequel() }).collect();
+        let pieces: Vec<(&[usize], Vec<Slot>)> = cuts.windows(2).map(|cut| (cut, sequels())).collect();
+        let parse_piece = |(cut, mut slots): (&[usize], Vec<Slot>)| {
+            let mut progress = Progress::default();
+            let consumed = self.parse(&text[cut[0]..cut[1]], false, &mut slots, &mut progress, limit).ok()?;
+            Some((cut[0], consumed, slots, progress))
+        };
+        let (first, rest): (_, Vec<_>) = rayon::join(
+            || self.parse(&text[..cuts[0]], false, slots, progress, limit),
+            || pieces.into_par_iter().map(parse_piece).collect(),
+        );
+        let mut offset = first?;
+        for (start, consumed, sequels, piece) in rest.into_iter().map_while(|piece| piece) {
+            if start != offset
+                || !slots.iter().zip(&sequels).all(|(slot, sequel)| slot.builder.can_append(&sequel.builder))
+            {
+                break;
+            }
+            slots.iter_mut().zip(sequels).for_each(|(slot, sequel)| slot.builder.append(sequel.builder));
+            progress.places.append(&piece.places, progress.rows, progress.lines);
+            progress.rows += piece.rows;
+            progress.lines += piece.lines;
+            offset += consumed;
+        }
+        Ok(offset + self.parse(&text[offset..], false, slots, progress, limit)?)
+    }
+
+    /// Reads the whole records of `text`, and gives their length in bytes.
+    fn parse(
+        &self,
+        text: &[u8],
+        last: bool,
+        slots: &mut [Slot],
+        progress: &mut Progress,
+        limit: usize,
+    ) -> Result<usize, Cause> {
+        let mut records = Records::new(text, self.delimiter, last);
+        let names = &self.header.names;
+        while progress.rows < limit {
+            let line = progress.lines + records.lines + 1;
+            if !records.advance().map_err(|cause| format!("line {line}: {cause}"))? {
+                break;
+            }
+            let fields = records.fields.as_slice();
+            if fields.iter().all(Field::is_blank) {
+                continue;
+            }
+            if progress.rows_above > 0 {
+                progress.rows_above -= 1;
+                continue;
+            }
+            if fields.len() != names.len() {
+                self.check_width(fields, slots, line)?;
+            } else if self.repeats_header(fields) {
+                continue;
+            }
+            for slot in slots.iter_mut() {
+                let pushed = slot.builder.push_text(&fields[slot.column].bytes());
+                pushed.map_err(|cause| in_cell(&format!("line {line}"), names, slot.column, cause))?;
+            }
+            progress.places.note(progress.rows, line);
+            progress.rows += 1;
+        }
+        progress.lines += records.lines;
+        Ok(records.offset)
+    }
+
+    /// As when parts are joined with `cat`, or a script appends to its file. Class indices may be a header and a row.
+    #[inline]
+    fn repeats_header(&self, fields: &[Field]) -> bool {
+        let same = |(field, name): (&Field, &String)| field.bytes().trim_ascii_end() == name.as_bytes();
+        self.header.known > 1 && fields.iter().zip(&self.header.names).all(same)
+    }
+
+    /// Only empty cells at the end of a row, and unnamed columns there, may differ.
+    #[cold]
+    fn check_width(&self, fields: &[Field], slots: &[Slot], line: usize) -> Result<(), Cause> {
+        let names = &self.header.names;
+        let model = if self.header.named { "the header" } else { "the first row" };
+        let counts = format!("{}, and {model} has {}", text::counted(fields.len() as u64, "cell"), names.len());
+        match fields.get(names.len()..) {
+            Some(extra) if extra.iter().all(Field::is_blank) => Ok(()),
+            Some(_) => Err(format!("line {line}: the row has {counts}. Quote any cell that holds the delimiter")),
+            None if names[fields.len()..].iter().all(String::is_empty)
+                && slots.iter().all(|slot| slot.column < fields.len()) =>
+            {
+                Ok(())
+            }
+            None => Err(in_cell(
+                &format!("line {line}"),
+                names,
+                fields.len(),
+                format!("the row is cut short: it has {counts}"),
+            )),
+        }
+    }
+}

@@ -1,0 +1,153 @@
+//! Recognises a table's delimiter and header from its first rows.
+
+use std::collections::HashSet;
+
+use super::IsKnown;
+use super::records::Records;
+use crate::config::Dialect;
+use crate::input::table::cells;
+
+/// The rows that are looked at.
+pub(super) const FIRST_ROWS: usize = 40;
+
+/// Where the rows start, and what their columns are called.
+#[derive(Debug, Clone, PartialEq)]
+pub(super) struct Header {
+    /// Positions from 1 if the table has no header.
+    pub names: Vec<String>,
+    pub named: bool,
+    /// How many of the rows that are not blank stand before the first row of data.
+    pub rows_above: usize,
+    /// How many of the names are known.
+    pub known: usize,
+}
+
+/// The commonest number of cells in a row; the earliest row's, if several are as common.
+fn usual_width(rows: &[Vec<String>]) -> usize {
+    let times = |width: &usize| rows.iter().filter(|row| row.len() == *width).count();
+    rows.iter().rev().map(Vec::len).max_by_key(times).unwrap_or(0)
+}
+
+fn filled(row: &[String]) -> usize {
+    row.iter().filter(|cell| !cell.is_empty()).count()
+}
+
+fn count_known(row: &[String], is_known: IsKnown) -> usize {
+    row.iter().filter(|cell| is_known(cell)).collect::<HashSet<_>>().len()
+}
+
+/// `rows` are trimmed, and none is blank. In `plain_text`, a lone column has no header unless it shows one.
+pub(super) fn find_header(rows: &[Vec<String>], stated: Option<bool>, plain_text: bool, is_known: IsKnown) -> Header {
+    let width = usual_width(rows);
+    let headerless = |width: usize, rows_above| Header {
+        names: (1..=width).map(|position| position.to_string()).collect(),
+        named: false,
+        rows_above,
+        known: 0,
+    };
+    if rows.is_empty() || stated == Some(false) {
+        return headerless(rows.first().map_or(0, Vec::len), 0);
+    }
+    let known: Vec<usize> = rows.iter().map(|row| count_known(row, is_known)).collect();
+    let recurs = |at: usize| rows[at + 1..].contains(&rows[at]);
+    // A title may be padded with empty cells to the table's width.
+    let most_filled = rows.iter().map(|row| filled(row)).max().unwrap_or(0).min(width);
+    let is_full = |at: &usize| {
+        let row = &rows[*at];
+        row.len() + 1 >= width && (filled(row) >= most_filled.min(2) || row.len() > 1 && row[0].is_empty())
+    };
+    let all = || 0..rows.len();
+    let at = all()
+        .find(|&at| known[at] > 1 && (at == 0 || known[at] >= known[at + 1..].iter().copied().max().unwrap_or(0)))
+        .or_else(|| all().take(5).filter(is_full).find(|&at| known[at] > 0 && width == 1 && !recurs(at)))
+        .or_else(|| all().find(is_full))
+        .unwrap_or(0);
+    let is_numeric = |cell: &String| cells::numbers(cell).is_ok();
+    let is_data = match rows[at].as_slice() {
+        [only] if is_numeric(only) || recurs(at) => true,
+        [_] => plain_text && known[at] == 0 && !rows[at + 1..].iter().all(|row| is_numeric(&row[0])),
+        row => row.iter().all(is_numeric) && row.iter().any(|cell| cell.contains(['.', ','])),
+    };
+    if is_data && stated.is_none() {
+        return headerless(rows[0].len(), 0);
+    }
+    Header { names: rows[at].clone(), named: true, rows_above: at + 1, known: known[at] }
+}
+
+pub(super) struct Sniffed {
+    pub delimiter: u8,
+    pub header: Header,
+    /// Why no row could be read, if none could.
+    pub fault: Option<&'static str>,
+    /// Whether the header is known by its names, or enough rows were seen.
+    pub settled: bool,
+    /// Larger is likelier.
+    likelihood: (usize, bool, usize),
+}
+
+/// `start` is the beginning of a file, or with `whole` all of it.
+pub(super) fn sniff(start: &[u8], whole: bool, dialect: &Dialect, plain_text: bool, is_known: IsKnown) -> Sniffed {
+    let read = |delimiter, rows| {
+        read_as(Records::new(start, delimiter, whole), delimiter, rows, dialect, plain_text, is_known)
+    };
+    if let Some(delimiter) = dialect.delimiter {
+        return read(delimiter, FIRST_ROWS);
+    }
+    // Most files start with a plain header, and need no closer look.
+    let mut best = read(b',', 3);
+    if best.header.known > 1 && best.header.rows_above == 1 && best.likelihood.2 == 100 {
+        return best;
+    }
+    // On a tie the earlier wins: commas also stand in decimals and sentences.
+    best = read(b'\t', FIRST_ROWS);
+    for delimiter in [b';', b',', b'|', b' '] {
+        let other = read(delimiter, FIRST_ROWS);
+        if other.likelihood > best.likelihood {
+            best = other;
+        }
+    }
+    best
+}
+
+fn read_as(
+    mut records: Records,
+    delimiter: u8,
+    limit: usize,
+    dialect: &Dialect,
+    plain_text: bool,
+    is_known: IsKnown,
+) -> Sniffed {
+    let (mut rows, mut starts_quoted, mut fault) = (Vec::<Vec<String>>::new(), true, None);
+    while rows.len() < limit {
+        match records.advance() {
+            Ok(true) if records.fields.iter().all(|field| field.is_blank()) => {}
+            Ok(true) => {
+                starts_quoted &= records.fields[0].is_quoted();
+                rows.push(records.fields.iter().map(|field| field.text()).collect());
+            }
+            other => {
+                fault = other.err();
+                break;
+            }
+        }
+    }
+    let mut header = find_header(&rows, dialect.header, plain_text, is_known);
+    let body = &rows[header.rows_above..];
+    // R's write.table gives the row names no header cell.
+    if header.named && starts_quoted && !body.is_empty() && body.iter().all(|row| row.len() == header.names.len() + 1) {
+        header.names.insert(0, String::new());
+    }
+    let width = header.names.len();
+    let fitting = body.iter().filter(|row| row.len() == width).count() + usize::from(header.named);
+    let agreement = 100 * fitting / rows.len().max(1);
+    let is_numeric = |row: &Vec<String>| row.iter().all(|cell| fast_float2::parse::<f64, _>(cell).is_ok());
+    let likelihood = match delimiter {
+        // Spaces stand in names and labels too.
+        b' ' if agreement < 100 || header.known < 2 && !body.iter().all(is_numeric) => (0, false, 0),
+        // An array in a cell holds commas and spaces of its own.
+        _ if width > 1 && header.names[0].starts_with('[') && !header.names[0].contains(']') => (0, false, 0),
+        _ => (header.known, width > 1 && 2 * fitting > body.len() + 1, agreement),
+    };
+    let settled = rows.len() == limit || header.known > 1 && !body.is_empty() || fault.is_some();
+    Sniffed { delimiter, header, fault: fault.filter(|_| rows.is_empty()), settled, likelihood }
+}

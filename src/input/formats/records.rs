@@ -1,0 +1,176 @@
+//! Splits delimited text into records.
+//!
+//! The `csv` crate is not used because this must start in the middle of a file, count lines exactly, allow padding
+//! around quotes and notice a quote that never closes.
+
+use std::borrow::Cow;
+
+use crate::input::limits;
+
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Field<'a> {
+    bytes: &'a [u8],
+    quoted: bool,
+}
+
+impl<'a> Field<'a> {
+    #[inline]
+    pub fn bytes(&self) -> Cow<'a, [u8]> {
+        if self.quoted && self.bytes.contains(&b'"') {
+            without_doubled_quotes(self.bytes).into()
+        } else {
+            self.bytes.into()
+        }
+    }
+
+    pub fn text(&self) -> String {
+        String::from_utf8_lossy(&self.bytes()).trim().to_owned()
+    }
+
+    pub fn is_quoted(&self) -> bool {
+        self.quoted
+    }
+
+    #[inline]
+    pub fn is_blank(&self) -> bool {
+        self.bytes.iter().all(u8::is_ascii_whitespace)
+    }
+}
+
+#[cold]
+fn without_doubled_quotes(bytes: &[u8]) -> Vec<u8> {
+    let mut second = true;
+    let keep = |&byte: &u8| {
+        second ^= byte == b'"';
+        byte != b'"' || second
+    };
+    bytes.iter().copied().filter(keep).collect()
+}
+
+pub(super) struct Records<'a> {
+    text: &'a [u8],
+    delimiter: u8,
+    /// Whether the file ends where `text` does.
+    last: bool,
+    /// Where the next record starts.
+    pub offset: usize,
+    /// The lines before `offset`.
+    pub lines: usize,
+    pub fields: Vec<Field<'a>>,
+}
+
+enum Quoted {
+    /// Where the closing quote is, and where the field ends.
+    Closed(usize, usize),
+    /// Text follows the closing quote, so the quotes are part of the text.
+    Literal,
+    Open,
+}
+
+impl<'a> Records<'a> {
+    pub fn new(text: &'a [u8], delimiter: u8, last: bool) -> Self {
+        Self { text, delimiter, last, offset: 0, lines: 0, fields: Vec::new() }
+    }
+
+    /// Reads a record into `fields`. False if no whole record is left; then, or on an error, nothing is consumed.
+    #[inline]
+    pub fn advance(&mut self) -> Result<bool, &'static str> {
+        let (text, mut at, mut lines) = (self.text, self.offset, 1);
+        self.fields.clear();
+        if at == text.len() {
+            return Ok(false);
+        }
+        let end = loop {
+            at = self.past_spaces(at);
+            let quoted = if text.get(at) == Some(&b'"') { self.quoted(at + 1) } else { Quoted::Literal };
+            let mut end = match quoted {
+                Quoted::Literal => {
+                    let end = self.field_end(at);
+                    self.fields.push(Field { bytes: &text[at..end], quoted: false });
+                    end
+                }
+                Quoted::Closed(quote, end) => {
+                    lines += line_breaks(&text[at..quote]);
+                    self.fields.push(Field { bytes: &text[at + 1..quote], quoted: true });
+                    end
+                }
+                Quoted::Open if self.last => return Err("a quote opens and never closes"),
+                Quoted::Open => return self.incomplete(),
+            };
+            if self.delimiter == b' ' && matches!(text.get(self.past_spaces(end)), None | Some(b'\r' | b'\n')) {
+                end = self.past_spaces(end);
+            }
+            match text.get(end) {
+                Some(b'\n') => break end + 1,
+                Some(b'\r') if text.get(end + 1) == Some(&b'\n') => break end + 2,
+                Some(b'\r') if end + 1 < text.len() || self.last => break end + 1,
+                None if self.last => break end,
+                None | Some(b'\r') => return self.incomplete(),
+                Some(_) if self.fields.len() >= limits::COLUMNS => return Err(limits::TOO_MANY_COLUMNS),
+                Some(_) => at = end + 1,
+            }
+        };
+        if end - self.offset > limits::ROW_BYTES {
+            return Err(limits::ROW_TOO_LONG);
+        }
+        self.offset = end;
+        self.lines += lines;
+        Ok(true)
+    }
+
+    #[cold]
+    fn incomplete(&self) -> Result<bool, &'static str> {
+        if self.text.len() - self.offset > limits::ROW_BYTES { Err(limits::ROW_TOO_LONG) } else { Ok(false) }
+    }
+
+    #[inline]
+    fn past_spaces(&self, mut at: usize) -> usize {
+        while self.text.get(at) == Some(&b' ') {
+            at += 1;
+        }
+        at
+    }
+
+    #[inline]
+    fn ends_field(&self, byte: u8) -> bool {
+        byte == self.delimiter || byte == b'\n' || byte == b'\r'
+    }
+
+    /// Looks at eight bytes at a time: fields are too short for `memchr` to pay.
+    #[inline]
+    fn field_end(&self, mut at: usize) -> usize {
+        const ONES: u64 = u64::from_le_bytes([1; 8]);
+        while let Some(bytes) = self.text[at..].first_chunk() {
+            let word = u64::from_le_bytes(*bytes);
+            let marks = |byte: u8| {
+                let differences = word ^ (ONES * u64::from(byte));
+                differences.wrapping_sub(ONES) & !differences & (ONES << 7)
+            };
+            match marks(self.delimiter) | marks(b'\n') | marks(b'\r') {
+                0 => at += 8,
+                found => return at + found.trailing_zeros() as usize / 8,
+            }
+        }
+        self.text[at..].iter().position(|&byte| self.ends_field(byte)).map_or(self.text.len(), |length| at + length)
+    }
+
+    fn quoted(&self, mut at: usize) -> Quoted {
+        while let Some(length) = memchr::memchr(b'"', &self.text[at..]) {
+            let quote = at + length;
+            if self.text.get(quote + 1) == Some(&b'"') {
+                at = quote + 2;
+                continue;
+            }
+            let end = if self.delimiter == b' ' { quote + 1 } else { self.past_spaces(quote + 1) };
+            let closes = self.text.get(end).is_none_or(|&byte| self.ends_field(byte));
+            return if closes { Quoted::Closed(quote, end) } else { Quoted::Literal };
+        }
+        Quoted::Open
+    }
+}
+
+fn line_breaks(bytes: &[u8]) -> usize {
+    memchr::memchr2_iter(b'\n', b'\r', bytes)
+        .filter(|&at| bytes[at] == b'\n' || bytes.get(at + 1) != Some(&b'\n'))
+        .count()
+}

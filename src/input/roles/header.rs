@@ -1,0 +1,158 @@
+//! A file's column names, what each may mean, and which are taken.
+
+use super::names::{self, INDEX, Meaning, Role, Tagged, WEAK, key};
+use super::{IdColumn, Trust, Unresolved};
+use crate::input::files::Files;
+use crate::input::hint;
+use crate::input::table::column_name;
+use crate::text;
+
+pub(super) struct Header<'a> {
+    pub files: &'a Files,
+    pub meanings: Vec<Option<Meaning>>,
+    pub tagged: Vec<Option<Tagged>>,
+    taken: Vec<bool>,
+    /// Whether this is the truth file, whose config lines differ.
+    holds_truth: bool,
+}
+
+impl<'a> Header<'a> {
+    pub fn new(files: &'a Files, holds_truth: bool) -> Self {
+        let names = &files.head.names;
+        // Beside `False`, `True` is a class.
+        let booleans = names.iter().any(|name| name.eq_ignore_ascii_case("false"));
+        let meaning = |name: &String| names::meaning(name).filter(|found| !(booleans && found.word == "true"));
+        let meanings: Vec<_> = names.iter().map(meaning).collect();
+        let tagged =
+            names.iter().zip(&meanings).map(|(name, own)| own.is_none().then(|| names::tagged(name))?).collect();
+        Self { files, meanings, tagged, taken: vec![false; names.len()], holds_truth }
+    }
+
+    pub fn names(&self) -> &'a [String] {
+        &self.files.head.names
+    }
+
+    pub fn take(&mut self, column: usize) -> usize {
+        self.taken[column] = true;
+        column
+    }
+
+    pub fn is_free(&self, column: usize) -> bool {
+        !self.taken[column]
+    }
+
+    pub fn free(&self) -> impl Iterator<Item = usize> {
+        (0..self.taken.len()).filter(|&column| self.is_free(column))
+    }
+
+    /// The free columns of the file itself that have a name, and no role by it.
+    pub fn spare(&self) -> Vec<usize> {
+        let has_role =
+            |column: usize| self.meanings[column].is_some_and(|found| matches!(found.role, Role::Id | Role::Fold));
+        self.free()
+            .filter(|&column| self.files.is_stored(column) && !self.names()[column].is_empty() && !has_role(column))
+            .collect()
+    }
+
+    /// The columns with this name; failing that, those that differ from it in case or punctuation.
+    fn matching(&self, name: &str) -> Vec<usize> {
+        let all = |test: &dyn Fn(&str) -> bool| (0..self.taken.len()).filter(|&at| test(&self.names()[at])).collect();
+        let (exact, loose): (Vec<usize>, _) = (all(&|own| own == name.trim()), key(name));
+        if exact.is_empty() && !loose.is_empty() { all(&|own| key(own) == loose) } else { exact }
+    }
+
+    pub fn find(&self, name: &str) -> Option<usize> {
+        if let [only] = self.matching(name)[..] { Some(only) } else { None }
+    }
+
+    /// The column that the config names for `role`.
+    pub fn require(&self, role: &str, name: &str) -> Result<usize, Unresolved> {
+        let shown = text::name(name);
+        match self.matching(name)[..] {
+            [only] => Ok(only),
+            [] => {
+                let likeness =
+                    |own: &&String| (strsim::jaro_winkler(&key(&text::name(own)), &key(&shown)) * 1e3) as u32;
+                let config = match self.names().iter().max_by_key(likeness).filter(|own| likeness(own) > 800) {
+                    _ if self.files.head.named && name.parse::<usize>().is_ok() => "header: false".to_owned(),
+                    _ if !self.files.head.named && name.parse::<usize>().is_err() => "header: true".to_owned(),
+                    Some(nearest) => self.config(role, nearest),
+                    None => self.config(role, "COLUMN"),
+                };
+                Err(self.unresolved(
+                    &format!("there is no column \"{shown}\", which the config names as `{role}`"),
+                    &config,
+                ))
+            }
+            _ => Err(self.unresolved(&format!("several columns are named \"{shown}\""), "")),
+        }
+    }
+
+    pub fn take_configured(&mut self, role: &str, name: Option<&String>) -> Result<Option<usize>, Unresolved> {
+        name.map(|name| self.require(role, name).map(|column| self.take(column))).transpose()
+    }
+
+    /// The free columns that have a role by their whole name, best first.
+    pub fn ranked(&self, test: impl Fn(Role) -> bool) -> Vec<(u8, usize)> {
+        let rank =
+            |column: usize| self.meanings[column].filter(|found| test(found.role)).map(|found| (found.rank, column));
+        let mut found: Vec<_> = self.free().filter_map(rank).collect();
+        found.sort_unstable();
+        found
+    }
+
+    /// The best of the ranked columns, unless two are as good.
+    pub fn best(&self, role: &str, ranked: &[(u8, usize)]) -> Result<Option<usize>, Unresolved> {
+        match *ranked {
+            [(first, one), (second, other), ..] if first == second => Err(self.either(role, one, other)),
+            _ => Ok(ranked.first().map(|&(_, column)| column)),
+        }
+    }
+
+    pub fn either(&self, role: &str, one: usize, other: usize) -> Unresolved {
+        let [first, second] = [one, other].map(|column| column_name(self.names(), column));
+        self.unresolved(&format!("both {first} and {second} could be `{role}`"), &self.config(role, &self.names()[one]))
+    }
+
+    pub fn take_id(&mut self) -> Option<IdColumn> {
+        let mut candidates = self.ranked(|role| role == Role::Id);
+        let first_named = self.free().find(|&column| {
+            !self.names()[column].is_empty() && self.meanings[column].is_none_or(|found| found.role != Role::Id)
+        });
+        if let Some(column) =
+            first_named.filter(|&column| self.tagged[column].is_none() && names::ends_in_id(&self.names()[column]))
+        {
+            candidates.push((WEAK - 1, column));
+        }
+        if self.names().first().is_some_and(String::is_empty) && self.names().len() > 1 && self.is_free(0) {
+            candidates.push((INDEX + 1, 0));
+        }
+        let (rank, column) = candidates.into_iter().filter(|&(_, column)| self.files.is_stored(column)).min()?;
+        let trust = match rank {
+            0..=1 => Trust::Sure,
+            ..INDEX => Trust::Likely,
+            INDEX => Trust::NamedIndex,
+            _ => Trust::UnnamedIndex,
+        };
+        Some(IdColumn { column: self.take(column), trust })
+    }
+
+    pub fn config(&self, role: &str, name: &str) -> String {
+        let line = hint::column(role, name);
+        if self.holds_truth { format!("truth: {{path: {}, {line}}}", hint::yaml(self.files.shown())) } else { line }
+    }
+
+    /// Lists the columns after the cause, and then the config lines that would settle it.
+    pub fn unresolved(&self, cause: &str, config: &str) -> Unresolved {
+        let names = text::list((0..self.taken.len()).map(|column| column_name(self.names(), column)), 20);
+        let mut cause =
+            format!("{cause}. Its {} {names}.", if self.taken.len() == 1 { "only column is" } else { "columns are" });
+        if !config.is_empty() {
+            cause = format!("{cause} To read it, put lines like these in the config:\n{config}");
+        }
+        if self.names().iter().any(|name| name.contains(char::REPLACEMENT_CHARACTER)) {
+            cause = hint::NOT_UTF8.to_owned();
+        }
+        Unresolved { shown: self.files.shown().to_owned(), cause }
+    }
+}

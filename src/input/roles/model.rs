@@ -1,0 +1,180 @@
+//! Chooses one model's columns among those that a file offers.
+
+use std::collections::HashMap;
+
+use super::header::Header;
+use super::names::{LABEL, Role, Scale, key};
+use super::outputs::{Context, Models, Outputs};
+use super::samples::{self, SeenClasses};
+use super::truth::Truth;
+use super::{Question, ScoreSource, Source, Unresolved};
+use crate::config::{Columns, ScoreColumns};
+use crate::data::Task;
+use crate::input::hint;
+use crate::input::table::cells;
+
+pub(super) struct Chosen {
+    pub outputs: Outputs,
+    pub members: Vec<String>,
+    pub passed_over: Vec<usize>,
+}
+
+/// Takes the columns that the config names.
+pub(super) fn configured(header: &mut Header, columns: &Columns) -> Result<Outputs, Unresolved> {
+    let predicted = header.take_configured("predicted", columns.predicted.as_ref())?.map(Source::One);
+    let (role, name) = match (&columns.scores, &columns.score) {
+        (Some(ScoreColumns::ByClass(by_class)), _) => {
+            let mut found = Vec::new();
+            for (class, name) in by_class {
+                found.extend(header.take_configured("scores", Some(name))?.map(|column| (class.clone(), column)));
+            }
+            let scores =
+                ScoreSource { source: Source::ByClass(found), scale: Scale::Unstated, tag: None, configured: true };
+            return Ok(Outputs { predicted, scores: Some(scores) });
+        }
+        (Some(ScoreColumns::Array(name)), _) => ("scores", Some(name)),
+        (None, Some(name)) => ("score", Some(name)),
+        (None, None) => ("confidence", columns.confidence.as_ref()),
+    };
+    let scores = header.take_configured(role, name)?.map(|column| {
+        let tagged = header.tagged[column].as_ref();
+        let scale = match header.meanings[column].or(tagged.map(|found| found.meaning)).map(|found| found.role) {
+            _ if role == "confidence" => Scale::Confidence,
+            Some(Role::Score(scale)) if scale != Scale::Confidence => scale,
+            _ => Scale::Unstated,
+        };
+        let name = header.files.head.named.then(|| header.names()[column].clone());
+        ScoreSource {
+            source: Source::One(column),
+            scale,
+            tag: tagged.map(|found| found.tag.clone()).or(name),
+            configured: true,
+        }
+    });
+    Ok(Outputs { predicted, scores })
+}
+
+pub(super) fn choose(
+    question: &Question,
+    header: &Header,
+    truth_header: Option<&Header>,
+    truth: &Truth,
+    mut outputs: Outputs,
+) -> Result<Chosen, Unresolved> {
+    let reading = question.reading;
+    let truth_files = question.truth_file.unwrap_or(question.files);
+    let classes = SeenClasses::new(reading, (truth_files, &truth.source));
+    let has_tags = header.tagged.iter().flatten().any(|found| found.meaning.role == Role::Predicted);
+    let per_label = match truth.source {
+        Source::ByClass(_) => true,
+        Source::One(column) => {
+            let holds_lists = || samples::values(truth_files, column).values.iter().all(|cell| cells::is_list(cell));
+            reading.task == Some(Task::Multilabel) || has_tags && holds_lists()
+        }
+    };
+    let context = Context { header, classes: &classes, truth_is_sure: truth.sure, per_label };
+    let models = context.models();
+    let mut members: Vec<String> = reading.models.keys().cloned().collect();
+    if members.is_empty() && outputs.is_empty() && !models.plain.has_predicted() && models.named.len() > 1 {
+        let are_labels = models.named.values().filter(|found| found.has_predicted()).count() > 1;
+        if are_labels || !models.plain.has_scores() {
+            members = models.named.keys().cloned().collect();
+        }
+    }
+
+    let member = question.member.or(members.first().map(String::as_str));
+    let by_column = || models.named.values().find(|found| outputs.columns().any(|column| found.has(column)));
+    match member {
+        Some(_) if !outputs.is_empty() => {}
+        Some(member) => {
+            if let Some(found) = models.named.get(member) {
+                found.complete(&mut outputs, header)?;
+            }
+        }
+        None => {
+            if let Some(found) = by_column() {
+                found.complete(&mut outputs, header)?;
+            }
+            complete_single(&context, &models, &mut outputs)?;
+        }
+    }
+    if member.is_none() {
+        if let Some(other) = truth_header {
+            beside_truth_file(&context, other, &truth.source, &mut outputs);
+        } else if outputs.predicted.is_none() {
+            let label = header.ranked(|role| role == Role::Truth).into_iter().find(|&(rank, _)| rank == LABEL);
+            outputs.predicted = label.map(|(_, column)| Source::One(column));
+        }
+        if outputs.scores.is_none() && !matches!(outputs.predicted, Some(Source::ByClass(_))) {
+            outputs.scores = context.bare_classes(&outputs, reading.score_kind.is_some());
+        }
+    }
+    if outputs.is_empty() {
+        let config =
+            format!("{}\n# or, for scores:\n{}", hint::column("predicted", "COLUMN"), hint::column("score", "COLUMN"));
+        return Err(header.unresolved("no column holds predictions", &config));
+    }
+    let is_unused = |column: &usize| members.is_empty() && !outputs.columns().any(|used| used == *column);
+    let passed_over = models.named.values().filter_map(|found| found.first_predicted()).filter(is_unused).collect();
+    Ok(Chosen { outputs, members, passed_over })
+}
+
+/// For a file of one model, whose columns need not all carry its name.
+fn complete_single(context: &Context, models: &Models, outputs: &mut Outputs) -> Result<(), Unresolved> {
+    let header = context.header;
+    // Where the config passes over `y_pred`, the scores beside it are another model's.
+    let passed_over = models.plain.first_predicted().is_some()
+        && outputs.predicted.as_ref().is_some_and(|own| !own.columns().any(|column| models.plain.has(column)));
+    if !passed_over {
+        models.plain.complete(outputs, header)?;
+    }
+    if let [only] = models.named.values().collect::<Vec<_>>()[..] {
+        let fits = match only.first_predicted() {
+            _ if outputs.is_empty() => true,
+            Some(column) => outputs.predicted.is_none() && context.classes.are_in(header.files, column),
+            None => true,
+        };
+        if fits {
+            only.complete(outputs, header)?;
+        }
+    }
+    Ok(())
+}
+
+/// With the truth elsewhere, a column named like it holds the prediction. So does the only column.
+fn beside_truth_file(context: &Context, truth_header: &Header, truth: &Source, outputs: &mut Outputs) {
+    let header = context.header;
+    if outputs.predicted.is_some() {
+        return;
+    }
+    let spare = header.spare();
+    let namesakes: HashMap<String, usize> =
+        spare.iter().map(|&column| (key(&header.names()[column]), column)).collect();
+    let namesake = |column: usize| namesakes.get(&key(&truth_header.names()[column])).copied();
+    let is_plainly_truth = |column: usize| {
+        header.meanings[column].is_some_and(|found| found.role == Role::Truth && found.rank < super::WEAK)
+    };
+    let label = header
+        .ranked(|role| role == Role::Truth)
+        .into_iter()
+        .find(|&(rank, _)| rank == LABEL)
+        .map(|(_, column)| column);
+    let only = spare.first().copied().filter(|_| spare.len() == 1);
+    outputs.predicted = match truth {
+        _ if !outputs.is_empty() => label.map(Source::One),
+        Source::One(column) => {
+            let named = header.files.head.named && truth_header.files.head.named;
+            namesake(*column)
+                .filter(|_| named)
+                .or(label)
+                .or(only)
+                .filter(|&column| !is_plainly_truth(column))
+                .map(Source::One)
+        }
+        Source::ByClass(columns) => {
+            let found: Vec<_> =
+                columns.iter().filter_map(|(label, column)| Some((label.clone(), namesake(*column)?))).collect();
+            if found.len() > 1 { Some(Source::ByClass(found)) } else { label.or(only).map(Source::One) }
+        }
+    };
+}

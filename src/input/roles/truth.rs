@@ -1,0 +1,132 @@
+//! Which column or columns hold the truth.
+
+use std::collections::HashSet;
+
+use super::header::Header;
+use super::names::{LABEL, Role, WEAK, key};
+use super::{Source, Unresolved, samples};
+use crate::config::{Columns, Reading};
+use crate::data::Task;
+
+pub(super) struct Truth {
+    pub source: Source,
+    /// Whether the config or its name leaves no doubt that this table is about predictions.
+    pub sure: bool,
+}
+
+fn one(header: &mut Header, column: usize, sure: bool) -> Option<Truth> {
+    Some(Truth { source: Source::One(header.take(column)), sure })
+}
+
+fn by_class(header: &mut Header, columns: Vec<(String, usize)>) -> Option<Truth> {
+    columns.iter().for_each(|&(_, column)| _ = header.take(column));
+    Some(Truth { source: Source::ByClass(columns), sure: true })
+}
+
+fn output_tags<'a>(header: &'a Header, test: impl Fn(Role) -> bool) -> impl Iterator<Item = &'a str> {
+    header.tagged.iter().flatten().filter(move |found| test(found.meaning.role)).map(|found| found.tag.as_str())
+}
+
+fn is_output(role: Role) -> bool {
+    matches!(role, Role::Predicted | Role::Score(_))
+}
+
+/// `true_cat, true_dog`
+fn tagged_truths(header: &Header) -> Vec<(String, usize)> {
+    let tag = |column: usize| header.tagged[column].as_ref().filter(|found| found.meaning.role == Role::Truth);
+    header.free().filter_map(|column| Some((tag(column)?.tag.clone(), column))).collect()
+}
+
+/// The column that every prediction is named for: `churn` for `churn_pred` or `Prediction (churn)`.
+fn named_target(outputs: &Header, header: &Header) -> Option<usize> {
+    let mut tags = output_tags(outputs, |role| role == Role::Predicted);
+    let first = tags.next()?;
+    let tagged_truth =
+        || tagged_truths(header).into_iter().find(|(tag, _)| key(tag) == key(first)).map(|(_, column)| column);
+    tags.all(|tag| tag == first)
+        .then(|| tagged_truth().or_else(|| header.find(first)))?
+        .filter(|&column| header.is_free(column))
+}
+
+/// In the file that holds the predictions too.
+pub(super) fn beside_predictions(header: &mut Header, reading: &Reading) -> Result<Option<Truth>, Unresolved> {
+    let ranked = header.ranked(|role| role == Role::Truth);
+    if ranked.first().is_some_and(|&(rank, _)| rank < WEAK) {
+        return Ok(header.best("truth", &ranked)?.and_then(|column| one(header, column, true)));
+    }
+    let tags: HashSet<String> = output_tags(header, is_output).map(key).collect();
+    let multilabel = reading.task == Some(Task::Multilabel);
+    let mut per_label = tagged_truths(header);
+    per_label.retain(|(tag, _)| multilabel || tags.contains(&key(tag)));
+    if per_label.len() < 2 && multilabel {
+        let named = |column: usize| (header.names()[column].clone(), column);
+        let configured = super::configured_classes(&reading.columns);
+        per_label = header
+            .free()
+            .map(named)
+            .filter(|(name, _)| tags.contains(&key(name)) || configured.contains(&name))
+            .collect();
+    }
+    if per_label.len() > 1 {
+        return Ok(by_class(header, per_label));
+    }
+    if let Some(column) = named_target(header, header) {
+        return Ok(one(header, column, true));
+    }
+    // `label` beside `target` is the prediction, unless there is one already.
+    if let [(WEAK, target), (LABEL, label), ..] = ranked[..]
+        && header
+            .ranked(|role| role == Role::Predicted)
+            .iter()
+            .any(|&(_, column)| !samples::holds_fractions(header.files, column))
+    {
+        return Err(header.either("truth", target, label));
+    }
+    Ok(header.best("truth", &ranked)?.and_then(|column| one(header, column, false)))
+}
+
+/// In a file of its own. `outputs` is the prediction file's header, and `columns` its config.
+pub(super) fn in_own_file(
+    header: &mut Header,
+    outputs: &Header,
+    columns: &Columns,
+    reading: &Reading,
+    slices: &[String],
+) -> Result<Option<Truth>, Unresolved> {
+    let named = header.files.head.named;
+    let namesake =
+        |name: &Option<String>| header.find(name.as_ref()?).filter(|&column| named && header.is_free(column));
+    let ranked = header.ranked(|role| role == Role::Truth);
+    let found = match namesake(&columns.truth) {
+        Some(column) => Some(column),
+        None => header.best("truth", &ranked)?.or(namesake(&columns.predicted)).or(namesake(&columns.score)),
+    };
+    let is_slice = |column: &usize| slices.iter().any(|name| key(name) == key(&header.names()[*column]));
+    let all = header.spare();
+    let spare: Vec<usize> = all.iter().copied().filter(|column| all.len() == 1 || !is_slice(column)).collect();
+    if let Some(column) =
+        found.or_else(|| named_target(outputs, header)).or(spare.first().copied().filter(|_| spare.len() == 1))
+    {
+        return Ok(one(header, column, true));
+    }
+    let is_flag = |sample: &Option<Vec<f64>>| {
+        sample.as_ref().is_some_and(|values| values.iter().all(|&value| value == 0.0 || value == 1.0))
+    };
+    let flags = spare.iter().zip(samples::numbers(header.files, &spare)).filter(|(_, sample)| is_flag(sample));
+    let label = |column: usize| {
+        header.tagged[column]
+            .as_ref()
+            .filter(|found| found.meaning.role == Role::Truth)
+            .map_or(&header.names()[column], |found| &found.tag)
+    };
+    let mut per_label: Vec<(String, usize)> = flags.map(|(&column, _)| (label(column).clone(), column)).collect();
+    let is_listed = |label: &str| reading.classes.iter().flatten().any(|class| key(class) == key(label));
+    if per_label.iter().any(|(label, _)| is_listed(label)) {
+        per_label.retain(|(label, _)| is_listed(label));
+    }
+    let mentioned: HashSet<String> =
+        outputs.names().iter().map(String::as_str).chain(output_tags(outputs, is_output)).map(key).collect();
+    let shared = per_label.iter().filter(|(label, _)| mentioned.contains(&key(label))).count();
+    let fits = per_label.len() > 1 && (shared > 1 || reading.task.is_some());
+    Ok(if fits { by_class(header, per_label) } else { None })
+}

@@ -1,0 +1,309 @@
+//! Turns the cells of any format into one typed column.
+
+use std::borrow::Cow;
+
+use super::cells::{self, Cause};
+use super::dictionary::Dictionary;
+use crate::data::{Categories, Ids, Numbers, canonical_label};
+use crate::input::limits;
+use crate::text;
+
+/// What a column is read as.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub(in crate::input) enum Want {
+    Text,
+    /// Text, until it proves to hold arrays of fractions or more numbers than there can be classes.
+    Label,
+    /// As `Label`, with any number of distinct cells.
+    LabelList,
+    Id,
+    /// A number, or an array of one length.
+    Number,
+    Weight,
+    Count,
+}
+
+/// A value as its format holds it. A null is empty text.
+#[derive(Debug, Clone, Copy)]
+pub(in crate::input) enum Cell<'a> {
+    Text(&'a [u8]),
+    Integer(i64),
+    Single(f32),
+    Double(f64),
+    List(&'a [Cell<'a>]),
+}
+
+impl Cell<'_> {
+    pub const NULL: Self = Self::Text(b"");
+
+    pub fn flag(value: bool) -> Self {
+        Self::Text(if value { b"true" } else { b"false" })
+    }
+
+    fn text(&self) -> Result<Cow<'_, str>, Cause> {
+        Ok(match *self {
+            Self::Text(bytes) => cells::utf8(bytes)?.into(),
+            Self::Integer(value) => value.to_string().into(),
+            // pandas' mark for a missing value.
+            Self::Single(value) if value.is_nan() => "".into(),
+            Self::Double(value) if value.is_nan() => "".into(),
+            Self::Single(value) => format!("{value:?}").into(),
+            Self::Double(value) => format!("{value:?}").into(),
+            Self::List(items) => {
+                let written = items.iter().map(|item| match (item, item.text()?) {
+                    (Self::Text(_), text) if text.contains('"') => Ok(format!("'{text}'")),
+                    (Self::Text(_), text) => Ok(format!("\"{text}\"")),
+                    (_, text) => Ok(text.into_owned()),
+                });
+                format!("[{}]", written.collect::<Result<Vec<_>, Cause>>()?.join(", ")).into()
+            }
+        })
+    }
+}
+
+pub(in crate::input) enum Column {
+    Texts(Categories),
+    Ids(Ids),
+    /// One entry for a column of numbers; one for each position of a column of arrays.
+    Numbers(Vec<Numbers>),
+}
+
+enum State {
+    Texts(Dictionary),
+    Ids(Ids),
+    Numbers(Vec<Numbers>),
+}
+
+pub(in crate::input) struct Builder {
+    want: Want,
+    state: State,
+    /// The number of distinct texts at which to look again at what the column holds.
+    review_at: usize,
+}
+
+impl Builder {
+    pub fn new(want: Want) -> Self {
+        let state = match want {
+            Want::Text | Want::Label | Want::LabelList => State::Texts(Dictionary::default()),
+            Want::Id => State::Ids(Ids::Integers(Vec::new())),
+            Want::Number | Want::Weight | Want::Count => State::Numbers(Vec::new()),
+        };
+        Self { want, state, review_at: if want == Want::Text { usize::MAX } else { 1 } }
+    }
+
+    /// The path of nearly every cell of a large text file.
+    #[inline]
+    pub fn push_text(&mut self, bytes: &[u8]) -> Result<(), Cause> {
+        match &mut self.state {
+            State::Texts(texts) => {
+                texts.push(bytes)?;
+                return if texts.column.values.len() < self.review_at { Ok(()) } else { self.review() };
+            }
+            State::Ids(Ids::Integers(ids)) => {
+                if let Some(id) = plain_integer(bytes) {
+                    ids.push(id);
+                    return Ok(());
+                }
+            }
+            State::Numbers(columns) if self.want == Want::Number => {
+                if let [Numbers::Double(values)] = columns.as_mut_slice()
+                    && let Ok(value) = fast_float2::parse::<f64, _>(bytes)
+                    && value.is_finite()
+                {
+                    values.push(value);
+                    return Ok(());
+                }
+            }
+            _ => {}
+        }
+        self.push_written(cells::utf8(bytes)?)
+    }
+
+    #[inline(never)]
+    fn push_written(&mut self, cell: &str) -> Result<(), Cause> {
+        match &mut self.state {
+            State::Texts(_) => self.push_text(cell.as_bytes()),
+            State::Ids(ids) => {
+                push_id(ids, cell.trim());
+                Ok(())
+            }
+            State::Numbers(_)
+                if matches!(self.want, Want::Weight | Want::Count) && cells::may_be_thousands(cell, ',')
+                    || self.want == Want::Count && cells::may_be_thousands(cell, '.') =>
+            {
+                Err(format!("\"{}\" may be a fraction or thousands. Write it without a separator", cell.trim()))
+            }
+            State::Numbers(columns) => push_row(columns, cells::numbers(cell)?.into_iter().map(Cell::Double)),
+        }
+    }
+
+    #[inline]
+    pub fn push(&mut self, cell: Cell) -> Result<(), Cause> {
+        match (&mut self.state, cell) {
+            (_, Cell::Text(bytes)) => return self.push_text(bytes),
+            (State::Numbers(columns), Cell::List(items)) => return push_row(columns, items.iter().copied()),
+            (State::Numbers(columns), _) => return push_row(columns, [cell].into_iter()),
+            (State::Ids(Ids::Integers(ids)), Cell::Integer(id)) => ids.push(id),
+            (State::Texts(texts), Cell::Integer(label @ 0..10_000)) if self.review_at > 1 => {
+                texts.push_small(label as u16);
+            }
+            (State::Texts(texts), Cell::Double(label @ 0.0..10_000.0))
+                if self.review_at > 1 && label.fract() == 0.0 =>
+            {
+                texts.push_small(label as u16);
+            }
+            // Single precision would be lost on the way through text.
+            (State::Texts(_), Cell::List([Cell::Single(_), _, ..])) if self.review_at == 1 => {
+                self.state = State::Numbers(Vec::new());
+                return self.push(cell);
+            }
+            _ => return self.push_text(cell.text()?.as_bytes()),
+        }
+        Ok(())
+    }
+
+    /// Takes a run of scores at once. False, with nothing taken, if they must be pushed one by one.
+    pub fn extend_singles(&mut self, singles: &[f32]) -> bool {
+        let State::Numbers(columns) = &mut self.state else { return false };
+        if columns.is_empty() {
+            columns.push(Numbers::Single(Vec::new()));
+        }
+        match columns.as_mut_slice() {
+            [Numbers::Single(values)] if singles.iter().fold(true, |all, value| all & value.is_finite()) => {
+                values.extend_from_slice(singles);
+                true
+            }
+            _ => false,
+        }
+    }
+
+    /// Runs after a column of labels takes its first cell, and when it passes the limit on classes.
+    #[cold]
+    fn review(&mut self) -> Result<(), Cause> {
+        let State::Texts(texts) = &self.state else { return Ok(()) };
+        let first = &texts.column.values[0];
+        if self.review_at > 1 {
+            self.state = State::Numbers(to_numbers(&texts.column).map_err(|_| limits::TOO_MANY_CLASSES)?);
+        } else if !cells::is_list(first) {
+            self.review_at = if self.want == Want::Label { limits::CLASSES + 1 } else { usize::MAX };
+        } else if let Some(columns) = to_numbers(&texts.column).ok().filter(|row| row.len() > 1 && first.contains('.'))
+        {
+            self.state = State::Numbers(columns);
+        } else {
+            self.review_at = usize::MAX;
+        }
+        Ok(())
+    }
+
+    /// An empty builder for later rows of a column that has some already.
+    pub fn sequel(&self) -> Self {
+        let state = match &self.state {
+            State::Texts(_) => State::Texts(Dictionary::default()),
+            State::Ids(_) => State::Ids(Ids::Integers(Vec::new())),
+            State::Numbers(columns) => State::Numbers(vec![Numbers::Double(Vec::new()); columns.len()]),
+        };
+        Self { state, ..*self }
+    }
+
+    /// Whether appending a sequel gives what pushing its cells would have given.
+    pub fn can_append(&self, sequel: &Self) -> bool {
+        match (&self.state, &sequel.state) {
+            (State::Texts(own), State::Texts(other)) => own.distinct_with(other) < self.review_at,
+            (State::Numbers(_), State::Numbers(_)) | (State::Ids(_), State::Ids(_)) => true,
+            _ => false,
+        }
+    }
+
+    pub fn append(&mut self, sequel: Self) {
+        match (&mut self.state, sequel.state) {
+            (State::Texts(own), State::Texts(other)) => own.append(other),
+            (State::Ids(Ids::Integers(own)), State::Ids(Ids::Integers(other))) => own.extend(other),
+            (State::Ids(own), State::Ids(Ids::Integers(other))) => {
+                other.iter().for_each(|id| push_id(own, &id.to_string()));
+            }
+            (State::Ids(own), State::Ids(Ids::Text(other))) => other.iter().for_each(|id| push_id(own, id)),
+            (State::Numbers(own), State::Numbers(other)) => {
+                own.iter_mut().zip(other).for_each(|(own, other)| doubles(own).extend_from_slice(&other.doubles()));
+            }
+            _ => {}
+        }
+    }
+
+    pub fn finish(self) -> Column {
+        match self.state {
+            State::Texts(texts) => Column::Texts(texts.column),
+            State::Ids(ids) => Column::Ids(ids),
+            State::Numbers(columns) => Column::Numbers(columns),
+        }
+    }
+}
+
+/// A whole number that prints as it is written here.
+#[inline]
+fn plain_integer(bytes: &[u8]) -> Option<i64> {
+    if bytes.is_empty() || bytes.len() > 18 || bytes[0] == b'0' && bytes.len() > 1 {
+        return None;
+    }
+    bytes.iter().try_fold(0, |value, byte| byte.is_ascii_digit().then(|| value * 10 + i64::from(byte - b'0')))
+}
+
+fn push_id(ids: &mut Ids, id: &str) {
+    // A column of whole numbers that passed through floats has `7.0` for `7`.
+    let whole = (id.ends_with(".0") || id.contains("e+") || id.contains("E+")).then(|| canonical_label(id));
+    let id = whole.as_deref().unwrap_or(id);
+    match ids {
+        Ids::Text(texts) => texts.push(id),
+        Ids::Integers(integers) => match id.parse::<i64>() {
+            Ok(integer) if integer.to_string() == id => integers.push(integer),
+            _ => *ids = Ids::Text(integers.iter().map(i64::to_string).chain([id.to_owned()]).collect()),
+        },
+    }
+}
+
+fn doubles(numbers: &mut Numbers) -> &mut Vec<f64> {
+    match numbers {
+        Numbers::Double(values) => values,
+        Numbers::Single(_) => {
+            *numbers = Numbers::Double(numbers.doubles().into_owned());
+            doubles(numbers)
+        }
+    }
+}
+
+#[inline]
+fn push_row<'a>(columns: &mut Vec<Numbers>, row: impl ExactSizeIterator<Item = Cell<'a>>) -> Result<(), Cause> {
+    if row.len() != columns.len() || row.len() == 0 {
+        match (row.len(), columns.len()) {
+            (0, _) => return Err("the array is empty".to_owned()),
+            (width, _) if width > limits::CLASSES => return Err(limits::TOO_MANY_CLASSES.to_owned()),
+            (width, 0) => columns.resize(width, Numbers::Single(Vec::new())),
+            (width, before) => {
+                return Err(format!(
+                    "it holds {}, and the rows above hold {before}",
+                    text::counted(width as u64, "number")
+                ));
+            }
+        }
+    }
+    for (column, cell) in columns.iter_mut().zip(row) {
+        match (column, cell) {
+            (Numbers::Single(values), Cell::Single(value)) if value.is_finite() => values.push(value),
+            (column, Cell::Single(value)) => doubles(column).push(cells::finite(value.into())?),
+            (column, Cell::Double(value)) => doubles(column).push(cells::finite(value)?),
+            (column, Cell::Integer(value)) => doubles(column).push(value as f64),
+            (column, other) => doubles(column).push(cells::number_or_flag(&other.text()?)?),
+        }
+    }
+    Ok(())
+}
+
+/// Reads texts as numbers after all. An error gives its row.
+pub(in crate::input) fn to_numbers(texts: &Categories) -> Result<Vec<Numbers>, (usize, Cause)> {
+    let parsed: Vec<_> = texts.values.iter().map(|value| cells::numbers(value)).collect();
+    let mut columns = Vec::new();
+    for (row, &code) in texts.codes.iter().enumerate() {
+        let values = parsed[code as usize].as_ref().map_err(|cause| (row, cause.clone()))?;
+        push_row(&mut columns, values.iter().copied().map(Cell::Double)).map_err(|cause| (row, cause))?;
+    }
+    Ok(columns)
+}

@@ -1,0 +1,92 @@
+//! A column of repeated texts, coded as it is read.
+
+use hashbrown::HashMap;
+
+use super::cells::{self, Cause};
+use crate::data::Categories;
+
+const UNSEEN: u32 = u32::MAX;
+
+#[derive(Default)]
+pub(super) struct Dictionary {
+    pub column: Categories,
+    index: HashMap<Box<[u8]>, u32>,
+    /// The codes of small whole numbers, which most labels are. They need no hashing.
+    small: Vec<u32>,
+}
+
+impl Dictionary {
+    #[inline]
+    pub fn push(&mut self, text: &[u8]) -> Result<(), Cause> {
+        let code = match *text {
+            [digit @ b'0'..=b'9'] => self.small_code(u16::from(digit - b'0')),
+            _ => match self.index.get(text) {
+                Some(&code) => code,
+                None => self.code(cells::utf8(text)?),
+            },
+        };
+        self.column.codes.push(code);
+        Ok(())
+    }
+
+    #[inline]
+    pub fn push_small(&mut self, number: u16) {
+        let code = self.small_code(number);
+        self.column.codes.push(code);
+    }
+
+    #[inline]
+    fn small_code(&mut self, number: u16) -> u32 {
+        match self.small.get(usize::from(number)) {
+            Some(&code) if code != UNSEEN => code,
+            _ => self.first_small_code(number.into()),
+        }
+    }
+
+    #[cold]
+    fn first_small_code(&mut self, number: usize) -> u32 {
+        self.small.resize(self.small.len().max(number + 1), UNSEEN);
+        self.small[number] = self.code(&number.to_string());
+        self.small[number]
+    }
+
+    fn code(&mut self, text: &str) -> u32 {
+        *self.index.entry(text.as_bytes().into()).or_insert_with(|| {
+            self.column.values.push(text.to_owned());
+            self.column.values.len() as u32 - 1
+        })
+    }
+
+    pub fn distinct_with(&self, other: &Self) -> usize {
+        self.index.len() + other.index.keys().filter(|text| !self.index.contains_key(*text)).count()
+    }
+
+    pub fn append(&mut self, other: Self) {
+        let codes: Vec<u32> = other.column.values.iter().map(|text| self.code(text)).collect();
+        self.column.codes.extend(other.column.codes.iter().map(|&code| codes[code as usize]));
+    }
+}
+
+/// Changes each value. Those that become equal merge, and those that no row holds go.
+pub(in crate::input) fn respell(column: &mut Categories, mut spell: impl FnMut(&str) -> String) {
+    let mut used = vec![false; column.values.len()];
+    column.codes.iter().for_each(|&code| used[code as usize] = true);
+    let mut merged = Dictionary::default();
+    let values = column.values.iter().zip(used);
+    let codes: Vec<u32> = values.map(|(value, used)| if used { merged.code(&spell(value)) } else { UNSEEN }).collect();
+    recode(&mut column.codes, &codes);
+    column.values = merged.column.values;
+}
+
+pub(in crate::input) fn recode(codes: &mut [u32], new: &[u32]) {
+    if !new.iter().copied().eq(0..new.len() as u32) {
+        codes.iter_mut().for_each(|code| *code = new[*code as usize]);
+    }
+}
+
+/// The first row whose value passes the test, and that value.
+pub(in crate::input) fn first_row(column: &Categories, test: impl Fn(&str) -> bool) -> Option<(usize, &str)> {
+    let passes: Vec<bool> = column.values.iter().map(|value| test(value)).collect();
+    let row = passes.contains(&true).then(|| column.codes.iter().position(|&code| passes[code as usize]))??;
+    Some((row, &column.values[column.codes[row] as usize]))
+}

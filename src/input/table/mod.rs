@@ -1,0 +1,131 @@
+//! Columns read from one or more files, whatever their format.
+
+mod builder;
+pub(super) mod cells;
+mod dictionary;
+mod places;
+
+pub(super) use builder::{Builder, Cell, Column, Want, to_numbers};
+pub(super) use dictionary::{first_row, recode, respell};
+pub(super) use places::Places;
+
+use std::fmt::Display;
+
+use indexmap::IndexMap;
+
+use crate::data::{Categories, Ids, Numbers, pick};
+use crate::error::Error;
+use crate::results::Source;
+use crate::text;
+
+/// One wanted column of the file being read.
+pub(super) struct Slot {
+    /// Its position in the file.
+    pub column: usize,
+    pub builder: Builder,
+}
+
+/// What reading a file tells besides its columns.
+#[derive(Default)]
+pub(super) struct Extent {
+    pub rows: usize,
+    pub places: Places,
+    /// Empty after a sample.
+    pub sha256: String,
+}
+
+pub(super) struct Table {
+    names: Vec<String>,
+    columns: IndexMap<(usize, Want), Column>,
+    /// Each file as it is shown.
+    files: Vec<(String, Extent)>,
+    /// After a selection, where each row stood in the files.
+    origins: Option<Vec<u32>>,
+}
+
+impl Table {
+    pub fn new(names: Vec<String>, columns: IndexMap<(usize, Want), Column>, files: Vec<(String, Extent)>) -> Self {
+        Self { names, columns, files, origins: None }
+    }
+
+    pub fn rows(&self) -> usize {
+        self.origins.as_ref().map_or_else(|| self.files.iter().map(|(_, extent)| extent.rows).sum(), Vec::len)
+    }
+
+    pub fn sources(&self) -> impl Iterator<Item = Source> {
+        self.files.iter().map(|(path, extent)| Source { path: path.clone(), sha256: extent.sha256.clone() })
+    }
+
+    pub fn name(&self, column: usize) -> String {
+        column_name(&self.names, column)
+    }
+
+    pub fn get(&self, column: usize, want: Want) -> Option<&Column> {
+        self.columns.get(&(column, want))
+    }
+
+    pub fn take(&mut self, column: usize, want: Want) -> Option<Column> {
+        self.columns.swap_remove(&(column, want))
+    }
+
+    pub fn texts(&self, column: usize) -> Option<&Categories> {
+        if let Column::Texts(texts) = self.get(column, Want::Text)? { Some(texts) } else { None }
+    }
+
+    pub fn ids(&self, column: usize) -> Option<&Ids> {
+        if let Column::Ids(ids) = self.get(column, Want::Id)? { Some(ids) } else { None }
+    }
+
+    pub fn take_numbers(&mut self, column: usize, want: Want) -> Vec<Numbers> {
+        if let Some(Column::Numbers(numbers)) = self.take(column, want) { numbers } else { Vec::new() }
+    }
+
+    /// Keeps the given rows, in the given order.
+    pub fn select(&mut self, rows: &[u32]) {
+        for column in self.columns.values_mut() {
+            match column {
+                Column::Ids(ids) => *ids = ids.select(rows),
+                Column::Numbers(columns) => columns.iter_mut().for_each(|numbers| *numbers = numbers.select(rows)),
+                Column::Texts(texts) => {
+                    texts.codes = pick(&texts.codes, rows);
+                    respell(texts, str::to_owned);
+                }
+            }
+        }
+        self.origins = Some(self.origins.as_ref().map_or_else(|| rows.to_vec(), |origins| pick(origins, rows)));
+    }
+
+    /// The first file, and how many follow.
+    pub fn shown(&self) -> String {
+        match self.files.as_slice() {
+            [] => String::new(),
+            [(only, _)] => only.clone(),
+            [(first, _), rest @ ..] => format!("{first} (and {})", text::counted(rest.len() as u64, "more file")),
+        }
+    }
+
+    pub fn error(&self, cause: impl Display) -> Error {
+        Error::new(format!("{}: {cause}", self.shown()))
+    }
+
+    /// Names the file, line and column of a cell.
+    pub fn error_at(&self, row: usize, column: usize, cause: impl Display) -> Error {
+        let mut row = self.origins.as_ref().map_or(row, |origins| origins[row] as usize);
+        for (shown, extent) in &self.files {
+            if row < extent.rows {
+                return Error::new(format!("{shown}: {}", in_cell(&extent.places.of(row), &self.names, column, cause)));
+            }
+            row -= extent.rows;
+        }
+        self.error(cause)
+    }
+}
+
+/// A column's name, or its position if it has none.
+pub(super) fn column_name(names: &[String], column: usize) -> String {
+    names.get(column).filter(|name| !name.is_empty()).map_or_else(|| (column + 1).to_string(), |name| text::name(name))
+}
+
+pub(super) fn in_cell(place: &str, names: &[String], column: usize, cause: impl Display) -> String {
+    format!("{place}, column {}: {cause}", column_name(names, column))
+}
