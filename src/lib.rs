@@ -15,6 +15,7 @@ mod plots;
 mod publish;
 mod report;
 mod results;
+mod stats;
 mod text;
 
 pub use cli::run;

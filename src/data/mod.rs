@@ -1,10 +1,17 @@
 //! Predictions held in columns.
 
+mod alignment;
+mod amount;
 mod classes;
 mod ids;
+mod labels;
+mod packed;
 
 pub(crate) use classes::{canonical_label, class_order, conventional_positive, find_class};
+pub(crate) use amount::{Amount, remainder};
 pub(crate) use ids::{Ids, TextIds};
+pub(crate) use labels::{PackedLabels, Vocabulary};
+pub(crate) use packed::Packed;
 
 use serde::{Deserialize, Serialize};
 
@@ -143,6 +150,19 @@ impl Numbers {
 }
 
 impl Categories {
+    pub fn value(&self, row: usize) -> &str {
+        &self.values[self.codes[row] as usize]
+    }
+
+    /// Each value that occurs, in class order, with its rows.
+    pub fn groups(&self) -> Vec<(&str, Vec<u32>)> {
+        let mut groups: Vec<_> = self.values.iter().map(|value| (value.as_str(), Vec::new())).collect();
+        self.codes.iter().zip(0..).for_each(|(&code, row)| groups[code as usize].1.push(row));
+        groups.retain(|(_, rows)| !rows.is_empty());
+        groups.sort_by(|left, right| class_order(left.0, right.0));
+        groups
+    }
+
     pub fn select(&self, rows: &[u32]) -> Self {
         Self { values: self.values.clone(), codes: pick(&self.codes, rows) }
     }

@@ -1,7 +1,18 @@
 //! Metric definitions and the tallies that they are computed from. No I/O.
 
+mod binary_scores;
+mod cells;
+mod class_scores;
+mod ladder;
+mod probability;
 mod registry;
+mod sweep;
 mod tally;
 
+pub(crate) use binary_scores::BinaryScores;
+pub(crate) use cells::{Cell, Cells, ClassCells, nudge};
+pub(crate) use class_scores::ClassScores;
+pub(crate) use probability::Calibration;
 pub(crate) use registry::{Area, Average, Definition, Loss, Metric, all, find};
-pub(crate) use tally::{Counts, RowOutcome, Settings, Summary, Value};
+pub(crate) use sweep::Sweep;
+pub(crate) use tally::{Counts, NO_LABELS, RowOutcome, Settings, Summary, Value};

@@ -1,5 +1,7 @@
 //! The sums that every label metric is a function of.
 
+use crate::data::remainder;
+
 /// A number, or why there is none. In a reason, `{class}` stands for the class's name.
 pub(crate) type Value = Result<f64, &'static str>;
 
@@ -54,12 +56,6 @@ pub(crate) const NO_NEGATIVES: &str = "every row is {class}";
 
 pub(crate) fn ratio(part: f64, whole: f64, if_empty: &'static str) -> Value {
     if whole > 0.0 { Ok(part / whole) } else { Err(if_empty) }
-}
-
-/// `total - part`, where a residue of summing weights in another order counts as nothing.
-pub(crate) fn remainder(total: f64, part: f64) -> f64 {
-    let rest = total - part;
-    if rest > total * 1e-13 { rest } else { 0.0 }
 }
 
 /// Sums over classes. Each is additive, so that one class can be exchanged without visiting the others.

@@ -114,7 +114,19 @@ pub(crate) fn find(typed: &str) -> Option<Metric> {
     }
 }
 
+impl PartialEq for Metric {
+    fn eq(&self, other: &Self) -> bool {
+        self.entry.key == other.entry.key && self.k == other.k
+    }
+}
+
 impl Metric {
+    /// Sorts keys into the glossary's order.
+    pub fn position(key: &str) -> Option<usize> {
+        let entry = find(key)?.entry;
+        all().position(|metric| metric.entry.key == entry.key)
+    }
+
     /// The metrics of a whole model, but for those of its positive class.
     pub fn of_model(task: Task, settings: &Settings) -> Vec<Self> {
         let applies = |metric: &Self| metric.entry.tasks.contains(&task) && (metric.entry.is_configured)(settings);

@@ -1,0 +1,45 @@
+//! Small whole numbers in as few bytes as they need.
+
+#[derive(Debug, Clone)]
+pub(crate) enum Packed {
+    Bytes(Vec<u8>),
+    Shorts(Vec<u16>),
+    Words(Vec<u32>),
+}
+
+impl Packed {
+    /// Room for `length` codes, each below `limit`.
+    pub fn with_capacity(length: usize, limit: usize) -> Self {
+        match limit {
+            0..=0x100 => Self::Bytes(Vec::with_capacity(length)),
+            0x101..=0x1_0000 => Self::Shorts(Vec::with_capacity(length)),
+            _ => Self::Words(Vec::with_capacity(length)),
+        }
+    }
+
+    pub fn of(codes: &[u32], limit: usize) -> Self {
+        let mut packed = Self::with_capacity(codes.len(), limit);
+        packed.extend(codes);
+        packed
+    }
+
+    pub fn extend(&mut self, codes: &[u32]) {
+        match self {
+            Self::Bytes(held) => held.extend(codes.iter().map(|&code| code as u8)),
+            Self::Shorts(held) => held.extend(codes.iter().map(|&code| code as u16)),
+            Self::Words(held) => held.extend(codes),
+        }
+    }
+
+    /// Fills `out` with the entries of `table` for the codes from `start` on.
+    pub fn look_up<T: Copy>(&self, table: &[T], start: usize, out: &mut [T]) {
+        fn fill<C: Copy + Into<u32>, T: Copy>(codes: &[C], table: &[T], out: &mut [T]) {
+            out.iter_mut().zip(codes).for_each(|(out, &code)| *out = table[code.into() as usize]);
+        }
+        match self {
+            Self::Bytes(held) => fill(&held[start..], table, out),
+            Self::Shorts(held) => fill(&held[start..], table, out),
+            Self::Words(held) => fill(&held[start..], table, out),
+        }
+    }
+}

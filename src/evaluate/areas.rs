@@ -1,0 +1,98 @@
+//! Ranking metrics: of one class from its sweep, and their means over classes.
+
+use std::sync::Arc;
+
+use rayon::prelude::*;
+
+use super::design::Design;
+use super::statistic::{BLOCK, Evidence, Influence, Statistic};
+use super::support::{LONE_ROW, area_is_rough, class_is_small, too_many_lone_classes};
+use crate::data::{Amount, Packed, Predictions};
+use crate::metrics::{Area, Average, Metric, NO_LABELS, Sweep};
+use crate::results::Method;
+
+/// One area of one class.
+#[derive(Debug)]
+pub(super) struct ClassArea {
+    pub value: Result<f64, String>,
+    pub positives: Amount,
+    negatives: Amount,
+    variance: f64,
+    influence: Option<Influence>,
+}
+
+impl ClassArea {
+    /// Influences are kept if the rows' places are.
+    pub fn new(area: Area, sweep: &Sweep, places: Option<&Arc<Packed>>, class: &str) -> Self {
+        let value = sweep.area(area).map_err(|reason| reason.replace("{class}", &crate::text::name(class)));
+        let mut table = vec![0.0; if places.is_some() { sweep.places() } else { 0 }];
+        let record = |place: usize, influence: f64| table.get_mut(place).into_iter().for_each(|slot| *slot = influence);
+        let variance = value.as_ref().map_or(0.0, |&value| sweep.variance(area, value, record));
+        let influence = places.map(|places| Influence::ByPlace(Arc::clone(places), table));
+        Self { value, positives: sweep.positives, negatives: sweep.negatives, variance, influence }
+    }
+
+    fn smaller_side(&self, design: &Design) -> f64 {
+        design.independent(self.positives).min(design.independent(self.negatives))
+    }
+
+    pub fn into_statistic(self, metric: Metric, area: Area, design: &Design, keep_influence: bool) -> Statistic {
+        let evidence = if self.positives.rows.min(self.negatives.rows) < 2.0 {
+            Evidence::None(LONE_ROW)
+        } else {
+            Evidence::Variance {
+                variance: self.variance,
+                method: if area == Area::Roc && !design.weighted { Method::Delong } else { Method::Influence },
+                rough: self.value.as_ref().is_ok_and(|&value| area_is_rough(area, value, self.smaller_side(design))),
+                influence: self.influence.filter(|_| keep_influence),
+            }
+        };
+        Statistic { metric, value: self.value, evidence }
+    }
+}
+
+/// The mean over the classes in the truth. `classes` gives each one's index and area, with influences.
+pub(super) fn mean_area(
+    metric: Metric,
+    (area, average): (Area, Average),
+    classes: &[(u32, &ClassArea)],
+    data: &Predictions,
+    design: &Design,
+) -> Statistic {
+    let weight = |class: &ClassArea| if average == Average::Weighted { class.positives.mass } else { 1.0 };
+    let total: f64 = classes.iter().map(|(_, class)| weight(class)).sum();
+    let values: Result<Vec<f64>, String> = classes.iter().map(|(_, class)| class.value.clone()).collect();
+    let values = match values {
+        Ok(values) if !values.is_empty() => values,
+        other => return Statistic::undefined(metric, other.err().unwrap_or_else(|| NO_LABELS.into())),
+    };
+    let mean = classes.iter().zip(&values).map(|((_, class), value)| weight(class) * value).sum::<f64>() / total;
+    if too_many_lone_classes(classes.iter().map(|(_, class)| class.positives.rows)) {
+        return Statistic { metric, value: Ok(mean), evidence: Evidence::None(LONE_ROW) };
+    }
+    // A row also moves a weighted mean by making its own classes weigh more.
+    let mut pull = vec![0.0; data.classes.len()];
+    if average == Average::Weighted {
+        classes.iter().zip(&values).for_each(|(&(class, _), value)| pull[class as usize] = (value - mean) / total);
+    }
+    let members = data.vocabulary().members;
+    let pulls: Vec<f64> = members.iter().map(|set| set.iter().map(|&class| pull[class as usize]).sum()).collect();
+    let mut by_row: Vec<f64> = data.truth.iter().map(|&truth| pulls[truth as usize]).collect();
+    by_row.par_chunks_mut(BLOCK).with_min_len(4).enumerate().for_each(|(block, sums)| {
+        let mut part = vec![0.0; sums.len()];
+        for (_, class) in classes {
+            class.influence.iter().for_each(|influence| influence.fill(block * BLOCK, &mut part));
+            let share = weight(class) / total;
+            sums.iter_mut().zip(&part).for_each(|(sum, part)| *sum += share * part);
+        }
+    });
+    let sides: Vec<f64> = classes.iter().map(|(_, class)| class.smaller_side(design)).collect();
+    let smallest = sides.iter().copied().fold(f64::INFINITY, f64::min);
+    // Average precision is biased upward in every class, and averaging shrinks the variance but not the bias.
+    let is_biased = area == Area::PrecisionRecall && smallest < 8.0 * sides.len() as f64;
+    let rough = class_is_small(smallest) || is_biased || area_is_rough(area, mean, sides.iter().sum());
+    let influence = Influence::ByRow(by_row);
+    let variance = influence.variance(None, data);
+    let evidence = Evidence::Variance { variance, method: Method::Influence, rough, influence: Some(influence) };
+    Statistic { metric, value: Ok(mean), evidence }
+}

@@ -1,0 +1,95 @@
+//! Lists of rows to look at: confident mistakes, changes, and rows that no model gets right.
+
+use super::run::Run;
+use crate::data::{Predictions, ScoreKind, ScoreLayout, Task};
+use crate::metrics::{BinaryScores, ClassScores};
+use crate::results::{ChangedRow, Changes, ComparisonKind, DatasetDetails, Mistake};
+
+const CONFIDENT_MISTAKES: usize = 20;
+const ALWAYS_WRONG: usize = 1000;
+
+/// A bit for each row, set where a model is wrong.
+#[derive(Debug, Clone)]
+pub(crate) struct WrongRows(Vec<u64>);
+
+impl WrongRows {
+    pub fn of(data: &Predictions) -> Self {
+        let word = |(truth, labels): (&[u32], &[u32])| {
+            truth.iter().zip(labels).enumerate().fold(0, |word, (bit, (truth, label))| word | u64::from(truth != label) << bit)
+        };
+        Self(data.truth.chunks(64).zip(data.labels().chunks(64)).map(word).collect())
+    }
+
+    fn combined(&self, other: &Self, combine: fn(u64, u64) -> u64) -> Self {
+        Self(self.0.iter().zip(&other.0).map(|(&own, &theirs)| combine(own, theirs)).collect())
+    }
+
+    fn rows(&self) -> impl Iterator<Item = usize> {
+        self.0.iter().enumerate().flat_map(|(index, &word)| {
+            let rests = std::iter::successors(Some(word), |rest| Some(rest & rest.wrapping_sub(1)));
+            rests.take_while(|&rest| rest != 0).map(move |rest| index * 64 + rest.trailing_zeros() as usize)
+        })
+    }
+}
+
+pub(crate) fn confident_mistakes(run: &Run, wrong: &WrongRows) -> Vec<Mistake> {
+    let data = &run.data;
+    let Some(scores) = data.scores.as_ref().filter(|_| data.task != Task::Multilabel) else { return Vec::new() };
+    let binary = run.positive.and_then(|positive| BinaryScores::new(scores, positive));
+    let matrix = if binary.is_none() { ClassScores::new(data) } else { None };
+    let confidence = |row: usize| match (&scores.layout, &binary, &matrix) {
+        (ScoreLayout::Confidence(values), ..) => Some(values.get(row)),
+        (_, Some(binary), _) if Some(data.labels()[row]) == run.positive => Some(binary.ranked[row] + binary.offset()),
+        (_, Some(binary), _) => Some(f64::from(scores.kind == ScoreKind::Probability) - binary.offset() - binary.ranked[row]),
+        (.., Some(matrix)) => matrix.get(data.labels()[row], row).map(|score| matrix.readable(score)),
+        _ => None,
+    };
+    let mut surest: Vec<(f64, usize)> = Vec::new();
+    for (score, row) in wrong.rows().filter_map(|row| Some((confidence(row)?, row))) {
+        if surest.get(CONFIDENT_MISTAKES - 1).is_none_or(|&(least, _)| score > least) {
+            surest.insert(surest.partition_point(|&(kept, _)| kept >= score), (score, row));
+            surest.truncate(CONFIDENT_MISTAKES);
+        }
+    }
+    mistakes(data, surest.into_iter().map(|(score, row)| (row, Some(score))))
+}
+
+fn mistakes(data: &Predictions, rows: impl Iterator<Item = (usize, Option<f64>)>) -> Vec<Mistake> {
+    let vocabulary = data.vocabulary();
+    let mistake = |(row, score): (usize, _)| Mistake {
+        id: data.row_name(row),
+        truth: vocabulary.name(data.truth[row]),
+        predicted: vocabulary.name(data.labels()[row]),
+        score,
+    };
+    rows.map(mistake).collect()
+}
+
+/// Up to `limit` broken rows and as many fixed ones.
+pub(crate) fn changes(kind: ComparisonKind, data: &Predictions, reference: &Predictions, limit: usize) -> Changes {
+    let (own, theirs) = (WrongRows::of(data), WrongRows::of(reference));
+    let (names, their_names) = (data.vocabulary(), reference.vocabulary());
+    let mut changes = Changes { kind, rows: Vec::new(), capped: false };
+    for (fixed, wrong, right) in [(false, &own, &theirs), (true, &theirs, &own)] {
+        let changed = wrong.combined(right, |wrong, other| wrong & !other);
+        let mut rows = changed.rows();
+        changes.rows.extend(rows.by_ref().take(limit).map(|row| ChangedRow {
+            id: data.row_name(row),
+            truth: names.name(data.truth[row]),
+            before: their_names.name(reference.labels()[row]),
+            after: names.name(data.labels()[row]),
+            fixed,
+        }));
+        changes.capped |= rows.next().is_some();
+    }
+    changes
+}
+
+/// `leader` gives the rows their names and labels.
+pub(crate) fn always_wrong<'a>(leader: &Predictions, others: impl Iterator<Item = &'a WrongRows>) -> DatasetDetails {
+    let always = others.fold(WrongRows::of(leader), |always, wrong| always.combined(wrong, |left, right| left & right));
+    DatasetDetails {
+        always_wrong: mistakes(leader, always.rows().take(ALWAYS_WRONG).map(|row| (row, None))),
+        always_wrong_total: always.rows().map(|row| leader.amount(row).rows as u64).sum(),
+    }
+}

@@ -1,0 +1,38 @@
+//! Which metrics and classes to compute.
+
+use crate::config::{Analysis, Statistics};
+use crate::data::Task;
+use crate::metrics::{Metric, Settings};
+
+#[derive(Debug, Clone)]
+pub(crate) struct Scope {
+    pub statistics: Statistics,
+    pub settings: Settings,
+    pub model_metrics: Vec<Metric>,
+    pub class_metrics: Vec<Metric>,
+    /// The classes to report beside a binary task's positive one; all of them if none.
+    pub classes: Option<Vec<u32>>,
+}
+
+impl Scope {
+    pub fn new(task: Task, analysis: &Analysis, statistics: Statistics) -> Self {
+        let costs = analysis.costs.map(|costs| (costs.false_positive, costs.false_negative));
+        let settings = Settings { beta: analysis.beta, top_k: analysis.top_k.clone(), costs };
+        let (model_metrics, class_metrics) = (Metric::of_model(task, &settings), Metric::of_class(&settings));
+        Self { statistics, settings, model_metrics, class_metrics, classes: None }
+    }
+
+    /// One metric of the whole model.
+    pub fn only(&self, key: &str) -> Self {
+        let keep = |metrics: &[Metric]| metrics.iter().copied().filter(|metric| metric.key() == key).collect();
+        Self { model_metrics: keep(&self.model_metrics), class_metrics: keep(&self.class_metrics), ..self.with_classes([]) }
+    }
+
+    pub fn with_classes(&self, classes: impl IntoIterator<Item = u32>) -> Self {
+        Self { classes: Some(classes.into_iter().collect()), ..self.clone() }
+    }
+
+    pub fn reports(&self, class: u32) -> bool {
+        self.classes.as_ref().is_none_or(|classes| classes.contains(&class))
+    }
+}

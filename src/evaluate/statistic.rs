@@ -1,0 +1,107 @@
+//! A metric of scores, with each row's influence on it. Subtracting two models' influences gives their paired test.
+
+use std::sync::Arc;
+
+use super::design::{Spread, undefined};
+use super::run::Run;
+use crate::data::{Amount, Packed, Predictions};
+use crate::metrics::Metric;
+use crate::results::{Difference, Estimate, Method};
+
+/// Rows handled at a time, so that they stay in the cache.
+pub(super) const BLOCK: usize = 2048;
+
+#[derive(Debug)]
+pub(super) struct Statistic {
+    pub metric: Metric,
+    /// Or why it is undefined.
+    pub value: Result<f64, String>,
+    pub evidence: Evidence,
+}
+
+#[derive(Debug)]
+pub(super) enum Evidence {
+    /// No method is sound, and why.
+    None(&'static str),
+    /// The metric is the share of rows that are marked.
+    Hits(Vec<bool>),
+    Variance { variance: f64, method: Method, rough: bool, influence: Option<Influence> },
+}
+
+#[derive(Debug)]
+pub(super) enum Influence {
+    ByRow(Vec<f64>),
+    /// Each row's place in a sweep, and the influence at each place.
+    ByPlace(Arc<Packed>, Vec<f64>),
+}
+
+impl Influence {
+    /// The influences of `out.len()` rows from `start` on.
+    pub fn fill(&self, start: usize, out: &mut [f64]) {
+        match self {
+            Self::ByRow(values) => out.copy_from_slice(&values[start..start + out.len()]),
+            Self::ByPlace(places, table) => places.look_up(table, start, out),
+        }
+    }
+
+    /// The variance of the statistic with this influence, less the one with `other`.
+    pub fn variance(&self, other: Option<&Self>, data: &Predictions) -> f64 {
+        let (mut own, mut theirs, mut sums) = ([0.0; BLOCK], [0.0; BLOCK], [0.0; 8]);
+        for start in (0..data.len()).step_by(BLOCK) {
+            let length = BLOCK.min(data.len() - start);
+            self.fill(start, &mut own[..length]);
+            other.iter().for_each(|other| other.fill(start, &mut theirs[..length]));
+            own.iter_mut().zip(&theirs).for_each(|(own, theirs)| *own = (*own - theirs).powi(2));
+            if !data.is_plain() {
+                own.iter_mut().zip(start..data.len()).for_each(|(square, row)| *square *= data.amount(row).squares);
+            }
+            // Eight running sums can be added at once.
+            own[length..].fill(0.0);
+            own.chunks_exact(8).for_each(|squares| sums.iter_mut().zip(squares).for_each(|(sum, square)| *sum += square));
+        }
+        sums.iter().sum()
+    }
+}
+
+impl Statistic {
+    pub fn undefined(metric: Metric, reason: String) -> Self {
+        Self { metric, value: Err(reason), evidence: Evidence::None("") }
+    }
+
+    pub fn estimate(&self, run: &Run) -> Estimate {
+        let value = match &self.value {
+            Ok(value) => *value,
+            Err(reason) => return undefined(reason, ""),
+        };
+        match self.evidence {
+            Evidence::None(reason) => run.design.estimate(self.metric, value, Spread::Unknown(reason), false),
+            Evidence::Hits(ref hits) => {
+                run.design.share(amount_where(&run.data, |row| hits[row]), amount_where(&run.data, |row| !hits[row]))
+            }
+            Evidence::Variance { variance, method, rough, .. } => {
+                run.design.estimate(self.metric, value, Spread::Variance(variance, method), rough)
+            }
+        }
+    }
+
+    /// None unless both are defined.
+    pub fn difference(&self, reference: &Self, run: &Run) -> Option<Difference> {
+        let delta = self.value.as_ref().ok()? - reference.value.as_ref().ok()?;
+        let spread = match (&self.evidence, &reference.evidence) {
+            (Evidence::Hits(own), Evidence::Hits(theirs)) => {
+                let only = |has: &[bool], lacks: &[bool]| amount_where(&run.data, |row| has[row] && !lacks[row]);
+                return Some(run.design.share_difference(only(own, theirs), only(theirs, own), amount_where(&run.data, |_| true)));
+            }
+            (Evidence::Variance { influence: Some(own), method, .. }, Evidence::Variance { influence: Some(theirs), .. }) => {
+                Spread::Variance(own.variance(Some(theirs), &run.data), *method)
+            }
+            (Evidence::None(reason), _) | (_, Evidence::None(reason)) => Spread::Unknown(reason),
+            _ => Spread::Unknown("the rows' scores were not kept"),
+        };
+        Some(run.design.difference(delta, &spread))
+    }
+}
+
+pub(super) fn amount_where(data: &Predictions, wanted: impl Fn(usize) -> bool) -> Amount {
+    (0..data.len()).filter(|&row| wanted(row)).map(|row| data.amount(row)).sum()
+}

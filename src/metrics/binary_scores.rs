@@ -1,0 +1,104 @@
+//! A binary model's scores, seen from the positive class.
+
+use std::borrow::Cow;
+
+use super::probability::{clipped_loss, sigmoid};
+use super::registry::Loss;
+use crate::data::{Numbers, ScoreKind, ScoreLayout, Scores};
+
+#[derive(Debug)]
+pub(crate) struct BinaryScores<'a> {
+    pub kind: ScoreKind,
+    /// Higher is more positive. The other class's score is negated, since 1 − p would merge tiny values.
+    pub ranked: Cow<'a, [f64]>,
+    /// `ranked` holds negated probabilities.
+    complemented: bool,
+    pub single_precision: bool,
+    /// The negative class's probabilities, where the file has both.
+    other: Option<&'a Numbers>,
+}
+
+impl<'a> BinaryScores<'a> {
+    pub fn new(scores: &'a Scores, positive: u32) -> Option<Self> {
+        let (own, other) = match &scores.layout {
+            ScoreLayout::Lone { class, values } if *class == positive => (Some(values), None),
+            ScoreLayout::Lone { values, .. } => (None, Some(values)),
+            ScoreLayout::PerClass(columns) => {
+                let mut others = columns.iter().zip(0..).filter(|&(_, class)| class != positive);
+                (columns.get(positive as usize)?.as_ref(), others.find_map(|(column, _)| column.as_ref()))
+            }
+            ScoreLayout::Confidence(_) => return None,
+        };
+        let is_probability = scores.kind == ScoreKind::Probability;
+        let ranked = match (own, other) {
+            // Of two logits, only their difference means anything.
+            (Some(own), Some(other)) if !is_probability => {
+                own.doubles().iter().enumerate().map(|(row, own)| (own - other.get(row)).clamp(f64::MIN, f64::MAX)).collect()
+            }
+            (Some(own), _) => own.doubles(),
+            (None, other) => other?.doubles().iter().map(|value| -value).collect(),
+        };
+        Some(Self {
+            kind: scores.kind,
+            ranked,
+            complemented: is_probability && own.is_none(),
+            single_precision: matches!(own.or(other), Some(Numbers::Single(_))),
+            other: other.filter(|_| is_probability && own.is_some()),
+        })
+    }
+
+    /// A value of `ranked` as the positive class's score.
+    #[inline]
+    pub fn score(&self, ranked: f64) -> f64 {
+        if self.complemented { tidy(1.0 + ranked) } else { ranked + 0.0 }
+    }
+
+    /// What to add to `ranked` for the positive class's score.
+    pub fn offset(&self) -> f64 {
+        f64::from(self.complemented)
+    }
+
+    /// The least value of `ranked` that meets a threshold on the positive class's score.
+    pub fn cut(&self, threshold: f64) -> f64 {
+        let cut = if self.complemented { tidy(threshold - 1.0) } else { threshold };
+        // A score saved as 0.7 meets a threshold of 0.7 in either precision.
+        if self.single_precision { cut.min(f64::from(cut as f32)) } else { cut }
+    }
+
+    /// Why these are not probabilities, if they are not. Decision values never claim to be.
+    pub fn flaw(&self) -> Option<String> {
+        let other = self.other?;
+        super::probability::bad_sum(self.ranked.iter().enumerate().map(|(row, own)| own + other.get(row)))
+    }
+
+    #[inline]
+    pub fn probability(&self, row: usize) -> f64 {
+        match self.kind {
+            ScoreKind::Probability => self.ranked[row] + self.offset(),
+            _ => sigmoid(self.ranked[row]),
+        }
+    }
+
+    pub fn losses(&self, loss: Loss, is_positive: &[bool]) -> Vec<f64> {
+        let rows = is_positive.iter().enumerate();
+        match (loss, self.kind) {
+            (Loss::Brier, _) => rows.map(|(row, &is)| (self.probability(row) - f64::from(is)).powi(2)).collect(),
+            (Loss::Log, ScoreKind::Probability) => {
+                let of_negative = |row: usize| match self.other {
+                    Some(other) => other.get(row),
+                    None => f64::from(!self.complemented) - self.ranked[row],
+                };
+                rows.map(|(row, &is)| clipped_loss([of_negative(row), self.probability(row)][usize::from(is)])).collect()
+            }
+            (Loss::Log, _) => {
+                let softplus = |against: f64| against.max(0.0) + (-against.abs()).exp().ln_1p();
+                rows.map(|(row, &is)| softplus(if is { -self.ranked[row] } else { self.ranked[row] })).collect()
+            }
+        }
+    }
+}
+
+/// Undoes the rounding of 1 − p, so that the complement of 0.9 is 0.1.
+fn tidy(value: f64) -> f64 {
+    (value * 1e15).round() / 1e15
+}

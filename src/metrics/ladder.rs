@@ -1,0 +1,89 @@
+//! The distinct scores of the positive rows, and a quick way to place any score among them.
+//! Only they can be corners of a curve, so the negatives are never sorted.
+
+/// Rungs that are compared at once, without a branch.
+const AT_ONCE: usize = 4;
+
+#[derive(Debug)]
+pub(super) struct Ladder {
+    /// Rising, then `AT_ONCE` infinities.
+    rungs: Vec<f64>,
+    /// For each bucket of scores, how many rungs lie in lower buckets.
+    starts: Vec<u32>,
+    /// Positive scores are bucketed by their bits, which is nearly by their logarithm: probabilities crowd near 0.
+    by_bits: bool,
+    origin: f64,
+    scale: f64,
+}
+
+impl Ladder {
+    pub fn new(scores: impl Iterator<Item = f64>) -> Self {
+        // Integers sort twice as fast. Flipping the low bits of negatives orders them, and undoes itself.
+        let flip = |bits: i64| bits ^ ((bits >> 63) as u64 >> 1) as i64;
+        let mut keys: Vec<i64> = scores.map(|score| flip((score + 0.0).to_bits() as i64)).collect();
+        keys.sort_unstable();
+        keys.dedup();
+        let mut rungs: Vec<f64> = keys.into_iter().map(|key| f64::from_bits(flip(key) as u64)).collect();
+        let count = rungs.len();
+        rungs.extend([f64::INFINITY; AT_ONCE]);
+        // Outliers must not stretch the buckets.
+        let (low, high) = (rungs[count / 256], rungs[count.saturating_sub(1 + count / 256)]);
+        let buckets = count.max(256);
+        let mut ladder = Self { rungs, starts: vec![0; buckets + 1], by_bits: low > 0.0, origin: 0.0, scale: 0.0 };
+        let span = ladder.coordinate(high) - ladder.coordinate(low);
+        if (buckets as f64 / span).is_normal() {
+            (ladder.origin, ladder.scale) = (ladder.coordinate(low), (buckets - 1) as f64 / span);
+        }
+        for rung in 0..count {
+            let bucket = ladder.bucket(ladder.rungs[rung]);
+            ladder.starts[bucket + 1] += 1;
+        }
+        (0..buckets).for_each(|bucket| ladder.starts[bucket + 1] += ladder.starts[bucket]);
+        ladder
+    }
+
+    pub fn rungs(&self) -> &[f64] {
+        &self.rungs[..self.rungs.len() - AT_ONCE]
+    }
+
+    #[inline]
+    fn coordinate(&self, score: f64) -> f64 {
+        if self.by_bits { ((score + 0.0).to_bits() as i64).max(0) as f64 } else { score }
+    }
+
+    #[inline]
+    fn bucket(&self, score: f64) -> usize {
+        (((self.coordinate(score) - self.origin) * self.scale) as u32 as usize).min(self.starts.len() - 2)
+    }
+
+    /// How many rungs lie below `score`, and whether it is on one.
+    #[inline]
+    pub fn locate(&self, score: f64) -> (u32, bool) {
+        let bucket = self.bucket(score);
+        let (start, end) = (self.starts[bucket] as usize, self.starts[bucket + 1] as usize);
+        let below = if end - start <= AT_ONCE {
+            self.rungs[start..start + AT_ONCE].iter().map(|&rung| usize::from(rung < score)).sum()
+        } else {
+            self.rungs[start..end].partition_point(|&rung| rung < score)
+        };
+        ((start + below) as u32, self.rungs[start + below] == score)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn any_score_is_placed_as_by_counting() {
+        let odd = [0.0, -0.0, 1.0, -1.0, 1e-300, 5e-324, f64::MAX, f64::MIN, 0.5, 0.5000000000000001];
+        let crowded: Vec<f64> = (0..2000).map(|step| (f64::from(step % 700) / -9.0).exp()).collect();
+        for rungs in [&odd[..], &odd[..1], &odd[2..3], &odd[4..7], &[], &crowded] {
+            let ladder = Ladder::new(rungs.iter().copied());
+            for &score in odd.iter().chain(&crowded) {
+                let below = ladder.rungs().iter().filter(|&&rung| rung < score).count() as u32;
+                assert_eq!(ladder.locate(score), (below, rungs.contains(&score)), "{score}");
+            }
+        }
+    }
+}

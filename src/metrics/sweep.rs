@@ -1,0 +1,172 @@
+//! One class's scores from the highest down: exact areas, and each row's influence on them.
+
+use super::ladder::Ladder;
+use super::registry::Area;
+use super::tally::{Counts, NO_NEGATIVES, NO_POSITIVES, Value};
+use crate::data::{Amount, Packed, Predictions};
+
+/// Rows share a place if no curve can tell them apart. Each distinct positive score has three, in rising order:
+/// the negatives just below it, the negatives tied with it, and the positives. A last one holds the negatives above.
+#[derive(Debug)]
+pub(crate) struct Sweep {
+    ladder: Ladder,
+    mass: Vec<f64>,
+    /// Only with weights; otherwise the same as `mass`.
+    squares: Option<Vec<f64>>,
+    pub positives: Amount,
+    pub negatives: Amount,
+}
+
+/// What lowering the threshold to one positive score does.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Step {
+    pub threshold: f64,
+    /// Calling positive only the rows above the threshold.
+    pub before: Counts,
+    /// Calling positive those on it too.
+    pub after: Counts,
+    /// The place of the positives on it.
+    place: usize,
+}
+
+impl Sweep {
+    /// Also gives each row's place, if asked.
+    pub fn new(scores: &[f64], is_positive: &[bool], data: &Predictions, with_places: bool) -> (Self, Option<Packed>) {
+        let ladder = Ladder::new(scores.iter().zip(is_positive).filter(|(_, is)| **is).map(|(&score, _)| score));
+        let mut mass = vec![0.0; 3 * ladder.rungs().len() + 1];
+        let mut squares = data.weights.is_some().then(|| mass.clone());
+        let mut places = with_places.then(|| Packed::with_capacity(scores.len(), mass.len()));
+        const BLOCK: usize = 1024;
+        let mut block = Vec::with_capacity(BLOCK);
+        for (index, (scores, is_positive)) in scores.chunks(BLOCK).zip(is_positive.chunks(BLOCK)).enumerate() {
+            block.clear();
+            block.extend(scores.iter().zip(is_positive).map(|(&score, &is_positive)| {
+                let (below, tied) = ladder.locate(score);
+                3 * below + u32::from(tied) + u32::from(is_positive)
+            }));
+            if data.is_plain() {
+                block.iter().for_each(|&place| mass[place as usize] += 1.0);
+            } else {
+                for (&place, row) in block.iter().zip(index * BLOCK..) {
+                    let amount = data.amount(row);
+                    mass[place as usize] += amount.mass;
+                    squares.iter_mut().for_each(|squares| squares[place as usize] += amount.squares);
+                }
+            }
+            places.iter_mut().for_each(|places| places.extend(&block));
+        }
+        let side = |positive: bool| {
+            if data.is_plain() {
+                let rows = is_positive.iter().filter(|&&is| is == positive).count() as f64;
+                return Amount { rows, mass: rows, squares: rows };
+            }
+            (0..scores.len()).filter(|&row| is_positive[row] == positive).map(|row| data.amount(row)).sum()
+        };
+        (Self { ladder, mass, squares, positives: side(true), negatives: side(false) }, places)
+    }
+
+    pub fn places(&self) -> usize {
+        self.mass.len()
+    }
+
+    pub fn steps(&self) -> impl Iterator<Item = Step> {
+        let (positives, negatives) = (self.positives.mass, self.negatives.mass);
+        let counts = move |tp: f64, fp: f64| Counts {
+            tp,
+            fp,
+            fn_: crate::data::remainder(positives, tp),
+            tn: crate::data::remainder(negatives, fp),
+        };
+        let (mut tp, mut fp) = (0.0, 0.0);
+        self.ladder.rungs().iter().enumerate().rev().map(move |(rung, &threshold)| {
+            let place = 3 * rung + 2;
+            fp += self.mass[place + 1];
+            let before = counts(tp, fp);
+            tp += self.mass[place];
+            fp += self.mass[place - 1];
+            Step { threshold, before, after: counts(tp, fp), place }
+        })
+    }
+
+    pub fn area(&self, area: Area) -> Value {
+        let (positives, negatives) = (self.positives.mass, self.negatives.mass);
+        let over_positives = |height: fn(&Step) -> f64| {
+            self.steps().map(|step| self.mass[step.place] * height(&step)).sum::<f64>() / positives
+        };
+        let value = match area {
+            _ if positives == 0.0 => return Err(NO_POSITIVES),
+            _ if negatives == 0.0 => return Err(NO_NEGATIVES),
+            Area::Roc => over_positives(|step| (step.before.tn + step.after.tn) / 2.0) / negatives,
+            Area::PrecisionRecall => over_positives(|step| step.after.tp / (step.after.tp + step.after.fp)),
+            Area::Ks => self.widest_gap().0.abs(),
+        };
+        Ok(value.min(1.0))
+    }
+
+    /// The largest TPR − FPR by size, the counts there, and the lowest place called positive.
+    fn widest_gap(&self) -> (f64, Counts, usize) {
+        let mut widest = (0.0f64, Counts::default(), self.places());
+        for step in self.steps() {
+            for (counts, place) in [(step.before, step.place + 1), (step.after, step.place - 1)] {
+                let gap = counts.tp / self.positives.mass - counts.fp / self.negatives.mass;
+                if gap.abs() > widest.0.abs() {
+                    widest = (gap, counts, place);
+                }
+            }
+        }
+        widest
+    }
+
+    /// The variance of an area whose value is `value`. `record` is told the influence of a row at each place.
+    /// For ROC this is DeLong's variance exactly.
+    pub fn variance(&self, area: Area, value: f64, mut record: impl FnMut(usize, f64)) -> f64 {
+        let (squares, mut variance) = (self.squares.as_ref().unwrap_or(&self.mass), 0.0);
+        let unbiased = |side: Amount| (side.rows / (side.rows - 1.0).max(1.0)).sqrt() / side.mass;
+        let (per_positive, per_negative) = (unbiased(self.positives), unbiased(self.negatives));
+        let (positives, negatives) = (self.positives.mass, self.negatives.mass);
+        let mut put = |place: usize, influence: f64| {
+            variance += squares[place] * influence * influence;
+            record(place, influence);
+        };
+        match area {
+            Area::Roc => {
+                for Step { before, after, place, .. } in self.steps() {
+                    put(place + 1, (before.tp / positives - value) * per_negative);
+                    put(place, ((before.tn + after.tn) / 2.0 / negatives - value) * per_positive);
+                    put(place - 1, ((before.tp + after.tp) / 2.0 / positives - value) * per_negative);
+                }
+                put(0, (1.0 - value) * per_negative);
+            }
+            Area::PrecisionRecall => {
+                // A row moves the precision at every positive that scores no higher than it does.
+                let pulls = |step: &Step| {
+                    let pull = self.mass[step.place] / (step.after.tp + step.after.fp).powi(2);
+                    (pull * step.after.fp, pull * step.after.tp)
+                };
+                let sum = |(up, down): (f64, f64), (more_up, more_down)| (up + more_up, down + more_down);
+                let (mut up, mut down) = self.steps().map(|step| pulls(&step)).fold((0.0, 0.0), sum);
+                for step in self.steps() {
+                    let precision = step.after.tp / (step.after.tp + step.after.fp);
+                    put(step.place + 1, -down * per_positive);
+                    put(step.place, (precision - value + up) * per_positive);
+                    put(step.place - 1, -down * per_positive);
+                    let (own_up, own_down) = pulls(&step);
+                    (up, down) = (up - own_up, down - own_down);
+                }
+                put(0, 0.0);
+            }
+            Area::Ks => {
+                let (gap, counts, cut) = self.widest_gap();
+                for place in 0..self.places() {
+                    let called = f64::from(place >= cut);
+                    let influence = match place % 3 {
+                        2 => (called - counts.tp / positives) * per_positive,
+                        _ => (counts.fp / negatives - called) * per_negative,
+                    };
+                    put(place, gap.signum() * influence);
+                }
+            }
+        }
+        variance
+    }
+}

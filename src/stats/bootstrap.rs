@@ -1,0 +1,132 @@
+//! An unstratified bootstrap over groups of identical rows. Its cost follows the groups, not the rows.
+
+use rand::{RngExt, SeedableRng};
+use rand_chacha::ChaCha8Rng;
+use rand_distr::{Binomial, Distribution};
+use rayon::prelude::*;
+
+/// Drawing this many rows one by one is quicker than one binomial draw.
+const FEW_ROWS: f64 = 12.0;
+/// Resamples that share a random stream. Fixed, so that threads cannot change the draws.
+const BATCH: u32 = 125;
+const GROUPS_WORTH_THREADS: usize = 500;
+
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Resampling {
+    pub resamples: u32,
+    pub seed: u64,
+    /// How often each independent row occurs. A resample has that many times fewer rows.
+    pub repeats: f64,
+}
+
+impl Resampling {
+    /// Resamples groups of the given sizes. `measure` writes `statistics` values for each resample, NaN if undefined.
+    pub fn replicate(
+        &self,
+        sizes: &[f64],
+        statistics: usize,
+        measure: impl FnMut(&[f64], &mut [f64]) + Clone + Sync,
+    ) -> Vec<Replicates> {
+        let urn = Urn::new(sizes);
+        let rows = (urn.total / self.repeats).round().max(1.0) as u64;
+        let batch = |batch: u32| {
+            let mut random = ChaCha8Rng::seed_from_u64(self.seed ^ rows.rotate_left(32));
+            random.set_stream(batch.into());
+            let (mut measure, mut drawn) = (measure.clone(), vec![0.0; sizes.len()]);
+            let mut values = vec![0.0; statistics * BATCH.min(self.resamples - batch * BATCH) as usize];
+            for out in values.chunks_mut(statistics.max(1)) {
+                urn.draw(rows, &mut random, &mut drawn);
+                measure(&drawn, out);
+            }
+            values
+        };
+        let batches = 0..self.resamples.div_ceil(BATCH);
+        let values: Vec<f64> = match sizes.len() {
+            ..GROUPS_WORTH_THREADS => batches.flat_map(batch).collect(),
+            _ => batches.into_par_iter().flat_map_iter(batch).collect(),
+        };
+        let column = |index| values.iter().skip(index).step_by(statistics).copied().filter(|value: &f64| value.is_finite());
+        (0..statistics).map(|index| Replicates(column(index).collect())).collect()
+    }
+}
+
+struct Urn {
+    total: f64,
+    /// A group, and its share of the rows that earlier groups leave.
+    large: Vec<(usize, f64)>,
+    /// The group of each row that is not in a large one.
+    small: Vec<u32>,
+}
+
+impl Urn {
+    fn new(sizes: &[f64]) -> Self {
+        let total: f64 = sizes.iter().sum();
+        let (mut urn, mut left) = (Self { total, large: Vec::new(), small: Vec::new() }, total);
+        for (group, &size) in sizes.iter().enumerate() {
+            if size > FEW_ROWS {
+                urn.large.push((group, size / left));
+                left -= size;
+            } else {
+                urn.small.extend(std::iter::repeat_n(group as u32, size as usize));
+            }
+        }
+        urn
+    }
+
+    fn draw(&self, mut rows: u64, random: &mut ChaCha8Rng, drawn: &mut [f64]) {
+        drawn.fill(0.0);
+        for &(group, share) in &self.large {
+            let taken = Binomial::new(rows, share).map_or(rows, |binomial| binomial.sample(random));
+            drawn[group] = taken as f64;
+            rows -= taken;
+        }
+        for _ in 0..if self.small.is_empty() { 0 } else { rows } {
+            drawn[self.small[random.random_range(0..self.small.len() as u32) as usize] as usize] += 1.0;
+        }
+    }
+}
+
+/// One statistic's values in the resamples that define it.
+#[derive(Debug)]
+pub(crate) struct Replicates(Vec<f64>);
+
+impl Replicates {
+    pub fn mean(&self) -> f64 {
+        self.0.iter().sum::<f64>() / self.0.len() as f64
+    }
+
+    pub fn variance(&self) -> f64 {
+        let mean = self.mean();
+        self.0.iter().map(|value| (value - mean).powi(2)).sum::<f64>() / (self.0.len().max(2) - 1) as f64
+    }
+
+    /// The central share of the values; none if there are no values.
+    pub fn central(&mut self, confidence: f64) -> Option<(f64, f64)> {
+        let last = self.0.len().checked_sub(1)?;
+        let outside = ((self.0.len() + 1) as f64 * (1.0 - confidence) / 2.0 - 1.0).round().max(0.0) as usize;
+        let mut nth = |index: usize| *self.0.select_nth_unstable_by(index, f64::total_cmp).1;
+        Some((nth(outside.min(last)), nth(last - outside.min(last))))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn draws_have_the_multinomial_mean_and_variance() {
+        for sizes in [vec![3.0, 700.0, 0.0, 290.0, 7.0], vec![4e11, 6e11, 5.0]] {
+            let total: f64 = sizes.iter().sum();
+            let resampling = Resampling { resamples: 4000, seed: 1, repeats: 1.0 };
+            let replicates = resampling.replicate(&sizes, sizes.len(), |drawn, out| {
+                assert_eq!(drawn.iter().sum::<f64>(), total);
+                out.copy_from_slice(drawn);
+            });
+            for (size, replicates) in sizes.iter().zip(replicates) {
+                let variance = size * (1.0 - size / total);
+                assert!((replicates.mean() - size).abs() <= 0.1 * variance.sqrt());
+                assert!((replicates.variance() - variance).abs() <= 0.1 * variance);
+            }
+        }
+    }
+}
