@@ -6,6 +6,7 @@ mod comment;
 mod config;
 mod data;
 mod error;
+mod evaluate;
 mod gates;
 mod input;
 mod metrics;

@@ -23,18 +23,13 @@ pub(crate) struct Study<'a> {
 }
 
 impl Study<'_> {
-    /// The model's results, and notes on how they came about.
-    pub fn assess(&self, run: &mut Run, wrong: &WrongRows) -> (Model, Vec<String>) {
+    /// Fills in the model's results. Gives notes on how they came about.
+    pub fn assess(&self, run: &mut Run, wrong: &WrongRows, model: &mut Model) -> Vec<String> {
         let whole = measure(run, &self.scope);
-        let mut model = Model {
-            rows: run.data.rows(),
-            score_kind: run.data.scores.as_ref().map(|scores| scores.kind),
-            measured: whole.measured,
-            per_class: whole.per_class,
-            confusion: whole.confusion,
-            ..Model::default()
-        };
-        describe(run, &self.scope, &self.analysis.operating_points, &mut model);
+        (model.measured, model.per_class, model.confusion) = (whole.measured, whole.per_class, whole.confusion);
+        model.rows = run.data.rows();
+        model.score_kind = run.data.scores.as_ref().map(|scores| scores.kind);
+        describe(run, &self.scope, &self.analysis.operating_points, model);
         model.details.confident_mistakes = confident_mistakes(run, wrong);
 
         let (selections, mut notes) = self.selections(run);
@@ -50,7 +45,7 @@ impl Study<'_> {
         }
         model.fold_summary = summarise(&model.folds);
         notes.extend(fold_note(run));
-        (model, notes)
+        notes
     }
 
     /// Adds paired comparisons to what [`Self::assess`] gave for `run`. Both runs hold the same rows in one order.
