@@ -1,0 +1,139 @@
+//! Metrics of rows that are already in memory.
+
+use std::collections::BTreeMap;
+
+use indexmap::IndexSet;
+
+use super::{Difference, Metrics};
+use crate::config::{Analysis, Statistics};
+use crate::data::{self, Numbers, ScoreKind, ScoreLayout, Scores, Task, canonical_label, class_order};
+use crate::error::{Error, bail};
+use crate::evaluate::{Run, Scope, choose_positive, compare_over_folds, measure, settle_labels};
+
+/// One model's predictions, to be measured as `clfreport build` would with its default settings.
+///
+/// ```
+/// use clfreport::Predictions;
+///
+/// let truth = [true, false, false, true, false, true];
+/// let model = Predictions::from_probabilities(&truth, &[0.4, 0.7, 0.4, 0.7, 0.1, 0.4])?;
+/// let auc = model.metrics().get("roc_auc").and_then(|auc| auc.value());
+/// assert!((auc.unwrap() - 11.0 / 18.0).abs() < 1e-12);
+///
+/// let better = Predictions::from_probabilities(&truth, &[0.9, 0.2, 0.4, 0.7, 0.1, 0.6])?;
+/// let gain = &better.compare(&model)?["accuracy"];
+/// assert_eq!(gain.delta(), 0.5);
+/// assert!(gain.p().unwrap() > 0.05, "six rows prove nothing");
+/// # Ok::<(), clfreport::Error>(())
+/// ```
+#[derive(Debug, Clone)]
+pub struct Predictions {
+    data: data::Predictions,
+    positive: Option<u32>,
+}
+
+impl Predictions {
+    /// From true and predicted labels. Of two classes, the positive one is the conventional one, else the rarer.
+    pub fn from_labels(truth: &[impl AsRef<str>], predicted: &[impl AsRef<str>]) -> Result<Self, Error> {
+        check_lengths(truth.len(), predicted.len())?;
+        let truth: Vec<String> = truth.iter().map(|label| canonical_label(label.as_ref())).collect();
+        let predicted: Vec<String> = predicted.iter().map(|label| canonical_label(label.as_ref())).collect();
+        let mut known: IndexSet<&str> = truth.iter().map(String::as_str).collect();
+        let mut classes = known.clone();
+        classes.extend(predicted.iter().map(String::as_str));
+        classes.sort_by(|left, right| class_order(left, right));
+        if classes.len() <= 2 {
+            known.clone_from(&classes);
+        }
+        let codes = |labels: &[String]| labels.iter().filter_map(|label| Some(classes.get_index_of(&**label)? as u32)).collect();
+        Self::new(data::Predictions {
+            task: if known.len() <= 2 { Task::Binary } else { Task::Multiclass },
+            unknown_classes: (0..classes.len()).filter(|&class| !known.contains(classes[class])).map(|class| class as u32).collect(),
+            truth: codes(&truth),
+            predicted: Some(codes(&predicted)),
+            classes: classes.iter().map(|&class| class.into()).collect(),
+            ..Default::default()
+        })
+    }
+
+    /// From each row's probability of being `true`. Rows from 0.5 up are predicted positive.
+    pub fn from_probabilities(truth: &[bool], probabilities: &[f64]) -> Result<Self, Error> {
+        let values = checked(probabilities, truth.len())?;
+        Self::scored(truth.iter().map(|&truth| truth.into()).collect(), 2, ScoreLayout::Lone { class: 1, values })
+    }
+
+    /// From one column of probabilities for each class. `truth` holds indices into `columns`.
+    pub fn from_class_probabilities(truth: &[usize], columns: &[impl AsRef<[f64]>]) -> Result<Self, Error> {
+        if columns.len() < 2 || truth.iter().any(|&class| class >= columns.len()) {
+            bail!("there must be a column for every class in the truth, and at least two");
+        }
+        let layout = columns.iter().map(|column| checked(column.as_ref(), truth.len()).map(Some)).collect::<Result<_, _>>()?;
+        Self::scored(truth.iter().map(|&class| class as u32).collect(), columns.len(), ScoreLayout::PerClass(layout))
+    }
+
+    /// Weights every metric, as scikit-learn's `sample_weight` does. Rows of weight 0 are dropped.
+    pub fn with_weights(mut self, weights: &[f64]) -> Result<Self, Error> {
+        check_lengths(self.data.len(), weights.len())?;
+        let kept: Vec<u32> = (0..weights.len() as u32).filter(|&row| weights[row as usize] > 0.0).collect();
+        if kept.is_empty() || weights.iter().any(|&weight| !weight.is_finite() || weight < 0.0) {
+            bail!("weights must be finite and not negative, and not all 0");
+        }
+        self.data.weights = Some(weights.to_vec());
+        Ok(Self { data: self.data.select(&kept), ..self })
+    }
+
+    /// Every metric that applies, with 95% intervals.
+    pub fn metrics(&self) -> Metrics {
+        let scope = self.scope();
+        Metrics(measure(&self.run(&scope, false), &scope).measured.metrics)
+    }
+
+    /// The paired test of each metric that both define, by key. The two must have the same truth, row for row.
+    pub fn compare(&self, reference: &Self) -> Result<BTreeMap<String, Difference>, Error> {
+        if self.data.truth_digest() != reference.data.truth_digest() || self.data.task != reference.data.task {
+            bail!("the two models do not have the same truth and weights, so they cannot be compared");
+        }
+        let scope = self.scope();
+        let (paired, _) = compare_over_folds(&self.run(&scope, true), &reference.run(&scope, true), &scope);
+        Ok(paired.of_model.metrics.into_iter().map(|(key, difference)| (key, Difference(difference))).collect())
+    }
+
+    fn scored(truth: Vec<u32>, classes: usize, layout: ScoreLayout) -> Result<Self, Error> {
+        Self::new(data::Predictions {
+            task: if classes == 2 { Task::Binary } else { Task::Multiclass },
+            classes: (0..classes).map(|class| class.to_string()).collect(),
+            truth,
+            scores: Some(Scores { kind: ScoreKind::Probability, layout }),
+            ..Default::default()
+        })
+    }
+
+    fn new(mut data: data::Predictions) -> Result<Self, Error> {
+        let positive = choose_positive(&data, None).map(|(class, _)| class);
+        settle_labels(&mut data, positive, None)?;
+        Ok(Self { data, positive })
+    }
+
+    fn scope(&self) -> Scope {
+        Scope::new(self.data.task, &Analysis::default(), Statistics::default()).with_classes([])
+    }
+
+    fn run(&self, scope: &Scope, will_compare: bool) -> Run {
+        Run::new(self.data.clone(), self.positive, 1.0, scope, will_compare)
+    }
+}
+
+fn check_lengths(truth: usize, other: usize) -> Result<(), Error> {
+    if truth != other || truth == 0 {
+        bail!("the truth has {truth} rows and the other column {other}; they must be equal and not 0");
+    }
+    Ok(())
+}
+
+fn checked(probabilities: &[f64], rows: usize) -> Result<Numbers, Error> {
+    check_lengths(rows, probabilities.len())?;
+    if let Some(row) = probabilities.iter().position(|probability| !(0.0..=1.0).contains(probability)) {
+        bail!("{} at index {row} is not a probability", probabilities[row]);
+    }
+    Ok(Numbers::Double(probabilities.to_vec()))
+}
