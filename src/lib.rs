@@ -1,5 +1,11 @@
 //! Compares classifiers from their prediction files.
+//!
+//! [`Report`] builds a report from a config or reads a stored one. [`Predictions`] measures and compares labels and
+//! probabilities that are already in memory. [`run`] is the whole command line.
 
+#![warn(missing_docs)]
+
+mod api;
 mod archive;
 mod cli;
 mod comment;
@@ -19,5 +25,6 @@ mod results;
 mod stats;
 mod text;
 
+pub use api::{Difference, Estimate, Metrics, Model, Predictions, Report};
 pub use cli::run;
 pub use error::Error;
