@@ -1,0 +1,54 @@
+//! Each finding is raised by its cause, and by nothing else.
+
+use crate::support::{codes, repeated, results};
+
+const HEADER: &str = "y_true,y_score";
+
+/// A sound model: `shift` moves a few of its scores.
+fn healthy(shift: usize) -> String {
+    let line = |row: usize| {
+        let (truth, noise) = (usize::from(row % 5 < 2), (row * 37 + shift * (row % 7)) % 100);
+        format!("{truth},{}\n", (15 + 25 * truth) as f64 / 100.0 + noise as f64 / 200.0)
+    };
+    format!("{HEADER}\n{}", (0..1500).map(line).collect::<String>())
+}
+
+#[test]
+fn a_healthy_run_raises_nothing() {
+    assert_eq!(codes(&results("baseline: a", &[("a", &healthy(0)), ("b", &healthy(1))])), [""; 0]);
+}
+
+#[test]
+fn each_cause_raises_its_code() {
+    let labels = "y_true,y_pred";
+    let cases = [
+        ("no_better_than_majority", repeated(labels, &[(90, "0,0"), (10, "1,0")])),
+        ("class_never_predicted", repeated(labels, &[(90, "0,0"), (10, "1,0")])),
+        ("unknown_predicted_class", repeated(labels, &[(2, "x,x"), (1, "x,z"), (3, "y,y")])),
+        ("positive_label_guessed", repeated(labels, &[(9, "ok,ok"), (3, "bad,bad"), (1, "bad,ok")])),
+        ("scores_look_inverted", repeated(HEADER, &[(50, "0,0.8"), (50, "1,0.3"), (5, "1,0.9")])),
+        ("scores_are_labels", repeated(HEADER, &[(50, "0,0"), (50, "1,1"), (5, "1,0")])),
+        ("labels_disagree_with_scores", repeated("y_true,y_pred,y_score", &[(50, "0,0,0.1"), (50, "1,1,0.35"), (5, "1,1,0.9")])),
+        ("perfect_score", repeated(labels, &[(50, "0,0"), (50, "1,1")])),
+        ("small_support", repeated(labels, &[(90, "0,0"), (3, "1,1"), (2, "1,0")])),
+    ];
+    for (code, table) in cases {
+        assert!(codes(&results("", &[("m", &table)])).contains(&code), "{code}");
+    }
+}
+
+#[test]
+fn a_copy_and_a_missing_baseline_or_slice_are_named() {
+    let built = results("baseline: c\nslices: [region]", &[("a", &healthy(0)), ("b", &healthy(0))]);
+    assert_eq!(codes(&built), ["baseline_missing", "slice_missing", "slice_missing", "identical_predictions"]);
+    assert_eq!(built["findings"][3]["model"], "b");
+}
+
+#[test]
+fn many_models_share_one_finding() {
+    let names: Vec<String> = (0..12).map(|model| format!("m{model}")).collect();
+    let table = repeated("y_true,y_pred", &[(90, "0,0"), (10, "1,0")]);
+    let built = results("", &names.iter().map(|name| (&**name, &*table)).collect::<Vec<_>>());
+    assert_eq!(codes(&built).iter().filter(|&&code| code == "class_never_predicted").count(), 1);
+    assert!(built["findings"][0]["message"].as_str().unwrap().ends_with("m5 and 6 more."));
+}

@@ -1,0 +1,14 @@
+//! The numbers: against scikit-learn, against each other, and against hand calculation.
+
+#[path = "../common/mod.rs"]
+mod common;
+
+mod comparisons;
+mod datasets;
+mod findings;
+mod folds;
+mod frozen;
+mod invariants;
+mod slices;
+mod support;
+mod thresholds;

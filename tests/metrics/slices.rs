@@ -1,0 +1,35 @@
+//! How a column becomes slices, and what is said about them.
+
+use serde_json::Value;
+
+use crate::common::model;
+use crate::support::{codes, comparison, repeated, results};
+
+fn values(model: &Value) -> Vec<&str> {
+    model["slices"].as_array().unwrap().iter().map(|slice| slice["value"].as_str().unwrap()).collect()
+}
+
+#[test]
+fn a_win_that_hides_a_loss_is_pointed_out() {
+    let table = |north_wrong: usize, south_wrong: usize| {
+        let north = [(north_wrong, "1,0,north"), (300 - north_wrong, "1,1,north"), (300, "0,0,north")];
+        let south = [(south_wrong, "1,0,south"), (50 - south_wrong, "1,1,south"), (50, "0,0,south")];
+        repeated("y_true,y_pred,region", &[&north[..], &south, &[(2, "1,1,")]].concat())
+    };
+    let built = results("baseline: old\nslices: [region]", &[("old", &table(120, 5)), ("new", &table(20, 25))]);
+    let new = model(&built, "new");
+    assert_eq!(values(new), ["south", "north", "(missing)"]);
+    assert_eq!(comparison(&new["slices"][0], "baseline")["metrics"]["f1"]["verdict"], "worse");
+    assert_eq!((&new["slices"][1]["small"], &new["slices"][2]["small"]), (&false.into(), &true.into()));
+    assert!(codes(&built).contains(&"worse_on_slice"));
+}
+
+#[test]
+fn numbers_are_cut_at_quartiles_and_many_words_are_capped() {
+    let rows: String = (0..400).map(|row| format!("{},{},{},shop{}\n", row % 2, row % 2, row / 4 + 1, row % 80)).collect();
+    let built = results("slices: [age, shop]", &[("m", &format!("y_true,y_pred,age,shop\n{rows}"))]);
+    let found = values(model(&built, "m"));
+    assert_eq!(found[..4], ["1 to 25", "26 to 50", "51 to 75", "76 to 100"]);
+    assert_eq!(found.len(), 4 + 31);
+    assert!(found.contains(&"(other)") && built["datasets"][0]["notes"][1].as_str().unwrap().contains("has 80 values"));
+}

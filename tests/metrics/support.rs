@@ -1,0 +1,74 @@
+//! Quick builds from tables written in the test.
+
+use serde_json::Value;
+
+use crate::common::Scratch;
+
+/// Builds `runs/<name>.csv` for each file, with no pages or images, and gives `metrics.json`.
+#[track_caller]
+pub fn results(config: &str, files: &[(&str, &str)]) -> Value {
+    results_with_status(0, config, files)
+}
+
+#[track_caller]
+pub fn results_with_status(status: i32, config: &str, files: &[(&str, &str)]) -> Value {
+    let scratch = project(config, files);
+    scratch.run(&["build"]).exits(status);
+    scratch.json("report/metrics.json")
+}
+
+pub fn project(config: &str, files: &[(&str, &str)]) -> Scratch {
+    let scratch = Scratch::new();
+    let experiments = if config.contains("experiments") { "" } else { "experiments: [runs]\n" };
+    scratch.write("clfreport.yaml", format!("{experiments}report: {{formats: [], images: []}}\n{config}\n"));
+    for (name, content) in files {
+        scratch.write(format!("runs/{name}.csv"), content);
+    }
+    scratch
+}
+
+/// A table of `header` and each line as many times as given.
+pub fn repeated(header: &str, lines: &[(usize, &str)]) -> String {
+    lines.iter().fold(format!("{header}\n"), |table, (times, line)| table + &format!("{line}\n").repeat(*times))
+}
+
+/// The same table with ids from 0.
+pub fn with_ids(table: &str) -> String {
+    let id = |line: usize| if line == 0 { "id".into() } else { (line - 1).to_string() };
+    table.lines().enumerate().map(|(line, text)| format!("{},{text}\n", id(line))).collect()
+}
+
+#[track_caller]
+pub fn near(got: &Value, wanted: f64, tolerance: f64) {
+    assert!(got.as_f64().is_some_and(|got| (got - wanted).abs() <= tolerance), "{got} is not {wanted}");
+}
+
+/// Equal but for rounding in the numbers.
+#[track_caller]
+pub fn assert_alike(left: &Value, right: &Value, at: &str) {
+    match (left, right) {
+        (Value::Number(_), Value::Number(right)) => {
+            let wanted = right.as_f64().unwrap();
+            assert!((left.as_f64().unwrap() - wanted).abs() <= 1e-9, "{at}: {left} is not {right}");
+        }
+        (Value::Object(left), Value::Object(right)) => {
+            assert_eq!(left.keys().collect::<Vec<_>>(), right.keys().collect::<Vec<_>>(), "{at}");
+            left.iter().for_each(|(key, value)| assert_alike(value, &right[key], &format!("{at}/{key}")));
+        }
+        (Value::Array(left), Value::Array(right)) => {
+            assert_eq!(left.len(), right.len(), "{at}");
+            left.iter().zip(right).for_each(|(left, right)| assert_alike(left, right, at));
+        }
+        _ => assert_eq!(left, right, "{at}"),
+    }
+}
+
+#[track_caller]
+pub fn comparison<'a>(holder: &'a Value, kind: &str) -> &'a Value {
+    let found = holder["comparisons"].as_array().unwrap().iter().find(|comparison| comparison["kind"] == kind);
+    found.unwrap_or_else(|| panic!("no {kind} comparison"))
+}
+
+pub fn codes(results: &Value) -> Vec<&str> {
+    results["findings"].as_array().unwrap().iter().map(|finding| finding["code"].as_str().unwrap()).collect()
+}
