@@ -37,8 +37,14 @@ const CASES: &[Case] = &[
     case("20% positives, AUC 0.85", World::Binary(0.2, AUC_85), 20_000, true),
     case("5 classes", World::FiveClasses, 1_000, true),
     case("5 classes", World::FiveClasses, 20_000, true),
-    Case { lognormal_weights: true, ..case("20% positives, lognormal weights", World::Binary(0.2, AUC_85), 5_000, true) },
-    Case { lognormal_weights: true, ..case("20% positives, lognormal weights", World::Binary(0.2, AUC_85), 1_000, false) },
+    Case {
+        lognormal_weights: true,
+        ..case("20% positives, lognormal weights", World::Binary(0.2, AUC_85), 5_000, true)
+    },
+    Case {
+        lognormal_weights: true,
+        ..case("20% positives, lognormal weights", World::Binary(0.2, AUC_85), 1_000, false)
+    },
     case("20% positives, AUC 0.85", World::Binary(0.2, AUC_85), 100, false),
     case("20% positives, AUC 0.85", World::Binary(0.2, AUC_85), 300, false),
     case("20% positives, AUC 0.99", World::Binary(0.2, AUC_99), 1_000, false),
@@ -52,24 +58,33 @@ const fn case(name: &'static str, world: World, rows: usize, ordinary: bool) -> 
 }
 
 /// Equally good models on the same rows. Part of their noise is shared, as it is between real models.
-fn draw<const MODELS: usize>(case: &Case, rows: usize, random: &mut ChaCha8Rng) -> [Result<Predictions, Error>; MODELS] {
+fn draw<const MODELS: usize>(
+    case: &Case,
+    rows: usize,
+    random: &mut ChaCha8Rng,
+) -> [Result<Predictions, Error>; MODELS] {
     let normals = |random: &mut ChaCha8Rng| -> Vec<f64> { (0..rows).map(|_| random.sample(StandardNormal)).collect() };
     let noise = |shared: &[f64], random: &mut ChaCha8Rng| -> Vec<f64> {
         shared.iter().zip(normals(random)).map(|(shared, own)| 0.8 * shared + 0.6 * own).collect()
     };
     let models: [_; MODELS] = match case.world {
         World::Binary(prevalence, distance) => {
-            let (truth, shared): (Vec<bool>, _) = ((0..rows).map(|_| random.random_bool(prevalence)).collect(), normals(random));
+            let (truth, shared): (Vec<bool>, _) =
+                ((0..rows).map(|_| random.random_bool(prevalence)).collect(), normals(random));
             let log_odds = |truth: bool, noise: f64| {
                 (prevalence / (1.0 - prevalence)).ln() + distance * (noise + distance * (f64::from(truth) - 0.5))
             };
             std::array::from_fn(|_| {
                 let logits = truth.iter().zip(noise(&shared, random)).map(|(&truth, noise)| log_odds(truth, noise));
-                Predictions::from_probabilities(&truth, &logits.map(|logit| 1.0 / (1.0 + (-logit).exp())).collect::<Vec<_>>())
+                Predictions::from_probabilities(
+                    &truth,
+                    &logits.map(|logit| 1.0 / (1.0 + (-logit).exp())).collect::<Vec<_>>(),
+                )
             })
         }
         World::FiveClasses => {
-            let truth: Vec<usize> = (0..rows).map(|_| [0, 0, 0, 1, 1, 2, 2, 3, 3, 4][random.random_range(0..10)]).collect();
+            let truth: Vec<usize> =
+                (0..rows).map(|_| [0, 0, 0, 1, 1, 2, 2, 3, 3, 4][random.random_range(0..10)]).collect();
             let shared: [Vec<f64>; 5] = std::array::from_fn(|_| normals(random));
             std::array::from_fn(|_| {
                 let mut columns = shared.each_ref().map(|shared| noise(shared, random));
@@ -85,7 +100,9 @@ fn draw<const MODELS: usize>(case: &Case, rows: usize, random: &mut ChaCha8Rng) 
             let truth: Vec<u32> = (0..rows).map(|_| random.random_range(0..100)).collect();
             let names = |labels: &[u32]| labels.iter().map(u32::to_string).collect::<Vec<_>>();
             std::array::from_fn(|_| {
-                let guess = |&class: &u32| if random.random_bool(0.7) { class } else { (class + random.random_range(1..100)) % 100 };
+                let guess = |&class: &u32| {
+                    if random.random_bool(0.7) { class } else { (class + random.random_range(1..100)) % 100 }
+                };
                 Predictions::from_labels(&names(&truth), &names(&truth.iter().map(guess).collect::<Vec<_>>()))
             })
         }
@@ -105,7 +122,8 @@ struct Outcome {
 fn simulate(case: &Case, trials: u64) -> Result<Vec<Outcome>, Error> {
     let [population] = draw(case, 4_000_000, &mut ChaCha8Rng::seed_from_u64(u64::MAX));
     let truth = population?.metrics();
-    let keys: Vec<&str> = truth.keys().filter(|&key| truth.get(key).is_some_and(|it| it.interval().is_some())).collect();
+    let keys: Vec<&str> =
+        truth.keys().filter(|&key| truth.get(key).is_some_and(|it| it.interval().is_some())).collect();
     let trial = |seed: u64| -> Result<Vec<[bool; 4]>, Error> {
         let [model, twin] = draw(case, case.rows, &mut ChaCha8Rng::seed_from_u64(seed));
         let model = model?;
@@ -131,7 +149,9 @@ fn main() -> Result<ExitCode, Error> {
     let mut arguments = std::env::args().skip(1).map(|argument| argument.parse::<u64>().ok());
     let (trials, only) = (arguments.next().flatten().unwrap_or(4000), arguments.next().flatten());
     let mut holds = true;
-    println!("| Case | Rows | Coverage | Least covered | Marked rough in most trials | Told apart, at most |\n|---|--:|---|---|---|--:|");
+    println!(
+        "| Case | Rows | Coverage | Least covered | Marked rough in most trials | Told apart, at most |\n|---|--:|---|---|---|--:|"
+    );
     for (case, _) in CASES.iter().zip(1..).filter(|&(_, number)| only.is_none_or(|only| only == number)) {
         let mut outcomes = simulate(case, trials)?;
         outcomes.sort_by(|left, right| left.covered.total_cmp(&right.covered));
@@ -141,7 +161,10 @@ fn main() -> Result<ExitCode, Error> {
                 false => it.covered >= 90.0 || it.rough > 50.0,
             };
             if !in_bounds || only.is_some() {
-                eprintln!("{}: covered {:.1}%, rough {:.0}%, told apart {:.1}%", it.metric, it.covered, it.rough, it.told_apart);
+                eprintln!(
+                    "{}: covered {:.1}%, rough {:.0}%, told apart {:.1}%",
+                    it.metric, it.covered, it.rough, it.told_apart
+                );
             }
             holds &= in_bounds;
         }

@@ -45,10 +45,15 @@ impl Predictions {
         if classes.len() <= 2 {
             known.clone_from(&classes);
         }
-        let codes = |labels: &[String]| labels.iter().filter_map(|label| Some(classes.get_index_of(&**label)? as u32)).collect();
+        let codes = |labels: &[String]| {
+            labels.iter().filter_map(|label| Some(classes.get_index_of(&**label)? as u32)).collect()
+        };
         Self::new(data::Predictions {
             task: if known.len() <= 2 { Task::Binary } else { Task::Multiclass },
-            unknown_classes: (0..classes.len()).filter(|&class| !known.contains(classes[class])).map(|class| class as u32).collect(),
+            unknown_classes: (0..classes.len())
+                .filter(|&class| !known.contains(classes[class]))
+                .map(|class| class as u32)
+                .collect(),
             truth: codes(&truth),
             predicted: Some(codes(&predicted)),
             classes: classes.iter().map(|&class| class.into()).collect(),
@@ -67,7 +72,8 @@ impl Predictions {
         if columns.len() < 2 || truth.iter().any(|&class| class >= columns.len()) {
             bail!("there must be a column for every class in the truth, and at least two");
         }
-        let layout = columns.iter().map(|column| checked(column.as_ref(), truth.len()).map(Some)).collect::<Result<_, _>>()?;
+        let layout =
+            columns.iter().map(|column| checked(column.as_ref(), truth.len()).map(Some)).collect::<Result<_, _>>()?;
         Self::scored(truth.iter().map(|&class| class as u32).collect(), columns.len(), ScoreLayout::PerClass(layout))
     }
 

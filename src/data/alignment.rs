@@ -21,7 +21,8 @@ impl Predictions {
     pub fn sort_by_id(&mut self) -> Result<bool, DuplicateId> {
         let Some(ids) = &self.ids else { return Ok(false) };
         let order = |left: usize, right: usize| {
-            let by_fold = || self.folds.as_ref().map_or(Ordering::Equal, |folds| folds.value(left).cmp(folds.value(right)));
+            let by_fold =
+                || self.folds.as_ref().map_or(Ordering::Equal, |folds| folds.value(left).cmp(folds.value(right)));
             ids.compare(left, right).then_with(by_fold)
         };
         if (1..self.len()).all(|row| order(row - 1, row).is_lt()) {
@@ -73,7 +74,9 @@ impl Predictions {
         if self.counts.is_none() {
             update_all(&mut hasher, &self.truth, |code| ranks[code as usize].to_le_bytes());
             // Single precision, so that a format's rounding does not make another test set.
-            update_all(&mut hasher, self.weights.as_deref().unwrap_or_default(), |weight| (weight as f32).to_le_bytes());
+            update_all(&mut hasher, self.weights.as_deref().unwrap_or_default(), |weight| {
+                (weight as f32).to_le_bytes()
+            });
         }
         hex(&hasher.finalize()[..16])
     }

@@ -18,7 +18,8 @@ impl Vocabulary {
     /// This vocabulary's codes for `other`'s. Classes and sets that it lacks are added at the end.
     pub fn absorb(&mut self, other: &Self) -> Vec<u32> {
         let mut classes: IndexSet<String> = std::mem::take(&mut self.classes).into_iter().collect();
-        let class_codes: Vec<u32> = other.classes.iter().map(|name| classes.insert_full(name.clone()).0 as u32).collect();
+        let class_codes: Vec<u32> =
+            other.classes.iter().map(|name| classes.insert_full(name.clone()).0 as u32).collect();
         self.classes = classes.into_iter().collect();
         let mut codes: HashMap<Vec<u32>, u32> = self.members.iter().cloned().zip(0..).collect();
         let translate = |members: &Vec<u32>| {
@@ -33,7 +34,8 @@ impl Vocabulary {
     }
 
     pub fn name(&self, code: u32) -> String {
-        let names: Vec<&str> = self.members[code as usize].iter().map(|&class| &*self.classes[class as usize]).collect();
+        let names: Vec<&str> =
+            self.members[code as usize].iter().map(|&class| &*self.classes[class as usize]).collect();
         if names.is_empty() { "(none)".into() } else { names.join(", ") }
     }
 }
@@ -77,7 +79,8 @@ impl Predictions {
     pub fn pack_labels(&self) -> PackedLabels {
         let vocabulary = self.vocabulary();
         let predicted = Packed::of(self.labels(), vocabulary.members.len());
-        let folds = self.folds.as_ref().map(|folds| (folds.values.clone(), Packed::of(&folds.codes, folds.values.len())));
+        let folds =
+            self.folds.as_ref().map(|folds| (folds.values.clone(), Packed::of(&folds.codes, folds.values.len())));
         PackedLabels { vocabulary, predicted, folds }
     }
 

@@ -7,8 +7,8 @@ mod ids;
 mod labels;
 mod packed;
 
-pub(crate) use classes::{canonical_label, class_order, conventional_positive, find_class};
 pub(crate) use amount::{Amount, remainder};
+pub(crate) use classes::{canonical_label, class_order, conventional_positive, find_class};
 pub(crate) use ids::{Ids, TextIds};
 pub(crate) use labels::{PackedLabels, Vocabulary};
 pub(crate) use packed::Packed;

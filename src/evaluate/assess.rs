@@ -36,12 +36,23 @@ impl Study<'_> {
         for (Selection { column, value, rows, small }, scope) in selections {
             let part = run.select(&rows, run.repeats(), &scope, false);
             let found = measure(&part, &scope);
-            model.slices.push(Slice { column, value, rows: part.data.rows(), small, measured: found.measured, per_class: found.per_class });
+            model.slices.push(Slice {
+                column,
+                value,
+                rows: part.data.rows(),
+                small,
+                measured: found.measured,
+                per_class: found.per_class,
+            });
         }
         let scope = self.scope.with_classes([]);
         for (fold, rows) in listed_folds(&run.data) {
             let part = run.select(&rows, 1.0, &scope, false);
-            model.folds.push(Fold { fold: fold.into(), rows: part.data.rows(), measured: measure(&part, &scope).measured });
+            model.folds.push(Fold {
+                fold: fold.into(),
+                rows: part.data.rows(),
+                measured: measure(&part, &scope).measured,
+            });
         }
         model.fold_summary = summarise(&model.folds);
         notes.extend(fold_note(run));

@@ -30,8 +30,13 @@ pub(crate) struct Paired {
 impl Paired {
     /// Stores the comparison beside the metrics. The reference's name is filled in once names are final.
     pub fn record(self, kind: ComparisonKind, measured: &mut Measured, per_class: &mut IndexMap<String, ClassResult>) {
-        let stored = |Differences { fixed, broken, metrics }| {
-            Comparison { kind, reference: String::new(), fixed: Some(fixed), broken: Some(broken), reason: None, metrics }
+        let stored = |Differences { fixed, broken, metrics }| Comparison {
+            kind,
+            reference: String::new(),
+            fixed: Some(fixed),
+            broken: Some(broken),
+            reason: None,
+            metrics,
         };
         measured.comparisons.push(stored(self.of_model));
         for (class, differences) in self.per_class {
@@ -51,7 +56,11 @@ pub(crate) fn compare(run: &Run, reference: &Run, scope: &Scope) -> Paired {
         .map(|class| {
             let mut differences = compare_class(run, &classes[class as usize], scope);
             if let Some(&theirs) = in_reference.get(&run.data.classes[class as usize]) {
-                differences.metrics.extend(compare_scores(run, run.scored.of_class(class), reference.scored.of_class(theirs)));
+                differences.metrics.extend(compare_scores(
+                    run,
+                    run.scored.of_class(class),
+                    reference.scored.of_class(theirs),
+                ));
             }
             (class, differences)
         })
@@ -77,19 +86,29 @@ fn compare_scores(run: &Run, own: &[Statistic], theirs: &[Statistic]) -> Vec<(St
 
 fn compare_labels(run: &Run, cells: &Cells<2>, classes: &[ClassCells], scope: &Scope) -> Differences {
     let (design, mut metrics, mut functions) = (&run.design, IndexMap::new(), Vec::new());
-    let outcomes: Vec<_> = cells.cells.iter().map(|cell| ([0, 1].map(|model| run.outcome(cells, cell, model)), cell.amount)).collect();
+    let outcomes: Vec<_> =
+        cells.cells.iter().map(|cell| ([0, 1].map(|model| run.outcome(cells, cell, model)), cell.amount)).collect();
     // The rows for which something holds for one model alone.
     let only = |model: usize, holds: fn(&RowOutcome) -> bool| -> Amount {
-        outcomes.iter().filter(|(rows, _)| holds(&rows[model]) && !holds(&rows[1 - model])).map(|(_, amount)| *amount).sum()
+        outcomes
+            .iter()
+            .filter(|(rows, _)| holds(&rows[model]) && !holds(&rows[1 - model]))
+            .map(|(_, amount)| *amount)
+            .sum()
     };
-    let changed = cells.cells.iter().filter(|cell| cell.predicted[0] != cell.predicted[1]).map(|cell| cell.amount).sum();
+    let changed =
+        cells.cells.iter().filter(|cell| cell.predicted[0] != cell.predicted[1]).map(|cell| cell.amount).sum();
     for &metric in &scope.model_metrics {
         let difference = match metric.definition(run.data.task) {
             Definition::RowShare(holds) => design.share_difference(only(0, holds), only(1, holds), cells.total),
             Definition::RowMean(value) => {
                 let value = |row| value(row, &scope.settings);
-                let moments = Moments::of(outcomes.iter().map(|([own, theirs], amount)| (value(own) - value(theirs), *amount)));
-                design.unless_few_differ(design.difference(moments.mean, &Spread::Variance(moments.variance, Method::Normal)), changed)
+                let moments =
+                    Moments::of(outcomes.iter().map(|([own, theirs], amount)| (value(own) - value(theirs), *amount)));
+                design.unless_few_differ(
+                    design.difference(moments.mean, &Spread::Variance(moments.variance, Method::Normal)),
+                    changed,
+                )
             }
             other => {
                 functions.extend(pooled(other).map(|function| (metric, function)));
@@ -99,7 +118,8 @@ fn compare_labels(run: &Run, cells: &Cells<2>, classes: &[ClassCells], scope: &S
         metrics.insert(metric.key(), difference);
     }
     let (pooled_metrics, functions): (Vec<_>, Vec<_>) = functions.into_iter().unzip();
-    for (metric, (values, spread)) in pooled_metrics.into_iter().zip(pooled_spreads(cells, classes, &functions, design)) {
+    for (metric, (values, spread)) in pooled_metrics.into_iter().zip(pooled_spreads(cells, classes, &functions, design))
+    {
         if let [Ok(own), Ok(theirs)] = values {
             metrics.insert(metric.key(), design.unless_few_differ(design.difference(own - theirs, &spread), changed));
         }
@@ -113,17 +133,22 @@ fn compare_class(run: &Run, cells: &ClassCells, scope: &Scope) -> Differences {
     let counts = [0, 1].map(|model| ClassCells::counts(&masses, model));
     // Among rows with this truth, those that only `model` gets right.
     let only_right = |truth: bool, model: usize| {
-        cells.sum(|at| ClassCells::sides(at, model) == (truth, truth) && ClassCells::sides(at, 1 - model) == (truth, !truth))
+        cells.sum(|at| {
+            ClassCells::sides(at, model) == (truth, truth) && ClassCells::sides(at, 1 - model) == (truth, !truth)
+        })
     };
     let changed = cells.sum(|at| ClassCells::sides(at, 0) != ClassCells::sides(at, 1));
     let definitions = scope.class_metrics.iter().filter(|metric| !metric.needs_scores());
     let definitions = definitions.map(|&metric| (metric, metric.definition(run.data.task)));
-    let resampled: Vec<Definition> = definitions.clone().map(|(_, it)| it).filter(|&it| fixed_rows(it).is_none()).collect();
+    let resampled: Vec<Definition> =
+        definitions.clone().map(|(_, it)| it).filter(|&it| fixed_rows(it).is_none()).collect();
     let mut spreads = class_spreads::<2>(cells, &resampled, &scope.settings, design).into_iter();
     let mut metrics = IndexMap::new();
     for (metric, definition) in definitions {
         let spread = if fixed_rows(definition).is_none() { spreads.next() } else { None };
-        let [Ok(own), Ok(theirs)] = counts.map(|counts| class_value(definition, &counts, &scope.settings)) else { continue };
+        let [Ok(own), Ok(theirs)] = counts.map(|counts| class_value(definition, &counts, &scope.settings)) else {
+            continue;
+        };
         let difference = match (fixed_rows(definition), spread) {
             (Some((truth, right)), _) => {
                 let (gained, lost) = (only_right(truth, usize::from(!right)), only_right(truth, usize::from(right)));

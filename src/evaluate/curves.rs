@@ -94,7 +94,8 @@ impl GridCurves {
             return Default::default();
         }
         let mean = |heights: fn(&Self) -> &[f64]| {
-            (0..=GRID_STEPS).map(move |step| classes.iter().map(|class| heights(class)[step]).sum::<f64>() / classes.len() as f64)
+            (0..=GRID_STEPS)
+                .map(move |step| classes.iter().map(|class| heights(class)[step]).sum::<f64>() / classes.len() as f64)
         };
         let roc = fpr_grid().zip(mean(|class| &class.recall)).map(<[f64; 2]>::from);
         let precision = recall_grid().zip(mean(|class| &class.precision)).map(<[f64; 2]>::from);

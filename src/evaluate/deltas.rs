@@ -7,7 +7,9 @@ use crate::results::{ClassResult, Comparison, ComparisonKind, Difference, Measur
 /// Deltas without tests, for the model and for each class, slice and fold that both have. `reason` says why.
 pub(crate) fn record_deltas(kind: ComparisonKind, model: &mut Model, reference: &Model, reason: &str) {
     let record = |own: &mut Measured, theirs: &Measured| {
-        let difference = |key: &String| Some((key.clone(), Difference { delta: own.value(key)? - theirs.value(key)?, ..Difference::default() }));
+        let difference = |key: &String| {
+            Some((key.clone(), Difference { delta: own.value(key)? - theirs.value(key)?, ..Difference::default() }))
+        };
         let metrics = own.metrics.keys().filter_map(difference).collect();
         own.comparisons.push(Comparison { metrics, ..untested(kind, reason) });
     };
@@ -25,7 +27,11 @@ pub(crate) fn record_deltas(kind: ComparisonKind, model: &mut Model, reference: 
         }
     }
     for own in &mut model.folds {
-        reference.folds.iter().find(|it| it.fold == own.fold).inspect(|theirs| record(&mut own.measured, &theirs.measured));
+        reference
+            .folds
+            .iter()
+            .find(|it| it.fold == own.fold)
+            .inspect(|theirs| record(&mut own.measured, &theirs.measured));
     }
 }
 
@@ -35,5 +41,12 @@ pub(crate) fn record_no_comparison(kind: ComparisonKind, model: &mut Model, reas
 }
 
 fn untested(kind: ComparisonKind, reason: &str) -> Comparison {
-    Comparison { kind, reference: String::new(), fixed: None, broken: None, reason: Some(reason.into()), metrics: IndexMap::new() }
+    Comparison {
+        kind,
+        reference: String::new(),
+        fixed: None,
+        broken: None,
+        reason: Some(reason.into()),
+        metrics: IndexMap::new(),
+    }
 }

@@ -49,14 +49,16 @@ impl Design {
         let share = hits.mass / total.mass;
         let variance = (hits.squares * (1.0 - share).powi(2) + misses.squares * share * share) / total.mass.powi(2);
         // With weights: the number of plain rows whose share would have the linearised variance.
-        let rows = if self.weighted && variance > 0.0 { share * (1.0 - share) / variance } else { total.effective_rows() };
+        let rows =
+            if self.weighted && variance > 0.0 { share * (1.0 - share) / variance } else { total.effective_rows() };
         let method = if self.weighted { Method::Linearised } else { Method::Wilson };
         let rough = self.weighted && self.independent(hits).min(self.independent(misses)) < 5.0;
         interval(share, wilson(share, rows / self.resampling.repeats, self.z), (0.0, 1.0), method, rough)
     }
 
     pub fn estimate(&self, metric: Metric, value: f64, spread: Spread, rough: bool) -> Estimate {
-        let without = |reason: &str| Estimate { value: Some(value), reason: Some(reason.into()), ..Estimate::default() };
+        let without =
+            |reason: &str| Estimate { value: Some(value), reason: Some(reason.into()), ..Estimate::default() };
         let (error, method) = match self.standard_error(&spread) {
             Ok((error, method)) if error > NEGLIGIBLE => (error, method),
             Ok(_) => return without(NO_VARIANCE),
@@ -69,7 +71,9 @@ impl Design {
         let bias = replicates.mean() - value;
         replicates.central(self.confidence).map_or_else(
             || without(NO_VARIANCE),
-            |(low, high)| interval(value, (low - bias, high - bias), metric.range(), method, rough || bias.abs() > 0.4 * error),
+            |(low, high)| {
+                interval(value, (low - bias, high - bias), metric.range(), method, rough || bias.abs() > 0.4 * error)
+            },
         )
     }
 
@@ -89,7 +93,9 @@ impl Design {
                 let p = if is_nothing { 1.0 } else { normal_p(delta / error) };
                 tested(delta, (delta - self.z * error, delta + self.z * error), p, method)
             }
-            other => Difference { delta, reason: Some(other.err().unwrap_or(NO_VARIANCE).into()), ..Difference::default() },
+            other => {
+                Difference { delta, reason: Some(other.err().unwrap_or(NO_VARIANCE).into()), ..Difference::default() }
+            }
         }
     }
 

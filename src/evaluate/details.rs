@@ -15,18 +15,27 @@ pub(crate) fn describe(run: &mut Run, scope: &Scope, goals: &[OperatingGoal], mo
     let details = &mut model.details;
     let bins = run.scored.calibration.iter().flat_map(|calibration| calibration.0).filter(|bin| bin.mass > 0.0);
     details.reliability = bins
-        .map(|bin| ReliabilityBin { mean_probability: bin.promised / bin.mass, observed: bin.observed / bin.mass, rows: Mass(bin.mass) })
+        .map(|bin| ReliabilityBin {
+            mean_probability: bin.promised / bin.mass,
+            observed: bin.observed / bin.mass,
+            rows: Mass(bin.mass),
+        })
         .collect();
 
     let mut classes = std::mem::take(&mut run.scored.class_curves);
-    (details.roc, details.precision_recall) = GridCurves::mean(&classes.iter().map(|(_, curves)| curves).collect::<Vec<_>>());
+    (details.roc, details.precision_recall) =
+        GridCurves::mean(&classes.iter().map(|(_, curves)| curves).collect::<Vec<_>>());
     if classes.len() > CLASSES_DRAWN {
         let auc = |class: u32| model.per_class.get(&run.data.classes[class as usize])?.measured.value("roc_auc");
         classes.sort_by(|left, right| auc(left.0).unwrap_or(1.0).total_cmp(&auc(right.0).unwrap_or(1.0)));
     }
     for (class, curves) in classes.iter().take(CLASSES_DRAWN) {
         let (roc, precision_recall) = GridCurves::mean(&[curves]);
-        details.class_curves.push(ClassCurves { class: run.data.classes[*class as usize].clone(), roc, precision_recall });
+        details.class_curves.push(ClassCurves {
+            class: run.data.classes[*class as usize].clone(),
+            roc,
+            precision_recall,
+        });
     }
 
     let (Some(sweep), Some(positive)) = (run.scored.sweep.take(), run.positive) else { return };

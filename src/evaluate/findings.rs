@@ -79,7 +79,8 @@ fn no_better_than_majority(dataset: &Dataset, model: &Model, _: &Symptoms) -> Op
 }
 
 fn class_never_predicted(_: &Dataset, model: &Model, _: &Symptoms) -> Option<String> {
-    let missed = model.per_class.iter().filter(|(_, it)| it.support.0 > 0.0 && it.outcomes.tp.0 + it.outcomes.fp.0 == 0.0);
+    let missed =
+        model.per_class.iter().filter(|(_, it)| it.support.0 > 0.0 && it.outcomes.tp.0 + it.outcomes.fp.0 == 0.0);
     let missed = Some(list(missed.map(|(class, _)| class), 5)).filter(|missed| !missed.is_empty())?;
     Some(format!(
         "never predicts {missed}, so it misses every such row however good its accuracy looks. \
@@ -122,7 +123,9 @@ fn scores_are_labels(_: &Dataset, _: &Model, symptoms: &Symptoms) -> Option<Stri
 
 fn labels_disagree_with_scores(dataset: &Dataset, _: &Model, symptoms: &Symptoms) -> Option<String> {
     let (usual, advice) = match dataset.task {
-        Task::Binary => ("the default threshold", "That is expected after tuning; set `threshold` to derive them anew."),
+        Task::Binary => {
+            ("the default threshold", "That is expected after tuning; set `threshold` to derive them anew.")
+        }
         _ => ("the largest score", "If that is not meant, check the order of the score columns and `classes`."),
     };
     (symptoms.disagreeing_rows > 0).then(|| {
@@ -171,7 +174,8 @@ fn identical_predictions<'a>(models: impl Iterator<Item = (&'a Model, &'a Sympto
     let mut first_seen = BTreeMap::new();
     let copy = |(model, symptoms): (&'a Model, &Symptoms)| {
         // Scores that differ anywhere all but surely move one of these.
-        let of_scores = ["log_loss", "average_precision", "average_precision_macro"].map(|key| model.measured.value(key).map(f64::to_bits));
+        let of_scores = ["log_loss", "average_precision", "average_precision_macro"]
+            .map(|key| model.measured.value(key).map(f64::to_bits));
         let original = *first_seen.entry((&model.fingerprint, symptoms.labels_hash, of_scores)).or_insert(&model.name);
         let message = format!(
             "makes the same predictions as {} on every row, so they are one result, not two. \
@@ -184,8 +188,13 @@ fn identical_predictions<'a>(models: impl Iterator<Item = (&'a Model, &'a Sympto
 }
 
 fn small_support(dataset: &Dataset) -> Option<Finding> {
-    let is_thin = |measured: &Measured| measured.metrics.values().any(|it| it.rough || it.reason.as_deref() == Some(super::support::LONE_ROW));
-    let models = dataset.models.iter().filter(|it| is_thin(&it.measured) || it.per_class.values().any(|it| is_thin(&it.measured)));
+    let is_thin = |measured: &Measured| {
+        measured.metrics.values().any(|it| it.rough || it.reason.as_deref() == Some(super::support::LONE_ROW))
+    };
+    let models = dataset
+        .models
+        .iter()
+        .filter(|it| is_thin(&it.measured) || it.per_class.values().any(|it| is_thin(&it.measured)));
     let models: Vec<&str> = models.map(|model| &*model.name).collect();
     (!models.is_empty()).then(|| {
         let message = format!(
@@ -193,6 +202,11 @@ fn small_support(dataset: &Dataset) -> Option<Finding> {
              since they may hold the true value less often than stated. More test rows would settle it.",
             list(&models, 5)
         );
-        Finding::new(Code::SmallSupport, Some(&dataset.name), models.first().copied().filter(|_| models.len() == 1), message)
+        Finding::new(
+            Code::SmallSupport,
+            Some(&dataset.name),
+            models.first().copied().filter(|_| models.len() == 1),
+            message,
+        )
     })
 }

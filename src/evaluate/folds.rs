@@ -16,7 +16,9 @@ const LEAST_MEAN_ROWS: u64 = 2;
 
 pub(super) fn listed_folds(data: &Predictions) -> Vec<(&str, Vec<u32>)> {
     let groups = data.folds.as_ref().map(|folds| folds.groups());
-    groups.filter(|groups| groups.len() <= MOST_FOLDS && data.rows() >= LEAST_MEAN_ROWS * groups.len() as u64).unwrap_or_default()
+    groups
+        .filter(|groups| groups.len() <= MOST_FOLDS && data.rows() >= LEAST_MEAN_ROWS * groups.len() as u64)
+        .unwrap_or_default()
 }
 
 pub(super) fn fold_note(run: &Run) -> Option<String> {
@@ -61,7 +63,12 @@ pub(crate) fn compare_over_folds(run: &Run, reference: &Run, scope: &Scope) -> (
     let (tested_share, confidence) = (run.repeats() / folds.len() as f64, scope.statistics.confidence);
     retest(&mut whole.of_model, by_fold.iter().map(|fold| &fold.of_model).collect(), tested_share, confidence);
     for (class, differences) in &mut whole.per_class {
-        retest(differences, by_fold.iter().filter_map(|fold| fold.per_class.get(class)).collect(), tested_share, confidence);
+        retest(
+            differences,
+            by_fold.iter().filter_map(|fold| fold.per_class.get(class)).collect(),
+            tested_share,
+            confidence,
+        );
     }
     (whole, by_fold)
 }

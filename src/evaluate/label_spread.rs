@@ -21,7 +21,8 @@ pub(super) fn class_value(definition: Definition, counts: &Counts, settings: &Se
         Definition::ClassShare { among, right, if_none } => {
             let Counts { tp, fp, fn_, tn } = *counts;
             let mass = |mass: f64, truth, predicted| if among(truth, predicted) { mass } else { 0.0 };
-            let (agree, differ) = (mass(tp, true, true) + mass(tn, false, false), mass(fp, false, true) + mass(fn_, true, false));
+            let (agree, differ) =
+                (mass(tp, true, true) + mass(tn, false, false), mass(fp, false, true) + mass(fn_, true, false));
             if agree + differ > 0.0 { Ok(if right { agree } else { differ } / (agree + differ)) } else { Err(if_none) }
         }
         _ => Err("not a metric of one class's labels"),
@@ -45,7 +46,12 @@ pub(super) fn class_spreads<const MODELS: usize>(
     };
     let masses = class.masses();
     if !design.weighted {
-        return design.resampling.replicate(&masses, definitions.len(), measure).into_iter().map(Spread::Resampled).collect();
+        return design
+            .resampling
+            .replicate(&masses, definitions.len(), measure)
+            .into_iter()
+            .map(Spread::Resampled)
+            .collect();
     }
     let step = nudge(&masses, masses.iter().sum());
     let at = |nudged: Option<usize>| {
@@ -55,7 +61,8 @@ pub(super) fn class_spreads<const MODELS: usize>(
         values
     };
     let (observed, nudged): (_, Vec<_>) = (at(None), (0..masses.len()).map(|cell| at(Some(cell))).collect());
-    let slopes = |index: usize| nudged.iter().map(|values| (values[index] - observed[index]) / step).collect::<Vec<_>>();
+    let slopes =
+        |index: usize| nudged.iter().map(|values| (values[index] - observed[index]) / step).collect::<Vec<_>>();
     (0..definitions.len()).map(|index| linearised(&slopes(index), class.0.iter().copied())).collect()
 }
 
@@ -87,7 +94,8 @@ pub(super) fn pooled_spreads<const MODELS: usize>(
         let mut spread = |function: fn(&Summary) -> Value| {
             let value = |summary: &Summary| function(summary).unwrap_or(f64::NAN);
             let gradients = talliers.each_mut().map(|tallier| tallier.gradient(&masses, total, value));
-            let slopes: Vec<f64> = (0..masses.len()).map(|cell| contrast(&gradients, |slopes| Ok(slopes[cell]))).collect();
+            let slopes: Vec<f64> =
+                (0..masses.len()).map(|cell| contrast(&gradients, |slopes| Ok(slopes[cell]))).collect();
             linearised(&slopes, cells.cells.iter().map(|cell| cell.amount))
         };
         functions.iter().map(|&(function, _)| spread(function)).collect()
@@ -101,15 +109,19 @@ pub(super) fn pooled_spreads<const MODELS: usize>(
     };
     let has_lone_classes = too_many_lone_classes(classes.iter().map(|class| class.support().rows));
     let finish = |(&(function, is_macro), spread): (&Pooled, Spread)| {
-        (observed.each_ref().map(function), if is_macro && has_lone_classes { Spread::Unknown(LONE_ROW) } else { spread })
+        (
+            observed.each_ref().map(function),
+            if is_macro && has_lone_classes { Spread::Unknown(LONE_ROW) } else { spread },
+        )
     };
     functions.iter().zip(spreads).map(finish).collect()
 }
 
 fn linearised(slopes: &[f64], amounts: impl Iterator<Item = Amount>) -> Spread {
-    let (variance, total) = slopes.iter().zip(amounts).fold((0.0, Amount::default()), |(variance, total), (slope, amount)| {
-        (variance + if amount.rows > 0.0 { slope * slope * amount.squares } else { 0.0 }, total + amount)
-    });
+    let (variance, total) =
+        slopes.iter().zip(amounts).fold((0.0, Amount::default()), |(variance, total), (slope, amount)| {
+            (variance + if amount.rows > 0.0 { slope * slope * amount.squares } else { 0.0 }, total + amount)
+        });
     // Finite differences leave a residue where the true slopes are all zero.
     let is_residue = variance * total.effective_rows() < 1e-10;
     Spread::Variance(if is_residue { 0.0 } else { variance }, Method::Linearised)

@@ -37,12 +37,18 @@ pub(super) fn default_threshold(kind: ScoreKind) -> f64 {
 }
 
 /// Derives the labels unless they are stored and no threshold is set. Gives the threshold that was used.
-pub(crate) fn settle_labels(data: &mut Predictions, positive: Option<u32>, threshold: Option<f64>) -> Result<Option<f64>> {
+pub(crate) fn settle_labels(
+    data: &mut Predictions,
+    positive: Option<u32>,
+    threshold: Option<f64>,
+) -> Result<Option<f64>> {
     if data.predicted.is_some() && threshold.is_none() {
         return Ok(None);
     }
     let Some(scores) = &data.scores else {
-        bail!("`threshold` is set, but there are no scores to apply it to. Name them in `columns`, or set `threshold` only for the entries that have scores.");
+        bail!(
+            "`threshold` is set, but there are no scores to apply it to. Name them in `columns`, or set `threshold` only for the entries that have scores."
+        );
     };
     let used = threshold.unwrap_or(default_threshold(scores.kind));
     if scores.kind == ScoreKind::Probability && !(0.0..=1.0).contains(&used) {
@@ -67,7 +73,9 @@ pub(crate) fn settle_labels(data: &mut Predictions, positive: Option<u32>, thres
             (labels, Some(used))
         }
         (_, Task::Multiclass, Some(scores)) if threshold.is_none() => (scores.largest().0, None),
-        _ => bail!("`threshold` is set, but with more than two classes the largest score decides. Remove `threshold` for this entry."),
+        _ => bail!(
+            "`threshold` is set, but with more than two classes the largest score decides. Remove `threshold` for this entry."
+        ),
     };
     data.predicted = Some(labels);
     Ok(used)

@@ -39,9 +39,17 @@ pub(crate) fn measure(run: &Run, scope: &Scope) -> Measurement {
     let listed = cells.cells.iter().filter(|_| run.data.task != Task::Multilabel && scope.classes.is_none());
     Measurement {
         measured: Measured { metrics, comparisons: Vec::new() },
-        per_class: results.into_iter().filter(|(class, _)| scope.reports(*class)).map(|(at, it)| (name(at), it)).collect(),
+        per_class: results
+            .into_iter()
+            .filter(|(class, _)| scope.reports(*class))
+            .map(|(at, it)| (name(at), it))
+            .collect(),
         confusion: listed
-            .map(|cell| ConfusionCell { truth: name(cell.truth), predicted: name(cell.predicted[0]), count: Mass(cell.amount.mass) })
+            .map(|cell| ConfusionCell {
+                truth: name(cell.truth),
+                predicted: name(cell.predicted[0]),
+                count: Mass(cell.amount.mass),
+            })
             .collect(),
     }
 }
@@ -52,12 +60,18 @@ fn label_metrics(run: &Run, cells: &Cells<1>, classes: &[ClassCells], scope: &Sc
     for &metric in &scope.model_metrics {
         let estimate = match metric.definition(run.data.task) {
             Definition::RowShare(holds) => {
-                let side = |side| outcomes.iter().filter(|(row, _)| holds(row) == side).map(|(_, amount)| *amount).sum();
+                let side =
+                    |side| outcomes.iter().filter(|(row, _)| holds(row) == side).map(|(_, amount)| *amount).sum();
                 design.share(side(true), side(false))
             }
             Definition::RowMean(value) => {
                 let moments = Moments::of(outcomes.iter().map(|(row, amount)| (value(row, &scope.settings), *amount)));
-                design.estimate(metric, moments.mean, Spread::Variance(moments.variance, Method::Normal), mean_is_rough(&moments))
+                design.estimate(
+                    metric,
+                    moments.mean,
+                    Spread::Variance(moments.variance, Method::Normal),
+                    mean_is_rough(&moments),
+                )
             }
             other => {
                 functions.extend(pooled(other).map(|function| (metric, function)));
@@ -68,11 +82,13 @@ fn label_metrics(run: &Run, cells: &Cells<1>, classes: &[ClassCells], scope: &Sc
     }
     let (metrics, functions): (Vec<_>, Vec<_>) = functions.into_iter().unzip();
     let over_classes = |combination| design.independent(classes.iter().map(|class| class.0[combination]).sum());
-    let few_rows = counts_are_rough(over_classes(ClassCells::TP), over_classes(ClassCells::FP).max(over_classes(ClassCells::FN)));
+    let few_rows =
+        counts_are_rough(over_classes(ClassCells::TP), over_classes(ClassCells::FP).max(over_classes(ClassCells::FN)));
     let supports = classes.iter().map(ClassCells::support).filter(|support| support.rows > 0.0);
     let rough = few_rows || supports.map(|support| design.independent(support)).any(class_is_small);
     for (metric, ([value], spread)) in metrics.into_iter().zip(pooled_spreads(cells, classes, &functions, design)) {
-        let estimate = value.map_or_else(|reason| undefined(reason, ""), |value| design.estimate(metric, value, spread, rough));
+        let estimate =
+            value.map_or_else(|reason| undefined(reason, ""), |value| design.estimate(metric, value, spread, rough));
         estimates.insert(metric.key(), estimate);
     }
     estimates
@@ -83,7 +99,8 @@ fn measure_class(run: &Run, class: u32, cells: &ClassCells, scope: &Scope) -> Cl
     let counts = ClassCells::counts(&cells.masses(), 0);
     let definitions = scope.class_metrics.iter().map(|&metric| (metric, metric.definition(run.data.task)));
     let is_function = |definition: &Definition| matches!(definition, Definition::ClassFunction(_));
-    let functions: Vec<Definition> = definitions.clone().map(|(_, definition)| definition).filter(is_function).collect();
+    let functions: Vec<Definition> =
+        definitions.clone().map(|(_, definition)| definition).filter(is_function).collect();
     let mut spreads = class_spreads::<1>(cells, &functions, &scope.settings, design).into_iter();
     let wrong: Amount = cells.0[ClassCells::FP] + cells.0[ClassCells::FN];
     let rough = counts_are_rough(design.independent(cells.0[ClassCells::TP]), design.independent(wrong))
@@ -107,7 +124,8 @@ fn measure_class(run: &Run, class: u32, cells: &ClassCells, scope: &Scope) -> Cl
         };
         metrics.insert(metric.key(), estimate);
     }
-    metrics.extend(run.scored.of_class(class).iter().map(|statistic| (statistic.metric.key(), statistic.estimate(run))));
+    metrics
+        .extend(run.scored.of_class(class).iter().map(|statistic| (statistic.metric.key(), statistic.estimate(run))));
     let measured = Measured { metrics, comparisons: Vec::new() };
     ClassResult { support: Mass(counts.support()), outcomes: outcomes(&counts), measured }
 }

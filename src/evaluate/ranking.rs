@@ -12,9 +12,13 @@ const TIE: f64 = 1e-12;
 /// Sets the primary metric and the leaderboard's columns.
 pub(crate) fn choose_metrics(dataset: &mut Dataset, analysis: &Analysis) -> Result<()> {
     let usual: &[&str] = match dataset.task {
-        Task::Binary => &["f1", "precision", "recall", "fbeta", "accuracy", "mcc", "roc_auc", "average_precision", "cost"],
+        Task::Binary => {
+            &["f1", "precision", "recall", "fbeta", "accuracy", "mcc", "roc_auc", "average_precision", "cost"]
+        }
         Task::Multiclass => &["f1_macro", "accuracy", "balanced_accuracy", "mcc", "roc_auc_macro", "log_loss"],
-        Task::Multilabel => &["f1_macro", "f1_micro", "f1_samples", "subset_accuracy", "hamming_loss", "average_precision_macro"],
+        Task::Multilabel => {
+            &["f1_macro", "f1_micro", "f1_samples", "subset_accuracy", "hamming_loss", "average_precision_macro"]
+        }
     };
     let is_measured = |key: &String| dataset.models.iter().any(|model| model.measured.metrics.contains_key(key));
     let primary = analysis.primary_metric.clone().unwrap_or_else(|| usual[0].into());
@@ -46,7 +50,8 @@ pub(crate) fn rank(dataset: &mut Dataset) -> Vec<usize> {
     let key = &dataset.primary_metric;
     let sign = if metrics::find(key).is_none_or(Metric::higher_is_better) { 1.0 } else { -1.0 };
     let merit = |measured: &Measured| measured.value(key).map(|value| sign * value);
-    let merits: Vec<Option<f64>> = dataset.models.iter().map(|it| merit(&it.measured).filter(|_| dataset.shares_test_set(it))).collect();
+    let merits: Vec<Option<f64>> =
+        dataset.models.iter().map(|it| merit(&it.measured).filter(|_| dataset.shares_test_set(it))).collect();
     for (model, own) in dataset.models.iter_mut().zip(&merits) {
         model.rank = own.map(|own| 1 + merits.iter().flatten().filter(|&&other| other > own + TIE).count() as u32);
         for column in model.slices.chunk_by_mut(|left, right| left.column == right.column) {

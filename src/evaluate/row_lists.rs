@@ -15,7 +15,11 @@ pub(crate) struct WrongRows(Vec<u64>);
 impl WrongRows {
     pub fn of(data: &Predictions) -> Self {
         let word = |(truth, labels): (&[u32], &[u32])| {
-            truth.iter().zip(labels).enumerate().fold(0, |word, (bit, (truth, label))| word | u64::from(truth != label) << bit)
+            truth
+                .iter()
+                .zip(labels)
+                .enumerate()
+                .fold(0, |word, (bit, (truth, label))| word | u64::from(truth != label) << bit)
         };
         Self(data.truth.chunks(64).zip(data.labels().chunks(64)).map(word).collect())
     }
@@ -40,7 +44,9 @@ pub(crate) fn confident_mistakes(run: &Run, wrong: &WrongRows) -> Vec<Mistake> {
     let confidence = |row: usize| match (&scores.layout, &binary, &matrix) {
         (ScoreLayout::Confidence(values), ..) => Some(values.get(row)),
         (_, Some(binary), _) if Some(data.labels()[row]) == run.positive => Some(binary.ranked[row] + binary.offset()),
-        (_, Some(binary), _) => Some(f64::from(scores.kind == ScoreKind::Probability) - binary.offset() - binary.ranked[row]),
+        (_, Some(binary), _) => {
+            Some(f64::from(scores.kind == ScoreKind::Probability) - binary.offset() - binary.ranked[row])
+        }
         (.., Some(matrix)) => matrix.get(data.labels()[row], row).map(|score| matrix.readable(score)),
         _ => None,
     };

@@ -34,10 +34,17 @@ impl Run {
 
     /// The classes to compute: those reported, and the one whose metrics are a binary model's own.
     pub(super) fn classes_in(&self, scope: &Scope) -> Vec<u32> {
-        (0..self.data.classes.len() as u32).filter(|&class| scope.reports(class) || Some(class) == self.positive).collect()
+        (0..self.data.classes.len() as u32)
+            .filter(|&class| scope.reports(class) || Some(class) == self.positive)
+            .collect()
     }
 
-    pub(super) fn outcome<const MODELS: usize>(&self, cells: &Cells<MODELS>, cell: &Cell<MODELS>, model: usize) -> RowOutcome {
+    pub(super) fn outcome<const MODELS: usize>(
+        &self,
+        cells: &Cells<MODELS>,
+        cell: &Cell<MODELS>,
+        model: usize,
+    ) -> RowOutcome {
         cells.outcome(cell, model, self.positive, self.data.classes.len() - self.data.unknown_classes.len())
     }
 }

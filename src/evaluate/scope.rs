@@ -25,7 +25,11 @@ impl Scope {
     /// One metric of the whole model.
     pub fn only(&self, key: &str) -> Self {
         let keep = |metrics: &[Metric]| metrics.iter().copied().filter(|metric| metric.key() == key).collect();
-        Self { model_metrics: keep(&self.model_metrics), class_metrics: keep(&self.class_metrics), ..self.with_classes([]) }
+        Self {
+            model_metrics: keep(&self.model_metrics),
+            class_metrics: keep(&self.class_metrics),
+            ..self.with_classes([])
+        }
     }
 
     pub fn with_classes(&self, classes: impl IntoIterator<Item = u32>) -> Self {

@@ -45,7 +45,8 @@ impl Scored {
 impl Scoring<'_> {
     pub fn score(&self, positive: Option<u32>) -> Scored {
         let Some(scores) = &self.data.scores else { return Scored::default() };
-        let mut scored = Scored { per_class: self.data.classes.iter().map(|_| Vec::new()).collect(), ..Scored::default() };
+        let mut scored =
+            Scored { per_class: self.data.classes.iter().map(|_| Vec::new()).collect(), ..Scored::default() };
         if let ScoreLayout::Confidence(values) = &scores.layout {
             let row = |row| (values.get(row), self.data.labels()[row] == self.data.truth[row]);
             scored.calibration = Some(Calibration::of(self.data, matches!(values, Numbers::Single(_)), row));
@@ -79,8 +80,10 @@ impl Scoring<'_> {
         let (places, name) = (places.map(Arc::new), &self.data.classes[positive as usize]);
         for (metric, definition) in self.metrics() {
             if let Definition::ClassArea(area) = definition {
-                let statistic = ClassArea::new(area, &sweep, places.as_ref(), name).into_statistic(metric, area, self.design, true);
-                if metric.is_per_class() { &mut scored.per_class[positive as usize] } else { &mut scored.of_model }.push(statistic);
+                let statistic =
+                    ClassArea::new(area, &sweep, places.as_ref(), name).into_statistic(metric, area, self.design, true);
+                if metric.is_per_class() { &mut scored.per_class[positive as usize] } else { &mut scored.of_model }
+                    .push(statistic);
             }
         }
         scored.sweep = Some(sweep);
@@ -94,12 +97,15 @@ impl Scoring<'_> {
             scored.of_model.extend(self.losses(squared_sums.as_ref().err().map(String::as_str), losses));
             scored.calibration = squared_sums.is_ok().then(|| {
                 let (top, largest) = scores.largest();
-                Calibration::of(data, scores.single_precision(), |row| (scores.readable(largest[row]), top[row] == data.truth[row]))
+                Calibration::of(data, scores.single_precision(), |row| {
+                    (scores.readable(largest[row]), top[row] == data.truth[row])
+                })
             });
         }
         let mut ranks = None;
         for (metric, k) in self.metrics().filter_map(|(metric, _)| Some((metric, metric.top_k()?))) {
-            let hits: Vec<bool> = ranks.get_or_insert_with(|| scores.ranks(&data.truth)).iter().map(|&rank| rank < k).collect();
+            let hits: Vec<bool> =
+                ranks.get_or_insert_with(|| scores.ranks(&data.truth)).iter().map(|&rank| rank < k).collect();
             let value = amount_where(data, |row| hits[row]).mass / amount_where(data, |_| true).mass;
             scored.of_model.push(Statistic { metric, value: Ok(value), evidence: Evidence::Hits(hits) });
         }
@@ -125,11 +131,13 @@ impl Scoring<'_> {
                 scored.of_model.push(mean_area(metric, (area, average), &in_truth, data, self.design));
             }
         }
-        let metrics = AREAS.map(|wanted| self.metrics().find(|(_, it)| matches!(it, Definition::ClassArea(area) if *area == wanted)));
+        let metrics = AREAS
+            .map(|wanted| self.metrics().find(|(_, it)| matches!(it, Definition::ClassArea(area) if *area == wanted)));
         for (class, areas, curves) in swept {
             scored.class_curves.extend(curves.map(|curves| (class, curves)));
             for ((result, area), metric) in areas.into_iter().zip(AREAS).zip(metrics) {
-                let statistic = metric.map(|(metric, _)| result.into_statistic(metric, area, self.design, self.will_compare));
+                let statistic =
+                    metric.map(|(metric, _)| result.into_statistic(metric, area, self.design, self.will_compare));
                 scored.per_class[class as usize].extend(statistic);
             }
         }
@@ -138,7 +146,9 @@ impl Scoring<'_> {
     /// Log loss and Brier score. With a `flaw` in the probabilities, they and calibration are undefined.
     fn losses(&self, flaw: Option<&str>, by_row: impl Fn(crate::metrics::Loss) -> Vec<f64>) -> Vec<Statistic> {
         let statistic = |(metric, definition)| match (definition, flaw) {
-            (Definition::Loss(_) | Definition::Calibration, Some(flaw)) => Some(Statistic::undefined(metric, flaw.into())),
+            (Definition::Loss(_) | Definition::Calibration, Some(flaw)) => {
+                Some(Statistic::undefined(metric, flaw.into()))
+            }
             (Definition::Loss(loss), None) => Some(self.mean(metric, by_row(loss))),
             _ => None,
         };
@@ -155,7 +165,12 @@ impl Scoring<'_> {
             values.iter_mut().for_each(|value| *value = (*value - moments.mean) * scale);
             Influence::ByRow(values)
         });
-        let evidence = Evidence::Variance { variance: moments.variance, method: Method::Normal, rough: mean_is_rough(&moments), influence };
+        let evidence = Evidence::Variance {
+            variance: moments.variance,
+            method: Method::Normal,
+            rough: mean_is_rough(&moments),
+            influence,
+        };
         Statistic { metric, value: Ok(moments.mean), evidence }
     }
 }

@@ -24,12 +24,18 @@ pub(super) struct Selection {
 type Group = (String, Vec<u32>);
 
 /// The selections, and a note if the values were not taken as they are.
-pub(super) fn selections(column: &str, values: &Categories, run: &Run, is_gated: bool) -> (Vec<Selection>, Option<String>) {
+pub(super) fn selections(
+    column: &str,
+    values: &Categories,
+    run: &Run,
+    is_gated: bool,
+) -> (Vec<Selection>, Option<String>) {
     let data = &run.data;
     let mut groups: Vec<Group> = values.groups().into_iter().map(|(value, rows)| (value.into(), rows)).collect();
     let number = |value: &str| value.parse::<f64>().ok().filter(|number| number.is_finite());
     let is_blank = |value: &str| ["", "na", "nan", "null", "none"].contains(&&*value.to_lowercase());
-    let is_numeric = groups.len() > MOST_NUMERIC_CATEGORIES && groups.iter().all(|(value, _)| number(value).is_some() || is_blank(value));
+    let is_numeric = groups.len() > MOST_NUMERIC_CATEGORIES
+        && groups.iter().all(|(value, _)| number(value).is_some() || is_blank(value));
     let (found, most) = (groups.len(), if is_gated { MOST_GATED_VALUES } else { MOST_VALUES });
     let mut note = None;
     if is_numeric {
@@ -86,5 +92,7 @@ fn quantile_groups(groups: Vec<Group>, data: &Predictions) -> Vec<Group> {
 /// A fraction to six significant digits; a whole number as it is.
 fn brief(number: &str) -> String {
     let rounded = number.parse::<f64>().ok().filter(|value| value.fract() != 0.0 && value.abs() < 1e6);
-    rounded.and_then(|value| format!("{value:.5e}").parse::<f64>().ok()).map_or_else(|| number.into(), |value| value.to_string())
+    rounded
+        .and_then(|value| format!("{value:.5e}").parse::<f64>().ok())
+        .map_or_else(|| number.into(), |value| value.to_string())
 }

@@ -25,7 +25,12 @@ pub(super) enum Evidence {
     None(&'static str),
     /// The metric is the share of rows that are marked.
     Hits(Vec<bool>),
-    Variance { variance: f64, method: Method, rough: bool, influence: Option<Influence> },
+    Variance {
+        variance: f64,
+        method: Method,
+        rough: bool,
+        influence: Option<Influence>,
+    },
 }
 
 #[derive(Debug)]
@@ -57,7 +62,8 @@ impl Influence {
             }
             // Eight running sums can be added at once.
             own[length..].fill(0.0);
-            own.chunks_exact(8).for_each(|squares| sums.iter_mut().zip(squares).for_each(|(sum, square)| *sum += square));
+            own.chunks_exact(8)
+                .for_each(|squares| sums.iter_mut().zip(squares).for_each(|(sum, square)| *sum += square));
         }
         sums.iter().sum()
     }
@@ -90,11 +96,16 @@ impl Statistic {
         let spread = match (&self.evidence, &reference.evidence) {
             (Evidence::Hits(own), Evidence::Hits(theirs)) => {
                 let only = |has: &[bool], lacks: &[bool]| amount_where(&run.data, |row| has[row] && !lacks[row]);
-                return Some(run.design.share_difference(only(own, theirs), only(theirs, own), amount_where(&run.data, |_| true)));
+                return Some(run.design.share_difference(
+                    only(own, theirs),
+                    only(theirs, own),
+                    amount_where(&run.data, |_| true),
+                ));
             }
-            (Evidence::Variance { influence: Some(own), method, .. }, Evidence::Variance { influence: Some(theirs), .. }) => {
-                Spread::Variance(own.variance(Some(theirs), &run.data), *method)
-            }
+            (
+                Evidence::Variance { influence: Some(own), method, .. },
+                Evidence::Variance { influence: Some(theirs), .. },
+            ) => Spread::Variance(own.variance(Some(theirs), &run.data), *method),
             (Evidence::None(reason), _) | (_, Evidence::None(reason)) => Spread::Unknown(reason),
             _ => Spread::Unknown("the rows' scores were not kept"),
         };

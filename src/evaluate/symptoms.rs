@@ -31,7 +31,8 @@ impl Symptoms {
             hasher.finish()
         };
         let hashes: Vec<u64> = (0..vocabulary.members.len() as u32).map(hash_name).collect();
-        let mix = |hash: u64, &code: &u32| (hash.rotate_left(23) ^ hashes[code as usize]).wrapping_mul(0x9E37_79B9_7F4A_7C15);
+        let mix =
+            |hash: u64, &code: &u32| (hash.rotate_left(23) ^ hashes[code as usize]).wrapping_mul(0x9E37_79B9_7F4A_7C15);
         Self {
             unknown_classes: data.unknown_classes.iter().map(|&class| data.classes[class as usize].clone()).collect(),
             scores_are_labels: data.scores.as_ref().is_some_and(|scores| match &scores.layout {
@@ -40,7 +41,11 @@ impl Symptoms {
             }),
             disagreeing_rows: if labels_are_stored { disagreeing_rows(run).unwrap_or(0) } else { 0 },
             labels_hash: data.labels().iter().fold(0, mix),
-            missing_slices: slices.iter().filter(|&wanted| data.slices.iter().all(|(held, _)| held != wanted)).cloned().collect(),
+            missing_slices: slices
+                .iter()
+                .filter(|&wanted| data.slices.iter().all(|(held, _)| held != wanted))
+                .cloned()
+                .collect(),
         }
     }
 }
@@ -52,7 +57,9 @@ fn disagreeing_rows(run: &Run) -> Option<u64> {
     let disagreeing = if let Some(positive) = run.positive {
         let binary = BinaryScores::new(scores, positive)?;
         let cut = binary.cut(default_threshold(scores.kind));
-        amount_where(data, |row| (binary.ranked[row] != cut) & ((binary.ranked[row] > cut) != (labels[row] == positive)))
+        amount_where(data, |row| {
+            (binary.ranked[row] != cut) & ((binary.ranked[row] > cut) != (labels[row] == positive))
+        })
     } else {
         let matrix = ClassScores::new(data).filter(|_| data.task == Task::Multiclass)?;
         let (_, largest) = matrix.largest();

@@ -27,7 +27,12 @@ fn point(threshold: f64, counts: &Counts, settings: &Settings) -> ThresholdPoint
 }
 
 /// The sweep holds both classes. Of equally good thresholds, the highest is chosen.
-pub(super) fn operating_points(sweep: &Sweep, scores: &BinaryScores, goals: &[OperatingGoal], settings: &Settings) -> Vec<OperatingPoint> {
+pub(super) fn operating_points(
+    sweep: &Sweep,
+    scores: &BinaryScores,
+    goals: &[OperatingGoal],
+    settings: &Settings,
+) -> Vec<OperatingPoint> {
     let recall = |counts: &Counts| counts.tp / sweep.positives.mass;
     let fpr = |counts: &Counts| counts.fp / sweep.negatives.mass;
     let best = |rule, limit, merit: &dyn Fn(&Counts) -> Option<f64>| {
@@ -37,9 +42,14 @@ pub(super) fn operating_points(sweep: &Sweep, scores: &BinaryScores, goals: &[Op
             let above = highest + highest.abs().max(1.0) * 1e-6;
             (above, Counts { fn_: sweep.positives.mass, tn: sweep.negatives.mass, ..Counts::default() })
         });
-        let rated = calling_none.into_iter().chain(candidates).filter_map(|(cut, counts)| Some((merit(&counts)?, cut, counts)));
+        let rated =
+            calling_none.into_iter().chain(candidates).filter_map(|(cut, counts)| Some((merit(&counts)?, cut, counts)));
         let chosen = rated.reduce(|best, next| if next.0 > best.0 { next } else { best });
-        OperatingPoint { rule, limit, point: chosen.map(|(_, cut, counts)| point(scores.score(cut), &counts, settings)) }
+        OperatingPoint {
+            rule,
+            limit,
+            point: chosen.map(|(_, cut, counts)| point(scores.score(cut), &counts, settings)),
+        }
     };
     let mut points = vec![
         best(ThresholdRule::MaxF1, None, &|counts| counts.f_score(1.0).ok()),
@@ -47,9 +57,9 @@ pub(super) fn operating_points(sweep: &Sweep, scores: &BinaryScores, goals: &[Op
     ];
     points.extend(settings.costs.map(|costs| best(ThresholdRule::MinCost, None, &|counts| Some(-cost(counts, costs)))));
     points.extend(goals.iter().map(|&goal| match goal {
-        OperatingGoal::MinRecall(limit) => {
-            best(ThresholdRule::MinRecall, Some(limit), &|counts| counts.precision().ok().filter(|_| recall(counts) >= limit - SLACK))
-        }
+        OperatingGoal::MinRecall(limit) => best(ThresholdRule::MinRecall, Some(limit), &|counts| {
+            counts.precision().ok().filter(|_| recall(counts) >= limit - SLACK)
+        }),
         OperatingGoal::MinPrecision(limit) => best(ThresholdRule::MinPrecision, Some(limit), &|counts| {
             (counts.precision().ok()? >= limit - SLACK).then(|| recall(counts))
         }),
@@ -80,16 +90,26 @@ pub(super) fn threshold_grid(
     let (mut masses, per_unit) = ([[0.0; 2]; STEPS + 1], STEPS as f64 / (high - low));
     for (row, (&score, &truth)) in scores.ranked.iter().zip(&data.truth).enumerate() {
         let nearest = (((score - cuts[0]) * per_unit + 0.5) as u32 as usize).min(STEPS);
-        masses[nearest.saturating_sub(usize::from(score < cuts[nearest]))][usize::from(truth == positive)] += data.amount(row).mass;
+        masses[nearest.saturating_sub(usize::from(score < cuts[nearest]))][usize::from(truth == positive)] +=
+            data.amount(row).mass;
     }
     let sum = |steps: &[[f64; 2]], side: usize| steps.iter().fold(0.0, |sum, masses| sum + masses[side]);
     let at = |step: usize| {
         let (below, above) = masses.split_at(step);
-        point(edges[step], &Counts { tp: sum(above, 1), fp: sum(above, 0), fn_: sum(below, 1), tn: sum(below, 0) }, settings)
+        point(
+            edges[step],
+            &Counts { tp: sum(above, 1), fp: sum(above, 0), fn_: sum(below, 1), tn: sum(below, 0) },
+            settings,
+        )
     };
     let bin = |step: usize| {
         let steps = &masses[step..if step + 2 == STEPS { STEPS + 1 } else { step + 2 }];
-        ScoreBin { low: edges[step], high: edges[step + 2], positives: Mass(sum(steps, 1)), negatives: Mass(sum(steps, 0)) }
+        ScoreBin {
+            low: edges[step],
+            high: edges[step + 2],
+            positives: Mass(sum(steps, 1)),
+            negatives: Mass(sum(steps, 0)),
+        }
     };
     ((0..=STEPS).map(at).collect(), (0..STEPS).step_by(2).map(bin).collect())
 }

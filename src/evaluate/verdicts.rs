@@ -26,7 +26,9 @@ pub(crate) fn settle_verdicts(dataset: &mut Dataset, confidence: f64) {
         parts.extend(model.folds.iter_mut().map(|it| (Family::Fold(&it.fold), &mut it.measured)));
         for slice in &mut model.slices {
             parts.push((Family::Slices(index, None), &mut slice.measured));
-            parts.extend(slice.per_class.iter_mut().map(|(class, it)| (Family::Slices(index, Some(class)), &mut it.measured)));
+            parts.extend(
+                slice.per_class.iter_mut().map(|(class, it)| (Family::Slices(index, Some(class)), &mut it.measured)),
+            );
         }
         for (family, measured) in parts {
             for comparison in &mut measured.comparisons {
@@ -35,7 +37,8 @@ pub(crate) fn settle_verdicts(dataset: &mut Dataset, confidence: f64) {
                     ComparisonKind::Leader => leader.clone().unwrap_or_default(),
                     ComparisonKind::Against => model.name.clone(),
                 };
-                for (key, difference) in comparison.metrics.iter_mut().filter(|(_, difference)| difference.p.is_some()) {
+                for (key, difference) in comparison.metrics.iter_mut().filter(|(_, difference)| difference.p.is_some())
+                {
                     families.entry((family, comparison.kind, key)).or_default().push(difference);
                 }
             }

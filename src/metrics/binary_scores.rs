@@ -32,9 +32,12 @@ impl<'a> BinaryScores<'a> {
         let is_probability = scores.kind == ScoreKind::Probability;
         let ranked = match (own, other) {
             // Of two logits, only their difference means anything.
-            (Some(own), Some(other)) if !is_probability => {
-                own.doubles().iter().enumerate().map(|(row, own)| (own - other.get(row)).clamp(f64::MIN, f64::MAX)).collect()
-            }
+            (Some(own), Some(other)) if !is_probability => own
+                .doubles()
+                .iter()
+                .enumerate()
+                .map(|(row, own)| (own - other.get(row)).clamp(f64::MIN, f64::MAX))
+                .collect(),
             (Some(own), _) => own.doubles(),
             (None, other) => other?.doubles().iter().map(|value| -value).collect(),
         };
@@ -88,7 +91,8 @@ impl<'a> BinaryScores<'a> {
                     Some(other) => other.get(row),
                     None => f64::from(!self.complemented) - self.ranked[row],
                 };
-                rows.map(|(row, &is)| clipped_loss([of_negative(row), self.probability(row)][usize::from(is)])).collect()
+                rows.map(|(row, &is)| clipped_loss([of_negative(row), self.probability(row)][usize::from(is)]))
+                    .collect()
             }
             (Loss::Log, _) => {
                 let softplus = |against: f64| against.max(0.0) + (-against.abs()).exp().ln_1p();

@@ -109,7 +109,9 @@ impl<'a> ClassScores<'a> {
         match loss {
             Loss::Log if self.softmax.is_some() => own.map(|own| -own).collect(),
             Loss::Log => own.map(clipped_loss).collect(),
-            Loss::Brier => own.zip(squared_sums).map(|(own, sum)| (sum - 2.0 * self.readable(own) + 1.0).max(0.0)).collect(),
+            Loss::Brier => {
+                own.zip(squared_sums).map(|(own, sum)| (sum - 2.0 * self.readable(own) + 1.0).max(0.0)).collect()
+            }
         }
     }
 }

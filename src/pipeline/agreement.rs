@@ -33,7 +33,8 @@ impl Agreement {
 
 /// Decides the terms, and examines again each model that was examined on others.
 pub(super) fn reach(examiner: &Examiner, dataset: &str, members: &mut [Examined]) -> Result<Agreement> {
-    let models: Vec<Member> = members.iter().map(|member| (&examiner.sources[member.index], &member.test_set)).collect();
+    let models: Vec<Member> =
+        members.iter().map(|member| (&examiner.sources[member.index], &member.test_set)).collect();
     let analysis = common_analysis(dataset, &models)?;
     let baseline = models.iter().position(|(source, _)| Some(&source.name) == analysis.baseline.as_ref());
     let truths = truths(&models);
@@ -100,20 +101,26 @@ fn common_analysis<'a>(dataset: &str, models: &[Member<'a>]) -> Result<&'a Analy
 fn examine_again(examiner: &Examiner, agreement: &Agreement, members: &mut [Examined]) -> Result<()> {
     let is_overruled = |member: usize| {
         let (own, terms) = (&members[member], agreement.terms(member));
-        let has_class = |class: &&str| own.positive.is_some() && own.test_set.known_classes.iter().any(|known| known == class);
-        terms.borrowed_ids.is_some() || terms.positive.filter(has_class).is_some_and(|class| Some(class) != own.positive_class())
+        let has_class =
+            |class: &&str| own.positive.is_some() && own.test_set.known_classes.iter().any(|known| known == class);
+        terms.borrowed_ids.is_some()
+            || terms.positive.filter(has_class).is_some_and(|class| Some(class) != own.positive_class())
     };
     let met_its_baseline = |member: usize| {
         let baseline = agreement.baseline.filter(|&baseline| baseline != member);
-        let paired = baseline.map(|at| &members[at]).filter(|it| it.test_set.pairing == members[member].test_set.pairing);
+        let paired =
+            baseline.map(|at| &members[at]).filter(|it| it.test_set.pairing == members[member].test_set.pairing);
         !baseline.is_some_and(is_overruled) && members[member].baseline == paired.map(|baseline| baseline.index)
     };
-    let again: Vec<usize> = (0..members.len()).filter(|&member| is_overruled(member) || !met_its_baseline(member)).collect();
+    let again: Vec<usize> =
+        (0..members.len()).filter(|&member| is_overruled(member) || !met_its_baseline(member)).collect();
     if again.is_empty() {
         return Ok(());
     }
     let examine = |member: usize| {
-        examiner.examine(members[member].index, agreement.terms(member)).map_err(|(Failure::Refused(it) | Failure::Fatal(it))| it)
+        examiner
+            .examine(members[member].index, agreement.terms(member))
+            .map_err(|(Failure::Refused(it) | Failure::Fatal(it))| it)
     };
     let baseline = agreement.baseline.map(examine).transpose()?;
     let others: Vec<usize> = again.into_iter().filter(|&member| Some(member) != agreement.baseline).collect();
@@ -133,7 +140,8 @@ fn distinguish_names(sources: &[ModelSource], members: &mut [Examined], baseline
     for (at, member) in members.iter_mut().enumerate().filter(|&(at, _)| Some(at) != baseline) {
         let source = &sources[member.index];
         if taken.iter().enumerate().any(|(other, name)| other != at && *name == source.name) {
-            member.model.name = unused(&format!("{}_{}", source.name, source.split.as_ref().unwrap_or(&source.parent_name)), &taken);
+            member.model.name =
+                unused(&format!("{}_{}", source.name, source.split.as_ref().unwrap_or(&source.parent_name)), &taken);
             taken.push(member.model.name.clone());
         }
     }

@@ -57,7 +57,11 @@ pub(super) fn id_lenders(models: &[Member]) -> Vec<Option<usize>> {
 
 /// Each model's fingerprint, once it has borrowed ids.
 pub(super) fn truths<'a>(models: &[Member<'a>]) -> Vec<&'a str> {
-    id_lenders(models).into_iter().enumerate().map(|(own, lender)| &*models[lender.unwrap_or(own)].1.fingerprint).collect()
+    id_lenders(models)
+        .into_iter()
+        .enumerate()
+        .map(|(own, lender)| &*models[lender.unwrap_or(own)].1.fingerprint)
+        .collect()
 }
 
 /// `wanted`, or else the first of `wanted_2`, `wanted_3`… that is free.
@@ -68,7 +72,8 @@ pub(super) fn unused(wanted: &str, taken: &[String]) -> String {
 
 fn inferred_name(sources: Vec<&ModelSource>) -> String {
     let first = sources[0];
-    let shared = |depth: usize| sources.iter().all(|it| it.parent.split('/').nth(depth) == first.parent.split('/').nth(depth));
+    let shared =
+        |depth: usize| sources.iter().all(|it| it.parent.split('/').nth(depth) == first.parent.split('/').nth(depth));
     let common = first.parent.split('/').enumerate().take_while(|&(depth, _)| shared(depth)).last();
     let folder = match common {
         _ if sources.iter().all(|source| source.parent == first.parent) => &first.parent_name,

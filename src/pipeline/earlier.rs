@@ -13,14 +13,19 @@ use crate::results::{Against, ComparisonKind, Dataset, Model, ModelName, Results
 use crate::{paths, text};
 
 const KIND: ComparisonKind = ComparisonKind::Against;
-pub(super) const COUNTED_APART: &str = "rows with counts in separate files cannot be paired, so there are deltas but no tests";
+pub(super) const COUNTED_APART: &str =
+    "rows with counts in separate files cannot be paired, so there are deltas but no tests";
 
 /// Gives kept predictions by the name that a stored model has for them.
 type Load = Box<dyn Fn(&str) -> Result<Predictions> + Sync>;
 
 pub(crate) enum Earlier {
     Runs(PathBuf),
-    Stored { name: String, results: Results, load: Load },
+    Stored {
+        name: String,
+        results: Results,
+        load: Load,
+    },
     /// An archive with no snapshot to compare with.
     NothingYet,
 }
@@ -42,7 +47,8 @@ impl<'a> EarlierModels<'a> {
             Earlier::NothingYet => None,
             Earlier::Stored { name, results, load } => {
                 let stored = |dataset: &'a Dataset| {
-                    let name = |model: &Model| ModelName { dataset: Some(dataset.name.clone()), model: model.name.clone() };
+                    let name =
+                        |model: &Model| ModelName { dataset: Some(dataset.name.clone()), model: model.name.clone() };
                     dataset.models.iter().map(move |model| (name(model), Origin::Stored(dataset, model, load)))
                 };
                 Some(Self { name: name.clone(), models: results.datasets.iter().flat_map(stored).collect() })
@@ -53,18 +59,32 @@ impl<'a> EarlierModels<'a> {
                     let cause = scan.refused.first().map_or("", |refusal| &refusal.message);
                     bail!("{}: `against` found no model here to compare with. {cause}", path.display());
                 }
-                let found = |it: ModelSource| (ModelName { dataset: it.dataset.clone(), model: it.name.clone() }, Origin::Files(it.into()));
-                let refused = |it: input::Refusal| Some((ModelName { dataset: None, model: it.model? }, Origin::Unreadable(it.message)));
-                let models = scan.models.into_iter().map(found).chain(scan.refused.into_iter().filter_map(refused)).collect();
+                let found = |it: ModelSource| {
+                    (ModelName { dataset: it.dataset.clone(), model: it.name.clone() }, Origin::Files(it.into()))
+                };
+                let refused = |it: input::Refusal| {
+                    Some((ModelName { dataset: None, model: it.model? }, Origin::Unreadable(it.message)))
+                };
+                let models =
+                    scan.models.into_iter().map(found).chain(scan.refused.into_iter().filter_map(refused)).collect();
                 Some(Self { name: paths::shown(path, &plan.base), models })
             }
         })
     }
 
     /// Records the comparison with the namesake that has the same truth, and says which that was.
-    pub fn compare(&self, source: &ModelSource, test_set: &TestSet, terms: Terms, study: &Study, run: &Run, model: &mut Model) -> Option<usize> {
+    pub fn compare(
+        &self,
+        source: &ModelSource,
+        test_set: &TestSet,
+        terms: Terms,
+        study: &Study,
+        run: &Run,
+        model: &mut Model,
+    ) -> Option<usize> {
         let positive = run.positive.map(|class| &*run.data.classes[class as usize]);
-        let mut namesakes: Vec<usize> = (0..self.models.len()).filter(|&at| self.models[at].0.model == source.name).collect();
+        let mut namesakes: Vec<usize> =
+            (0..self.models.len()).filter(|&at| self.models[at].0.model == source.name).collect();
         namesakes.sort_by_key(|&at| (self.models[at].0.dataset != source.dataset, !self.has_split(at, source)));
         let comparer = Comparer { test_set, study, run, positive };
         let mut unreadable = None;
@@ -98,17 +118,28 @@ impl<'a> EarlierModels<'a> {
     /// Sorts the models that found no namesake with their truth into new ones and those whose test set changed.
     pub fn account(&self, datasets: &mut [(String, Vec<Examined>)]) -> Against {
         let mut claimed = vec![false; self.models.len()];
-        datasets.iter().flat_map(|(_, members)| members).filter_map(|member| member.earlier).for_each(|at| claimed[at] = true);
+        datasets
+            .iter()
+            .flat_map(|(_, members)| members)
+            .filter_map(|member| member.earlier)
+            .for_each(|at| claimed[at] = true);
         let mut against = Against { reference: Some(self.name.clone()), ..Against::default() };
         for (dataset, members) in datasets.iter_mut() {
             for member in members.iter_mut().filter(|member| member.earlier.is_none()) {
-                let free = (0..claimed.len()).filter(|&at| !claimed[at] && self.models[at].0.model == member.model.name);
+                let free =
+                    (0..claimed.len()).filter(|&at| !claimed[at] && self.models[at].0.model == member.model.name);
                 match free.min_by_key(|&at| self.models[at].0.dataset.as_ref() != Some(dataset)) {
                     Some(at) => {
                         claimed[at] = true;
-                        record_no_comparison(KIND, &mut member.model, "the test set differs from that of its earlier run");
+                        record_no_comparison(
+                            KIND,
+                            &mut member.model,
+                            "the test set differs from that of its earlier run",
+                        );
                     }
-                    None => against.new_models.push(ModelName { dataset: Some(dataset.clone()), model: member.model.name.clone() }),
+                    None => against
+                        .new_models
+                        .push(ModelName { dataset: Some(dataset.clone()), model: member.model.name.clone() }),
                 }
             }
         }
@@ -149,16 +180,25 @@ impl Comparer<'_> {
 
     fn with_stored(&self, dataset: &Dataset, earlier: &Model, load: &Load, model: &mut Model) {
         let has_same_rows = |data: &Predictions| {
-            data.predicted.is_some() && pairing(&data.fingerprint(&data.truth_digest()), data, &earlier.sources) == self.test_set.pairing
+            data.predicted.is_some()
+                && pairing(&data.fingerprint(&data.truth_digest()), data, &earlier.sources) == self.test_set.pairing
         };
         let reason = match earlier.kept_predictions.as_deref().map(load) {
-            Some(Ok(data)) if has_same_rows(&data) => return self.study.compare(KIND, self.run, &self.reference(data), model),
+            Some(Ok(data)) if has_same_rows(&data) => {
+                return self.study.compare(KIND, self.run, &self.reference(data), model);
+            }
             Some(Ok(_)) => COUNTED_APART.into(),
-            Some(Err(cause)) => format!("the earlier predictions cannot be read, so there are deltas but no tests: {cause}"),
+            Some(Err(cause)) => {
+                format!("the earlier predictions cannot be read, so there are deltas but no tests: {cause}")
+            }
             None => "the earlier predictions were not kept, so there are deltas but no tests".into(),
         };
         if dataset.positive_label.as_deref() != self.positive || dataset.beta != self.study.analysis.beta {
-            return record_no_comparison(KIND, model, "its earlier run had another `positive_label` or `beta`, and no predictions to measure again");
+            return record_no_comparison(
+                KIND,
+                model,
+                "its earlier run had another `positive_label` or `beta`, and no predictions to measure again",
+            );
         }
         record_deltas(KIND, model, earlier, &reason);
     }
@@ -168,17 +208,24 @@ impl Comparer<'_> {
 fn entries_at(root: &Path, entries: &[Entry]) -> Vec<Entry> {
     let root = paths::absolute(root);
     let names = |entry: &Entry| -> Vec<PathBuf> {
-        entry.path.components().filter(|part| matches!(part, Component::Normal(_))).map(|part| part.as_os_str().into()).collect()
+        entry
+            .path
+            .components()
+            .filter(|part| matches!(part, Component::Normal(_)))
+            .map(|part| part.as_os_str().into())
+            .collect()
     };
     let moved = |entry: &Entry, skipped: usize| {
         let rest = names(entry).split_off(skipped.min(names(entry).len()));
         let is_plain = |name: &&PathBuf| !name.to_string_lossy().contains(['*', '?', '[', '{']);
         let exists = root.join(rest.iter().take_while(is_plain).collect::<PathBuf>()).exists();
-        (exists && !rest.is_empty()).then(|| Entry { path: root.join(rest.iter().collect::<PathBuf>()), ..entry.clone() })
+        (exists && !rest.is_empty())
+            .then(|| Entry { path: root.join(rest.iter().collect::<PathBuf>()), ..entry.clone() })
     };
     let depth = entries.iter().map(|entry| names(entry).len()).max().unwrap_or(0);
-    let mut attempts = (0..depth).map(|skipped| entries.iter().filter_map(|entry| moved(entry, skipped)).collect::<Vec<_>>());
-    attempts.find(|moved| !moved.is_empty()).unwrap_or_else(|| {
-        entries.iter().take(1).map(|entry| Entry { path: root.clone(), ..entry.clone() }).collect()
-    })
+    let mut attempts =
+        (0..depth).map(|skipped| entries.iter().filter_map(|entry| moved(entry, skipped)).collect::<Vec<_>>());
+    attempts
+        .find(|moved| !moved.is_empty())
+        .unwrap_or_else(|| entries.iter().take(1).map(|entry| Entry { path: root.clone(), ..entry.clone() }).collect())
 }

@@ -27,7 +27,13 @@ pub(crate) struct Hooks<'a> {
 pub(crate) fn evaluate(plan: &Plan, hooks: &Hooks) -> Result<Results> {
     let scan = input::scan(plan)?;
     let earlier = hooks.earlier.as_ref().map(|earlier| EarlierModels::find(earlier, plan)).transpose()?.flatten();
-    let examiner = Examiner { plan, sources: &scan.models, earlier: earlier.as_ref(), keep: hooks.keep, truths: Default::default() };
+    let examiner = Examiner {
+        plan,
+        sources: &scan.models,
+        earlier: earlier.as_ref(),
+        keep: hooks.keep,
+        truths: Default::default(),
+    };
     let refusal = |it: &Refusal| Finding::new(Code::FileRefused, None, it.model.as_deref(), &it.message);
     let (mut findings, mut examined): (Vec<Finding>, _) = (scan.refused.iter().map(refusal).collect(), Vec::new());
     for (source, outcome) in scan.models.iter().zip(examine_all(&examiner, hooks.progress)) {
@@ -35,7 +41,12 @@ pub(crate) fn evaluate(plan: &Plan, hooks: &Hooks) -> Result<Results> {
             Ok(model) => examined.push(model),
             Err(Failure::Fatal(error)) => return Err(error),
             Err(Failure::Refused(cause)) => {
-                findings.push(Finding::new(Code::FileRefused, source.dataset.as_deref(), Some(&source.name), cause.to_string()));
+                findings.push(Finding::new(
+                    Code::FileRefused,
+                    source.dataset.as_deref(),
+                    Some(&source.name),
+                    cause.to_string(),
+                ));
             }
         }
     }
@@ -47,10 +58,13 @@ pub(crate) fn evaluate(plan: &Plan, hooks: &Hooks) -> Result<Results> {
     let groups = datasets::group(&examined.iter().map(|it| (&scan.models[it.index], &it.test_set)).collect::<Vec<_>>());
     let mut unplaced: Vec<Option<Examined>> = examined.into_iter().map(Some).collect();
     let mut place = |members: Vec<usize>| members.into_iter().filter_map(|member| unplaced[member].take()).collect();
-    let mut groups: Vec<(String, Vec<Examined>)> = groups.into_iter().map(|(name, members)| (name, place(members))).collect();
-    let agreed: Vec<_> = groups.iter_mut().map(|(name, members)| agreement::reach(&examiner, name, members)).collect::<Result<_>>()?;
+    let mut groups: Vec<(String, Vec<Examined>)> =
+        groups.into_iter().map(|(name, members)| (name, place(members))).collect();
+    let agreed: Vec<_> =
+        groups.iter_mut().map(|(name, members)| agreement::reach(&examiner, name, members)).collect::<Result<_>>()?;
 
-    let against = hooks.earlier.as_ref().map(|_| earlier.as_ref().map_or_else(Against::default, |it| it.account(&mut groups)));
+    let against =
+        hooks.earlier.as_ref().map(|_| earlier.as_ref().map_or_else(Against::default, |it| it.account(&mut groups)));
     if against.as_ref().is_some_and(|against| against.reference.is_none()) {
         let message = "The archive has no complete snapshot that passed its gates, so there is nothing to drop from and \
                        `max_drop` gates are skipped. The first build that passes becomes the reference.";
@@ -85,7 +99,9 @@ fn examine_all(examiner: &Examiner, progress: &(dyn Fn(usize, usize) + Sync)) ->
             None => Some(baseline(place)).and(None),
             Some(index) => {
                 let (dataset, all) = (&sources[index].dataset, 0..baselines.len());
-                let may_share = |at: &usize| dataset.as_ref().zip(sources[baselines[*at]].dataset.as_ref()).is_none_or(|(own, its)| own == its);
+                let may_share = |at: &usize| {
+                    dataset.as_ref().zip(sources[baselines[*at]].dataset.as_ref()).is_none_or(|(own, its)| own == its)
+                };
                 let candidates = all.filter(may_share).filter_map(|at| baseline(at).as_ref().ok());
                 Some((index, examiner.examine(index, Terms::default()).map(|own| examiner.finish(own, candidates))))
             }
@@ -94,7 +110,8 @@ fn examine_all(examiner: &Examiner, progress: &(dyn Fn(usize, usize) + Sync)) ->
         outcome
     };
     let mut outcomes: Vec<_> = workers::each(&Vec::from_iter(0..sources.len()), job).into_iter().flatten().collect();
-    let finished = held.into_iter().filter_map(OnceLock::into_inner).map(|it| it.map(|own| examiner.finish(own, [].iter())));
+    let finished =
+        held.into_iter().filter_map(OnceLock::into_inner).map(|it| it.map(|own| examiner.finish(own, [].iter())));
     outcomes.extend(baselines.iter().copied().zip(finished));
     outcomes.sort_by_key(|&(index, _)| index);
     outcomes.into_iter().map(|(_, outcome)| outcome).collect()

@@ -106,7 +106,8 @@ impl Examiner<'_> {
     /// Everything but the comparisons within its dataset.
     pub fn examine(&self, index: usize, terms: Terms) -> Result<(Examined, Run), Failure> {
         let source = &self.sources[index];
-        let Ready { data, test_set, positive, mut model, labels_are_stored } = ready(source, terms).map_err(Failure::Refused)?;
+        let Ready { data, test_set, positive, mut model, labels_are_stored } =
+            ready(source, terms).map_err(Failure::Refused)?;
         let study = self.study(index, &test_set);
         let will_compare = self.earlier.is_some() || source.analysis.baseline.is_some() && self.sources.len() > 1;
         let (wrong, repeats) = (WrongRows::of(&data), data.repeats());
@@ -117,7 +118,8 @@ impl Examiner<'_> {
         if !study.revisits_scores(&run) {
             run.data.scores = None;
         }
-        let earlier = self.earlier.and_then(|earlier| earlier.compare(source, &test_set, terms, &study, &run, &mut model));
+        let earlier =
+            self.earlier.and_then(|earlier| earlier.compare(source, &test_set, terms, &study, &run, &mut model));
         let examined = Examined {
             index,
             test_set,
@@ -136,8 +138,14 @@ impl Examiner<'_> {
     }
 
     /// Compares with the first of `baselines` that has the same rows and positive class, then drops the rows.
-    pub fn finish<'a>(&self, (mut own, run): (Examined, Run), mut baselines: impl Iterator<Item = &'a (Examined, Run)>) -> Examined {
-        let fits = |other: &Examined| other.test_set.pairing == own.test_set.pairing && other.positive_class() == own.positive_class();
+    pub fn finish<'a>(
+        &self,
+        (mut own, run): (Examined, Run),
+        mut baselines: impl Iterator<Item = &'a (Examined, Run)>,
+    ) -> Examined {
+        let fits = |other: &Examined| {
+            other.test_set.pairing == own.test_set.pairing && other.positive_class() == own.positive_class()
+        };
         if let Some((baseline, reference)) = baselines.find(|(baseline, _)| fits(baseline)) {
             self.study(own.index, &own.test_set).compare(ComparisonKind::Baseline, &run, reference, &mut own.model);
             own.baseline = Some(baseline.index);

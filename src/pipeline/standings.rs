@@ -57,7 +57,10 @@ pub(super) fn conclude(
     dataset.models = order.iter().map(|&member| std::mem::take(&mut dataset.models[member])).collect();
     evaluate::settle_verdicts(&mut dataset, examiner.plan.statistics.confidence);
     findings.extend(guesses(&dataset, &agreement));
-    findings.extend(evaluate::diagnose(&dataset, &order.iter().map(|&member| &members[member].symptoms).collect::<Vec<_>>()));
+    findings.extend(evaluate::diagnose(
+        &dataset,
+        &order.iter().map(|&member| &members[member].symptoms).collect::<Vec<_>>(),
+    ));
     Ok(dataset)
 }
 
@@ -65,10 +68,18 @@ pub(super) fn conclude(
 fn record_unpaired(kind: ComparisonKind, dataset: &mut Dataset, models: Vec<usize>, reference: usize) {
     let mut whole = std::mem::take(&mut dataset.models[reference]);
     let mut headline = Model::default();
-    headline.measured.metrics.extend(whole.measured.metrics.clone().into_iter().filter(|(key, _)| *key == dataset.primary_metric));
+    headline
+        .measured
+        .metrics
+        .extend(whole.measured.metrics.clone().into_iter().filter(|(key, _)| *key == dataset.primary_metric));
     for member in models {
         if dataset.models[member].fingerprint == whole.fingerprint {
-            record_deltas(kind, &mut dataset.models[member], if kind == ComparisonKind::Leader { &headline } else { &whole }, COUNTED_APART);
+            record_deltas(
+                kind,
+                &mut dataset.models[member],
+                if kind == ComparisonKind::Leader { &headline } else { &whole },
+                COUNTED_APART,
+            );
         }
     }
     std::mem::swap(&mut dataset.models[reference], &mut whole);
@@ -87,7 +98,8 @@ impl Race<'_> {
     fn run(&self, dataset: &mut Dataset) -> Result<()> {
         let (leader, key) = (&self.members[self.leader], dataset.primary_metric.clone());
         let others = (0..self.members.len()).filter(|&member| member != self.leader);
-        let (paired, unpaired): (Vec<usize>, Vec<usize>) = others.partition(|&it| self.members[it].test_set.pairing == leader.test_set.pairing);
+        let (paired, unpaired): (Vec<usize>, Vec<usize>) =
+            others.partition(|&it| self.members[it].test_set.pairing == leader.test_set.pairing);
         record_unpaired(ComparisonKind::Leader, dataset, unpaired, self.leader);
         if paired.is_empty() {
             return Ok(());
@@ -117,7 +129,8 @@ impl Race<'_> {
             Ok(Run::new(data, positive.map(|class| class as u32), own.repeats, &scope, true))
         };
         let reference = run(self.leader)?;
-        let tested = workers::each(&untested, |&member| run(member).map(|own| compare_over_folds(&own, &reference, &scope).0));
+        let tested =
+            workers::each(&untested, |&member| run(member).map(|own| compare_over_folds(&own, &reference, &scope).0));
         for (member, paired) in untested.into_iter().zip(tested) {
             paired?.record(ComparisonKind::Leader, &mut dataset.models[member].measured, &mut Default::default());
         }
@@ -129,14 +142,23 @@ impl Race<'_> {
         let baseline = self.agreement.baseline.filter(|baseline| [member, self.leader].contains(baseline))?;
         let tested = if baseline == member { self.leader } else { member };
         let known = dataset.models[tested].measured.comparison(ComparisonKind::Baseline)?;
-        let (mut difference, mut counts) = (known.metrics.get(&dataset.primary_metric)?.clone(), (known.fixed, known.broken));
+        let (mut difference, mut counts) =
+            (known.metrics.get(&dataset.primary_metric)?.clone(), (known.fixed, known.broken));
         if baseline == member {
             let negated = |value: f64| 0.0 - value;
             let (low, high) = (difference.high.map(negated), difference.low.map(negated));
-            (difference, counts) = (Difference { delta: negated(difference.delta), low, high, ..difference }, (counts.1, counts.0));
+            (difference, counts) =
+                (Difference { delta: negated(difference.delta), low, high, ..difference }, (counts.1, counts.0));
         }
         let metrics = [(dataset.primary_metric.clone(), difference)].into();
-        Some(Comparison { kind: ComparisonKind::Leader, reference: String::new(), fixed: counts.0, broken: counts.1, reason: None, metrics })
+        Some(Comparison {
+            kind: ComparisonKind::Leader,
+            reference: String::new(),
+            fixed: counts.0,
+            broken: counts.1,
+            reason: None,
+            metrics,
+        })
     }
 }
 

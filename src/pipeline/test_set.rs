@@ -67,7 +67,8 @@ fn true_classes(data: &Predictions) -> Vec<String> {
     let mut occurs = vec![false; vocabulary.members.len()];
     data.truth.iter().for_each(|&code| occurs[code as usize] = true);
     let sets = vocabulary.members.iter().zip(occurs).filter(|(_, occurs)| *occurs);
-    let mut classes: Vec<String> = sets.flat_map(|(set, _)| set).map(|&class| data.classes[class as usize].clone()).collect();
+    let mut classes: Vec<String> =
+        sets.flat_map(|(set, _)| set).map(|&class| data.classes[class as usize].clone()).collect();
     classes.sort_unstable();
     classes.dedup();
     classes

@@ -11,7 +11,8 @@ pub(super) fn each<T: Sync, R: Send>(items: &[T], job: impl Fn(&T) -> R + Sync) 
     };
     let mut done = std::thread::scope(|scope| {
         let helpers = 1..rayon::current_num_threads().min(items.len());
-        let helpers: Vec<_> = helpers.filter_map(|_| std::thread::Builder::new().spawn_scoped(scope, work).ok()).collect();
+        let helpers: Vec<_> =
+            helpers.filter_map(|_| std::thread::Builder::new().spawn_scoped(scope, work).ok()).collect();
         let mut done = work();
         for helper in helpers {
             done.extend(helper.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));

@@ -45,7 +45,8 @@ impl Resampling {
             ..GROUPS_WORTH_THREADS => batches.flat_map(batch).collect(),
             _ => batches.into_par_iter().flat_map_iter(batch).collect(),
         };
-        let column = |index| values.iter().skip(index).step_by(statistics).copied().filter(|value: &f64| value.is_finite());
+        let column =
+            |index| values.iter().skip(index).step_by(statistics).copied().filter(|value: &f64| value.is_finite());
         (0..statistics).map(|index| Replicates(column(index).collect())).collect()
     }
 }

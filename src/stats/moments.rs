@@ -14,9 +14,9 @@ pub(crate) struct Moments {
 
 impl Moments {
     pub fn of(values: impl Iterator<Item = (f64, Amount)> + Clone) -> Self {
-        let (sum, total) = values
-            .clone()
-            .fold((0.0, Amount::default()), |(sum, total), (value, amount)| (sum + value * amount.mass, total + amount));
+        let (sum, total) = values.clone().fold((0.0, Amount::default()), |(sum, total), (value, amount)| {
+            (sum + value * amount.mass, total + amount)
+        });
         let mean = sum / total.mass;
         let (second, fourth) = values.fold((0.0, 0.0), |(second, fourth), (value, amount)| {
             let square = (value - mean).powi(2) * amount.squares;

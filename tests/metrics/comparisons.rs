@@ -15,7 +15,8 @@ fn wrong_on(ranges: &[std::ops::Range<usize>]) -> String {
 #[test]
 fn mcnemar_is_corrected_over_the_models() {
     let (base, fair, far) = (wrong_on(&[0..40]), wrong_on(&[16..46]), wrong_on(&[35..40]));
-    let built = results("baseline: base", &[("base", &base), ("fair", &fair), ("also", &wrong_on(&[1..41])), ("far", &far)]);
+    let built =
+        results("baseline: base", &[("base", &base), ("fair", &fair), ("also", &wrong_on(&[1..41])), ("far", &far)]);
     let fair = comparison(model(&built, "fair"), "baseline");
     assert_eq!((&fair["fixed"], &fair["broken"], &fair["reference"]), (&16.into(), &6.into(), &"base".into()));
     for key in ["accuracy", "error_rate", "f1_micro"] {
@@ -42,7 +43,9 @@ fn five_changed_rows_are_never_enough() {
 fn every_model_meets_the_leader_with_or_without_a_baseline() {
     let tables = [wrong_on(&[0..10]), wrong_on(&[8..20]), wrong_on(&[0..70])];
     let files = [("best", &*tables[0]), ("close", &tables[1]), ("poor", &tables[2])];
-    for config in ["", "baseline: poor", "baseline: best", "primary_metric: log_loss", "primary_metric: auc\nbaseline: close"] {
+    for config in
+        ["", "baseline: poor", "baseline: best", "primary_metric: log_loss", "primary_metric: auc\nbaseline: close"]
+    {
         let built = results(config, &files);
         let key = built["datasets"][0]["primary_metric"].as_str().unwrap();
         let verdicts = ["close", "poor"].map(|name| {
@@ -65,7 +68,8 @@ fn counts_pair_within_one_file_only() {
     let grouped = results("baseline: old\ncolumns: {count: n}", &[("both", &format!("{header},n\n{counted}"))]);
     assert_eq!(model(&grouped, "new")["comparisons"], model(&expanded, "new")["comparisons"]);
 
-    let files = [("old", "y_true,y_pred,n\n1,1,50\n1,0,25\n0,0,66\n"), ("new", "y_true,y_pred,n\n1,1,66\n1,0,9\n0,0,66\n")];
+    let files =
+        [("old", "y_true,y_pred,n\n1,1,50\n1,0,25\n0,0,66\n"), ("new", "y_true,y_pred,n\n1,1,66\n1,0,9\n0,0,66\n")];
     let apart = results("baseline: old\ncolumns: {count: n}", &files);
     let compared = comparison(model(&apart, "new"), "baseline");
     near(&compared["metrics"]["accuracy"]["delta"], 16.0 / 141.0, 1e-12);
@@ -87,7 +91,8 @@ fn weighted_variances_are_linearised_by_row() {
     let recall_variance = |hits: f64, hit_squares: f64, misses: f64, miss_squares: f64| {
         (hit_squares * misses * misses + miss_squares * hits * hits) / (hits + misses).powi(4)
     };
-    let error = (recall_variance(300.0, 300.0, 160.0, 1280.0) + recall_variance(800.0, 1600.0, 30.0, 15.0)).sqrt() / 2.0;
+    let error =
+        (recall_variance(300.0, 300.0, 160.0, 1280.0) + recall_variance(800.0, 1600.0, 30.0, 15.0)).sqrt() / 2.0;
     near(&metrics["balanced_accuracy"]["high"], (300.0 / 460.0 + 800.0 / 830.0) / 2.0 + 1.959964 * error, 1e-6);
 }
 
@@ -106,7 +111,8 @@ fn a_models_numbers_do_not_depend_on_threads_or_on_other_models() {
 
 #[test]
 fn changed_rows_and_rows_that_all_get_wrong_are_listed_by_id() {
-    let [old, new] = ["1,0\n0,1\n1,1\n0,0\n", "1,1\n0,1\n1,1\n0,1\n"].map(|rows| with_ids(&format!("y_true,y_pred\n{rows}")));
+    let [old, new] =
+        ["1,0\n0,1\n1,1\n0,0\n", "1,1\n0,1\n1,1\n0,1\n"].map(|rows| with_ids(&format!("y_true,y_pred\n{rows}")));
     let scratch = project("baseline: old", &[("old", &old), ("new", &new)]);
     scratch.run(&["build"]).exits(0);
     let stored = scratch.read("report/details/charts.json");

@@ -24,7 +24,10 @@ fn rows_are_matched_by_id_in_any_order() {
 fn a_file_without_ids_is_matched_by_position_in_the_others_file_order() {
     let unsorted = "id,y_true,y_pred\nd,0,0\nc,1,0\na,1,1\nb,0,1\n";
     for baseline in ["ids", "bare"] {
-        let built = results(&format!("baseline: {baseline}"), &[("ids", unsorted), ("bare", "y_true,y_pred\n0,0\n1,0\n1,1\n0,0\n")]);
+        let built = results(
+            &format!("baseline: {baseline}"),
+            &[("ids", unsorted), ("bare", "y_true,y_pred\n0,0\n1,0\n1,1\n0,0\n")],
+        );
         let compared = comparison(model(&built, "ids"), "leader");
         assert_eq!((&compared["fixed"], &compared["broken"]), (&0.into(), &1.into()));
         assert_eq!(built["datasets"][0]["paired_by"], "position");
@@ -50,7 +53,8 @@ fn the_baselines_truth_is_the_datasets() {
 #[test]
 fn splits_and_other_classes_make_other_datasets() {
     let other = "id,y_true,y_pred\nx,1,1\ny,0,1\n";
-    let built = results("", &[("rf_test", FULL), ("rf_val", other), ("pets", "y_true,y_pred\ncat,cat\ndog,cat\nowl,owl\n")]);
+    let built =
+        results("", &[("rf_test", FULL), ("rf_val", other), ("pets", "y_true,y_pred\ncat,cat\ndog,cat\nowl,owl\n")]);
     assert_eq!(names(&built), ["runs", "runs_test", "runs_val"]);
     assert!(!codes(&built).contains(&"test_set_differs"));
 }
@@ -65,7 +69,8 @@ fn named_datasets_stay_apart_with_one_truth() {
 
 #[test]
 fn one_models_lone_score_decides_the_positive_class_for_all() {
-    let (scored, bare) = ("y_true,prob_ok\nok,.9\nok,.8\nok,.3\nbad,.2\n", "y_true,y_pred\nok,ok\nok,ok\nok,ok\nbad,ok\n");
+    let (scored, bare) =
+        ("y_true,prob_ok\nok,.9\nok,.8\nok,.3\nbad,.2\n", "y_true,y_pred\nok,ok\nok,ok\nok,ok\nbad,ok\n");
     let built = results("baseline: bare", &[("bare", bare), ("scored", scored)]);
     assert_eq!(built["datasets"][0]["positive_label"], "ok");
     assert_eq!(model(&built, "bare")["metrics"]["recall"]["value"], 1.0);
@@ -82,7 +87,9 @@ fn a_repeated_id_refuses_its_file_alone() {
 #[test]
 fn settings_that_cannot_hold_are_errors() {
     let disagreeing = "experiments: [{path: runs/a.csv, beta: 2}, runs/b.csv]";
-    for (config, message) in [(disagreeing, "differ in `beta`"), ("positive_label: cat", "are 0 and 1"), ("primary_metric: auc", "no model")] {
+    for (config, message) in
+        [(disagreeing, "differ in `beta`"), ("positive_label: cat", "are 0 and 1"), ("primary_metric: auc", "no model")]
+    {
         project(config, &[("a", FULL), ("b", FULL)]).run(&["build"]).exits(2).complains(message);
     }
 }

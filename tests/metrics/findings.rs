@@ -28,7 +28,10 @@ fn each_cause_raises_its_code() {
         ("positive_label_guessed", repeated(labels, &[(9, "ok,ok"), (3, "bad,bad"), (1, "bad,ok")])),
         ("scores_look_inverted", repeated(HEADER, &[(50, "0,0.8"), (50, "1,0.3"), (5, "1,0.9")])),
         ("scores_are_labels", repeated(HEADER, &[(50, "0,0"), (50, "1,1"), (5, "1,0")])),
-        ("labels_disagree_with_scores", repeated("y_true,y_pred,y_score", &[(50, "0,0,0.1"), (50, "1,1,0.35"), (5, "1,1,0.9")])),
+        (
+            "labels_disagree_with_scores",
+            repeated("y_true,y_pred,y_score", &[(50, "0,0,0.1"), (50, "1,1,0.35"), (5, "1,1,0.9")]),
+        ),
         ("perfect_score", repeated(labels, &[(50, "0,0"), (50, "1,1")])),
         ("small_support", repeated(labels, &[(90, "0,0"), (3, "1,1"), (2, "1,0")])),
     ];

@@ -7,7 +7,10 @@ use crate::support::{assert_alike, comparison, near, results};
 fn table(wrong: &[usize], id: impl Fn(usize, usize) -> usize) -> String {
     let mut table = "id,fold,y_true,y_pred\n".to_owned();
     for (fold, &wrong) in wrong.iter().enumerate() {
-        table.extend((0..100).map(|row| format!("{},{fold},{},{}\n", id(fold, row), row % 2, (row + usize::from(row < wrong)) % 2)));
+        table.extend(
+            (0..100)
+                .map(|row| format!("{},{fold},{},{}\n", id(fold, row), row % 2, (row + usize::from(row < wrong)) % 2)),
+        );
     }
     table
 }

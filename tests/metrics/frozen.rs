@@ -69,7 +69,10 @@ fn delong_by_hand() {
 fn no_interval_is_given_where_none_is_sound() {
     let found = metrics("", "y_true,y_score\n1,.9\n0,.95\n0,.2\n0,.1\n");
     for key in ["roc_auc", "f1", "ece"] {
-        assert!(found[key]["value"].is_number() && found[key]["low"].is_null() && found[key]["reason"].is_string(), "{key}");
+        assert!(
+            found[key]["value"].is_number() && found[key]["low"].is_null() && found[key]["reason"].is_string(),
+            "{key}"
+        );
     }
 }
 
@@ -83,7 +86,8 @@ fn logits_rank_as_their_probabilities_would_whatever_each_row_is_shifted_by() {
         };
         "y_true,logit_0,logit_1,logit_2\n".to_owned() + &rows.into_iter().enumerate().map(line).collect::<String>()
     };
-    let [plain, shifted] = [0.0, 100.0].map(|shift| model(&results("score_kind: logit", &[("m", &table(shift))]), "m").clone());
+    let [plain, shifted] =
+        [0.0, 100.0].map(|shift| model(&results("score_kind: logit", &[("m", &table(shift))]), "m").clone());
     near(&plain["per_class"]["1"]["metrics"]["roc_auc"]["value"], 1.0, 0.0);
     crate::support::assert_alike(&plain["metrics"], &shifted["metrics"], "metrics");
 }

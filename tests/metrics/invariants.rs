@@ -21,7 +21,8 @@ fn rows() -> impl Strategy<Value = Vec<Row>> {
         let votes = || prop::collection::vec(1..9u32, classes);
         let row = (0..classes, [votes(), votes()], 0..4usize, 0..2usize);
         prop::collection::vec(row, 40..90).prop_map(move |rows| {
-            let mut rows: Vec<Row> = rows.into_iter().map(|(truth, votes, times, group)| Row { truth, votes, times, group }).collect();
+            let mut rows: Vec<Row> =
+                rows.into_iter().map(|(truth, votes, times, group)| Row { truth, votes, times, group }).collect();
             // Every class occurs in every group, so that no table is of another task.
             for (at, row) in rows.iter_mut().take(2 * classes).enumerate() {
                 (row.truth, row.group, row.times) = (at / 2, at % 2, 2);
@@ -36,12 +37,20 @@ const NAMES: [&str; 4] = ["ash", "elm", "fir", "oak"];
 fn table<'a>(rows: impl IntoIterator<Item = &'a Row>, model: usize, names: [&str; 4]) -> String {
     let mut rows = rows.into_iter().peekable();
     let classes = &names[..rows.peek().unwrap().votes[0].len()];
-    let mut table = format!("y_true,y_pred,n,group{}\n", classes.iter().map(|name| format!(",prob_{name}")).collect::<String>());
+    let mut table =
+        format!("y_true,y_pred,n,group{}\n", classes.iter().map(|name| format!(",prob_{name}")).collect::<String>());
     for row in rows {
         let votes = &row.votes[model];
         let label = (0..votes.len()).max_by_key(|&class| votes[class]).unwrap();
         let share = |own: &u32| format!(",{}", f64::from(*own) / f64::from(votes.iter().sum::<u32>()));
-        table += &format!("{},{},{},g{}{}\n", names[row.truth], names[label], row.times, row.group, votes.iter().map(share).collect::<String>());
+        table += &format!(
+            "{},{},{},g{}{}\n",
+            names[row.truth],
+            names[label],
+            row.times,
+            row.group,
+            votes.iter().map(share).collect::<String>()
+        );
     }
     table
 }
@@ -59,7 +68,12 @@ fn measured(config: &str, table: &str) -> Value {
 }
 
 fn values(model: &Value) -> Value {
-    model["metrics"].as_object().unwrap().iter().map(|(key, estimate)| (key.clone(), estimate["value"].clone())).collect()
+    model["metrics"]
+        .as_object()
+        .unwrap()
+        .iter()
+        .map(|(key, estimate)| (key.clone(), estimate["value"].clone()))
+        .collect()
 }
 
 fn expanded(rows: &[Row]) -> impl Iterator<Item = &Row> {

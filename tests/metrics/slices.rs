@@ -26,7 +26,8 @@ fn a_win_that_hides_a_loss_is_pointed_out() {
 
 #[test]
 fn numbers_are_cut_at_quartiles_and_many_words_are_capped() {
-    let rows: String = (0..400).map(|row| format!("{},{},{},shop{}\n", row % 2, row % 2, row / 4 + 1, row % 80)).collect();
+    let rows: String =
+        (0..400).map(|row| format!("{},{},{},shop{}\n", row % 2, row % 2, row / 4 + 1, row % 80)).collect();
     let built = results("slices: [age, shop]", &[("m", &format!("y_true,y_pred,age,shop\n{rows}"))]);
     let found = values(model(&built, "m"));
     assert_eq!(found[..4], ["1 to 25", "26 to 50", "51 to 75", "76 to 100"]);

@@ -14,8 +14,18 @@ fn each_rule_finds_its_threshold_whichever_class_the_score_is_for() {
         let table = format!("y_true,{header}\n{}", SCORES.map(line).concat());
         let built = results(GOALS, &[("m", &table)]);
         let points = model(&built, "m")["operating_points"].as_array().unwrap();
-        let found: Vec<_> = points.iter().map(|it| (it["rule"].as_str().unwrap(), it["point"]["threshold"].as_f64().unwrap())).collect();
-        let wanted = [("max_f1", 0.6), ("max_youden_j", 0.8), ("min_cost", 0.3), ("min_recall", 0.6), ("min_precision", 0.8), ("max_fpr", 0.6)];
+        let found: Vec<_> = points
+            .iter()
+            .map(|it| (it["rule"].as_str().unwrap(), it["point"]["threshold"].as_f64().unwrap()))
+            .collect();
+        let wanted = [
+            ("max_f1", 0.6),
+            ("max_youden_j", 0.8),
+            ("min_cost", 0.3),
+            ("min_recall", 0.6),
+            ("min_precision", 0.8),
+            ("max_fpr", 0.6),
+        ];
         assert_eq!(found, wanted);
         near(&points[2]["point"]["cost"], 3.0 / 8.0, 1e-12);
         near(&model(&built, "m")["metrics"]["cost"]["value"], 7.0 / 8.0, 1e-12);
@@ -30,7 +40,8 @@ fn each_rule_finds_its_threshold_whichever_class_the_score_is_for() {
 
 #[test]
 fn a_goal_that_no_threshold_meets_has_no_point() {
-    let built = results("operating_points: [{min_precision: 0.9}]", &[("m", "y_true,y_score\n0,.9\n1,.8\n1,.4\n0,.1\n")]);
+    let built =
+        results("operating_points: [{min_precision: 0.9}]", &[("m", "y_true,y_score\n0,.9\n1,.8\n1,.4\n0,.1\n")]);
     assert!(model(&built, "m")["operating_points"][2]["point"].is_null());
 }
 
@@ -39,5 +50,8 @@ fn a_threshold_overrides_stored_labels() {
     let table = "y_true,y_pred,y_score\n1,0,0.4\n0,0,0.1\n1,1,0.8\n";
     let [stored, derived] = ["", "threshold: 0.4"].map(|config| model(&results(config, &[("m", table)]), "m").clone());
     assert!(stored["threshold"].is_null());
-    assert_eq!((&stored["metrics"]["recall"]["value"], &derived["metrics"]["recall"]["value"]), (&0.5.into(), &1.0.into()));
+    assert_eq!(
+        (&stored["metrics"]["recall"]["value"], &derived["metrics"]["recall"]["value"]),
+        (&0.5.into(), &1.0.into())
+    );
 }
