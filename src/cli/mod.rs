@@ -5,10 +5,12 @@ mod comment;
 mod completions;
 pub(crate) mod console;
 mod history;
+mod init;
 mod metrics;
 mod progress;
 mod prune;
 mod render;
+mod scan;
 mod schema;
 mod verify;
 
@@ -34,6 +36,8 @@ Examples:
 #[derive(Subcommand)]
 enum Command {
     Build(build::Args),
+    Scan(scan::Args),
+    Init(init::Args),
     Comment(comment::Args),
     History(history::Args),
     Verify(verify::Args),
@@ -60,6 +64,8 @@ enum Status {
 pub fn run() -> ExitCode {
     let outcome = match Cli::parse().command {
         Command::Build(args) => build::run(args),
+        Command::Scan(args) => scan::run(args),
+        Command::Init(args) => init::run(args),
         Command::Comment(args) => comment::run(args),
         Command::History(args) => history::run(args),
         Command::Verify(args) => verify::run(args),

@@ -47,7 +47,7 @@ impl From<Unopened> for Error {
 
 /// Spark writes a file for a partition with no rows too.
 pub(super) fn may_be_empty(file: &SourceFile) -> bool {
-    file.path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"part-"))
+    file.path.file_name().is_some_and(|name| super::scan::is_part(&name.to_string_lossy()))
 }
 
 impl Files {

@@ -8,5 +8,6 @@ mod earlier;
 pub(crate) mod evaluation;
 mod examine;
 mod standings;
+pub(crate) mod survey;
 pub(crate) mod test_set;
 mod workers;

@@ -1,20 +1,18 @@
-//! Turns an entry's files into would-be models: each with its `model.yaml`, and parts and folds together.
+//! Turns an entry's files into would-be models, each with its name and its `model.yaml`.
 
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use indexmap::IndexMap;
-
 use super::identity::{Identity, identify};
-use super::walk::{Listed, Listing, natural_order};
+use super::omissions::UNMATCHED;
+use super::walk::{Listed, Listing};
 use super::{Omissions, parts, words};
 use crate::config::{self, Captured, ModelNotes, Pattern, Plan};
 use crate::error::Result;
-use crate::input::{SourceFile, is_table};
+use crate::input::{SourceFile, is_table, stem};
 use crate::paths;
 
-pub(super) const UNMATCHED: &str = "does not match `files`";
 const NOTES_FILES: [&str; 2] = ["model.yaml", "model.yml"];
 /// Data that cannot be read, and files left half written.
 const UNREADABLE: [&str; 20] = [
@@ -34,8 +32,10 @@ pub(super) struct Candidate {
     /// The file, or the folder of its parts, as shown.
     pub unit: String,
     pub is_parts: bool,
-    /// Why it must hold predictions, if it must.
-    pub expected: Option<&'static str>,
+    /// The config or the command line spells out its name.
+    pub is_named: bool,
+    /// Its name says that it holds predictions.
+    pub says_predictions: bool,
     /// The entry's reading keys, with those of a `model.yaml` if there is one; or why the model is refused.
     pub notes: Result<Arc<ModelNotes>, String>,
     pub notes_file: Option<String>,
@@ -48,12 +48,8 @@ pub(super) fn find(plan: &Plan, index: usize, listing: &Listing, omissions: &mut
     let pattern_ends_in_name =
         entry.files.as_ref().is_some_and(|files| !parts::parent_and_name(files).1.contains(['*', '?', '[']));
     let root = paths::absolute(&listing.root);
-    let tables: HashSet<&str> = listing
-        .files
-        .iter()
-        .filter(|file| is_table(&file.path))
-        .map(|file| crate::input::stem(&file.relative))
-        .collect();
+    let tables: HashSet<&str> =
+        listing.files.iter().filter(|file| is_table(&file.path)).map(|file| stem(&file.relative)).collect();
     let plain = Arc::new(ModelNotes { reading: entry.reading.clone(), ..ModelNotes::default() });
     let (mut loaded, mut candidates) = (HashMap::new(), Vec::new());
 
@@ -97,11 +93,8 @@ pub(super) fn find(plan: &Plan, index: usize, listing: &Listing, omissions: &mut
             distance: if listing.is_file { 0 } else { 1 + file.relative.matches('/').count() },
             unit: paths::shown(&unit, &plan.base),
             is_parts: part.is_some(),
-            expected: if is_named {
-                Some("it was named as a prediction file")
-            } else {
-                says_predictions.then_some("its name says that it holds predictions")
-            },
+            is_named,
+            says_predictions,
             files: vec![SourceFile {
                 path: file.path.clone(),
                 shown: file.shown.clone(),
@@ -116,53 +109,6 @@ pub(super) fn find(plan: &Plan, index: usize, listing: &Listing, omissions: &mut
     Ok(candidates)
 }
 
-/// Joins the parts of one folder, and the folds of one model.
-pub(super) fn gather(files: Vec<Candidate>) -> Vec<Candidate> {
-    let mut groups: IndexMap<_, Vec<Candidate>> = IndexMap::new();
-    for file in files {
-        let Identity { name, dataset, split, parent, fold, .. } = file.identity.clone();
-        // Shown names can coincide where they are not Unicode, so a lone file goes by its real path.
-        let unit = if file.is_parts { PathBuf::from(&file.unit) } else { file.files[0].path.clone() };
-        let place = if fold.is_some() { parent } else { unit };
-        groups.entry((file.entry, name, dataset, split, place)).or_default().push(file);
-    }
-    groups.into_values().filter_map(join).collect()
-}
-
-fn join(mut group: Vec<Candidate>) -> Option<Candidate> {
-    let fold = |file: &Candidate| file.identity.fold.clone().unwrap_or_default();
-    group.sort_by(|left, right| natural_order(&fold(left), &fold(right)));
-    let conflict = group.windows(2).find_map(|pair| {
-        let both = format!("{} and {}", pair[0].unit, pair[1].unit);
-        match (&pair[0].notes, &pair[1].notes) {
-            (Err(message), _) | (_, Err(message)) => Some(message.clone()),
-            _ if pair[0].unit != pair[1].unit && fold(&pair[0]) == fold(&pair[1]) => {
-                Some(format!("{both} are the same fold of one model. Make `files` match only one of them."))
-            }
-            (Ok(left), Ok(right)) if !Arc::ptr_eq(left, right) && left.reading != right.reading => Some(format!(
-                "{both} are folds of one model, but each model.yaml reads them differently. Make them agree."
-            )),
-            _ => None,
-        }
-    });
-    let mut group = group.into_iter();
-    let mut joined = group.next()?;
-    joined.files.extend(group.flat_map(|file| file.files));
-    // A partition with no rows gives a file with no bytes.
-    let has_bytes = |file: &SourceFile| file.path.metadata().is_ok_and(|found| found.len() > 0);
-    if joined.is_parts {
-        let written: HashSet<_> =
-            joined.files.iter().filter(|file| has_bytes(file)).map(|file| file.fold.clone()).collect();
-        joined
-            .files
-            .retain(|file| !written.contains(&file.fold) || !file.path.metadata().is_ok_and(|found| found.len() == 0));
-    }
-    if let Some(message) = conflict {
-        joined.notes = Err(message);
-    }
-    Some(joined)
-}
-
 /// Matches the file's path from `start` on, or else that of its folder of parts, which ends at `length`.
 fn captures(pattern: &Pattern, path: &str, start: usize, length: usize) -> Option<Captured> {
     let found = pattern.find(&path[start..]).or_else(|| pattern.find(path.get(start..length)?))?;
@@ -172,7 +118,7 @@ fn captures(pattern: &Pattern, path: &str, start: usize, length: usize) -> Optio
 /// Whether a file that is no table is data in another format, with no readable copy beside it.
 fn is_lost_table(file: &Listed, is_part: bool, tables: &HashSet<&str>) -> bool {
     let Some((rest, extension)) = file.relative.rsplit_once('.') else { return is_part };
-    UNREADABLE.contains(&extension.to_ascii_lowercase().as_str()) && !tables.contains(crate::input::stem(rest))
+    UNREADABLE.contains(&extension.to_ascii_lowercase().as_str()) && !tables.contains(stem(rest))
 }
 
 fn not_a_table(file: &Listed) -> &'static str {

@@ -13,7 +13,7 @@ pub(super) struct PartOf {
     pub partitions: Vec<(String, String)>,
 }
 
-pub(super) fn is_part(name: &str) -> bool {
+pub(in crate::input) fn is_part(name: &str) -> bool {
     name.starts_with("part-")
         || name.strip_prefix("part.").is_some_and(|rest| rest.starts_with(|c: char| c.is_ascii_digit()))
 }
@@ -59,5 +59,5 @@ fn partition(folder: &str) -> Option<(String, String)> {
         return None;
     }
     let unescaped = |text| percent_decode_str(text).decode_utf8_lossy().into_owned();
-    Some((unescaped(column), if value == "__HIVE_DEFAULT_PARTITION__" { String::new() } else { unescaped(value) }))
+    Some((unescaped(column), unescaped(value)))
 }

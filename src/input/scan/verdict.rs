@@ -16,17 +16,24 @@ pub(super) fn judge(candidate: &Candidate) -> Verdict {
         Ok(notes) => &notes.reading,
         Err(message) => return Verdict::Refused(message.clone()),
     };
-    match (inspect(file, reading), candidate.expected) {
-        (Inspection::Predictions { members }, _) => Verdict::Models(members),
-        (Inspection::Refused { message }, _) => Verdict::Refused(message),
-        (Inspection::Unrelated { reason }, None) => Verdict::Skipped(reason),
-        (Inspection::Unrelated { reason }, Some(why)) => {
-            let fix =
-                if is_table(&file.path) { "Name its columns under `columns`" } else { "Save it as CSV or Parquet" };
-            let otherwise = if candidate.is_entry { "leave it out" } else { "list it in `exclude`" };
-            Verdict::Refused(format!("{}: {reason}, although {why}. {fix}, or {otherwise}.", file.shown))
-        }
-    }
+    // A file that is named is tried as text, whatever its extension.
+    let is_tried = candidate.is_named || is_table(&file.path);
+    let reason = match is_tried.then(|| inspect(file, reading)) {
+        Some(Inspection::Predictions { members }) => return Verdict::Models(members),
+        Some(Inspection::Refused { message }) => return Verdict::Refused(message),
+        Some(Inspection::Unrelated { reason }) => reason,
+        None => "its format cannot be read, or it was left half written".into(),
+    };
+    let why = match (candidate.is_named, candidate.says_predictions) {
+        (true, _) => "It was given as a prediction file",
+        (false, true) => "Its name says that it holds predictions",
+        (false, false) => return Verdict::Skipped(reason),
+    };
+    let fix = if is_table(&file.path) { "name its columns under `columns`" } else { "save it as CSV or Parquet" };
+    let otherwise = if candidate.is_entry { "leave it out" } else { "list it in `exclude`" };
+    let (reason, lines_to_paste) = reason.split_at(reason.find('\n').unwrap_or(reason.len()));
+    let reason = reason.trim_end_matches(['.', ':']);
+    Verdict::Refused(format!("{}: {reason}. {why}: {fix}, or {otherwise}.{lines_to_paste}", file.shown))
 }
 
 /// The largest file stands for the rest: a small part may hold no rows. Reading checks every one.

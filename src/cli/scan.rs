@@ -1,0 +1,68 @@
+//! `clfreport scan`
+
+use std::path::PathBuf;
+
+use super::{Status, console};
+use crate::config::{self, Overrides};
+use crate::error::Result;
+use crate::pipeline::survey::{SeenModel, survey};
+use crate::results::key_of;
+use crate::text::{counted, list, one_line};
+
+/// Show how each file would be read, or why it is skipped, and write nothing
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  clfreport scan          What clfreport.yaml selects
+  clfreport scan runs
+
+Exit status:
+  0  Every prediction file can be read
+  2  No file can be read, or the config is wrong
+  3  A file was refused or an entry gave no model")]
+pub(super) struct Args {
+    /// One config, or folders and prediction files [default: clfreport.yaml]
+    #[arg(value_name = "CONFIG | PATH")]
+    targets: Vec<PathBuf>,
+}
+
+pub(super) fn run(args: Args) -> Result<Status> {
+    let survey = survey(&config::load(&args.targets, &Overrides::default())?)?;
+    let mut text = String::new();
+    for dataset in &survey.datasets {
+        text += &line(0, &format!("Dataset {}", dataset.name));
+        text.extend(dataset.models.iter().map(model));
+        text.push('\n');
+    }
+    if !survey.skipped.is_empty() {
+        text.push_str("Skipped\n");
+        text.extend(survey.skipped.iter().map(|file| line(1, &format!("{}: {}", file.path, file.reason))));
+        text.push('\n');
+    }
+    text += &format!(
+        "{} in {}; {} skipped, {} refused",
+        counted(survey.models().count() as u64, "model"),
+        counted(survey.datasets.len() as u64, "dataset"),
+        survey.skipped.len(),
+        survey.refused.len()
+    );
+    console::out(&text);
+    survey.refused.iter().for_each(|refusal| console::error(&refusal.message));
+    Ok(match (survey.datasets.is_empty(), survey.refused.is_empty()) {
+        (true, _) => Status::Error,
+        (false, false) => Status::Incomplete,
+        (false, true) => Status::Success,
+    })
+}
+
+fn model(seen: &SeenModel) -> String {
+    let mut text = line(1, &format!("Model {}", seen.name));
+    text.extend(seen.files.iter().map(|file| line(2, &format!("file: {file}"))));
+    text += &line(2, &format!("{}, {}: {}", counted(seen.rows, "row"), key_of(&seen.task), list(&seen.classes, 10)));
+    text.extend(seen.read_as.iter().map(|fact| line(2, fact)));
+    text
+}
+
+fn line(depth: usize, text: &str) -> String {
+    format!("{}{}\n", "  ".repeat(depth), one_line(text))
+}

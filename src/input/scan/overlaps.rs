@@ -1,0 +1,42 @@
+//! Files that the config reaches in more than one way.
+
+use std::collections::{HashMap, HashSet};
+use std::path::PathBuf;
+
+use super::{Candidate, Omissions};
+use crate::config::Plan;
+use crate::paths;
+
+/// A file that some level of the config gives as the truth is no model.
+pub(super) fn set_truth_aside(plan: &Plan, files: &mut Vec<Candidate>, omissions: &mut [Omissions]) {
+    let notes = files.iter().filter_map(|file| file.notes.as_deref().ok());
+    let readings = plan.entries.iter().map(|entry| &entry.reading).chain(notes.map(|notes| &notes.reading));
+    let written: HashSet<&PathBuf> = readings.filter_map(|reading| Some(&reading.truth.as_ref()?.path)).collect();
+    let truths: HashSet<PathBuf> = written.into_iter().filter_map(|path| path.canonicalize().ok()).collect();
+    if truths.is_empty() {
+        return;
+    }
+    files.retain(|candidate| {
+        let file = &candidate.files[0];
+        let is_truth = file.path.canonicalize().is_ok_and(|path| truths.contains(&path));
+        if is_truth {
+            omissions[candidate.entry].skip(&file.shown, "the truth that predictions are joined to");
+        }
+        !is_truth
+    });
+}
+
+/// Where entries of one dataset reach the same file, the one that points at it most closely has it. Equally close
+/// entries each have it only if they read it differently. Also gives the entries that lost a file in this way.
+pub(super) fn settle(plan: &Plan, files: Vec<Candidate>) -> (Vec<Candidate>, HashSet<usize>) {
+    let mut rivals: HashMap<_, Vec<&Candidate>> = HashMap::new();
+    let key = |file: &Candidate| (paths::absolute(&file.files[0].path), file.identity.dataset.clone());
+    files.iter().for_each(|file| rivals.entry(key(file)).or_default().push(file));
+    let beats = |rival: &Candidate, file: &Candidate| {
+        let repeats = rival.entry < file.entry && plan.entries[rival.entry].reading == plan.entries[file.entry].reading;
+        rival.distance < file.distance || rival.distance == file.distance && repeats
+    };
+    let lost: Vec<bool> = files.iter().map(|file| rivals[&key(file)].iter().any(|rival| beats(rival, file))).collect();
+    let losers = files.iter().zip(&lost).filter(|(_, lost)| **lost).map(|(file, _)| file.entry).collect();
+    (files.into_iter().zip(lost).filter(|(_, lost)| !lost).map(|(file, _)| file).collect(), losers)
+}

@@ -1,0 +1,138 @@
+//! What is read, what is skipped and what is refused.
+
+use crate::{PREDICTIONS, UNRELATED, models, project, scan_with};
+
+#[test]
+fn whatever_else_a_run_folder_holds_is_skipped_with_a_reason() {
+    let scratch = project(&["runs/rf/preds.csv", "runs/.ipynb_checkpoints/preds.csv", "runs/rf/~$preds.csv"]);
+    scratch
+        .write("runs/rf/results.csv", UNRELATED)
+        .write("runs/rf/predictions.png", "")
+        .write("runs/rf/preds.pkl", "x");
+    std::fs::create_dir(scratch.path("runs/crashed")).unwrap();
+    let run = scratch
+        .run(&["scan", "runs"])
+        .exits(0)
+        .prints("runs/.ipynb_checkpoints: hidden")
+        .prints("runs/rf/results.csv: ");
+    let run =
+        run.prints("runs/rf/predictions.png: not a table").prints("runs/crashed: an empty folder").prints("6 skipped");
+    assert_eq!(models(&run), ["rf"]);
+}
+
+#[test]
+fn a_run_that_crashed_is_refused() {
+    for (path, content) in [
+        ("runs/knn/preds.csv", UNRELATED),
+        ("runs/knn.csv", ""),
+        ("runs/knn.csv", "id,y_true,y_pred\n"),
+        ("runs/knn/predictions.pkl", "x"),
+        ("runs/knn/predictions.csv.tmp", PREDICTIONS),
+    ] {
+        let scratch = project(&["runs/rf.csv"]);
+        assert_eq!(models(&scratch.write(path, content).run(&["scan", "runs"]).exits(3).complains(path)), ["rf"]);
+        scan_with(&scratch, "experiments: {path: runs, exclude: 'knn*'}").exits(0).prints("matches `exclude`");
+    }
+    let scratch = project(&["runs/rf.csv", "runs/gbt/_temporary/0/part-0.csv"]);
+    scratch.run(&["scan", "runs"]).exits(3).complains("runs/gbt/_temporary: the job that writes here failed");
+}
+
+#[test]
+fn a_file_that_is_named_must_hold_predictions() {
+    let scratch = project(&["runs/rf/out.csv"]);
+    scratch.write("runs/knn/out.csv", UNRELATED);
+    for entry in ["runs", "'runs/*/*.csv'", "{path: runs, files: '*/*.csv'}"] {
+        scan_with(&scratch, &format!("experiments: [{entry}]")).exits(0);
+    }
+    for entry in ["runs/rf, runs/knn/out.csv", "'runs/*/out.csv'", "{path: runs, files: '{model}/out.csv'}"] {
+        scan_with(&scratch, &format!("experiments: [{entry}]")).exits(3).complains("runs/knn/out.csv: ");
+    }
+}
+
+#[test]
+fn an_entry_must_give_a_model() {
+    let scratch = project(&["runs/rf/preds.csv"]);
+    scratch.write("logs/train.csv", UNRELATED);
+    for entry in ["missing", "logs", "runs/x*"] {
+        scratch.run(&["scan", "runs", entry]).exits(3).complains(&format!("{entry} gave no model"));
+        scratch.run(&["scan", entry]).exits(2);
+    }
+    scan_with(&scratch, "experiments: {path: runs, files: preds.csv}").exits(2).complains("must match the whole path");
+}
+
+#[test]
+fn exclude_is_written_from_the_entry_or_the_config_or_as_a_name() {
+    let scratch = project(&["runs/rf.csv", "runs/a/tmp/x.csv"]);
+    for glob in ["**/tmp/**", "tmp", "a/tmp/", "runs/a", "x.*"] {
+        assert_eq!(
+            models(&scan_with(&scratch, &format!("experiments: {{path: runs, exclude: ['{glob}']}}"))),
+            ["rf"],
+            "{glob}"
+        );
+    }
+}
+
+#[test]
+fn a_truth_file_is_no_model() {
+    let scratch = project(&[]);
+    scratch.write("runs/solution.csv", "id,prediction\na,1\nb,0\n").write("runs/rf.csv", "id,prediction\nb,0\na,0\n");
+    let truth = "truth: {path: ../runs/solution.csv, columns: {truth: prediction}}";
+    scratch.write("configs/a.yaml", format!("experiments: ['../runs/*.csv']\n{truth}"));
+    let run = scratch.run(&["scan", "configs/a.yaml"]).exits(0).prints("../runs/solution.csv: the truth");
+    assert_eq!(models(&run), ["rf"]);
+}
+
+#[test]
+fn reports_and_archives_are_no_models() {
+    let scratch = project(&["rf/preds.csv"]);
+    scratch.write("rf/metrics.json", r#"{"loss": 0.1}"#).write("rf/SHA256SUMS", "");
+    scratch.run(&["build", ".", "-o", "old", "--archive", "nights"]).exits(0);
+    let run = scratch.run(&["scan", "."]).exits(0).prints("old: a report").prints("nights: an archive");
+    assert_eq!(models(&run), ["rf"]);
+}
+
+#[test]
+fn many_skipped_files_are_listed_as_one() {
+    let scratch = project(&["runs/rf.csv"]);
+    for index in 0..50 {
+        scratch.write(format!("runs/images/{index}.jpg"), "");
+    }
+    scratch.run(&["scan", "runs"]).exits(0).prints("runs/images/*: not a table (50 files)");
+}
+
+#[cfg(unix)]
+#[test]
+fn links_are_followed_but_not_in_circles() {
+    use std::os::unix::fs::symlink;
+
+    let scratch = project(&["runs/rf/preds.csv", "store/blob.csv"]);
+    for (target, link) in
+        [("../store/blob.csv", "knn.csv"), ("..", "rf/up"), ("../..", "rf/top"), ("self", "self"), ("gone", "log")]
+    {
+        symlink(target, scratch.path("runs").join(link)).unwrap();
+    }
+    let run = scratch.run(&["scan", "runs"]).exits(0).prints("runs/rf/up: a link to").prints("runs/rf/top: a link to");
+    assert_eq!(models(&run), ["knn", "rf"]);
+    symlink("gone", scratch.path("runs/svc.csv")).unwrap();
+    assert_eq!(models(&scratch.run(&["scan", "runs"]).exits(3).complains("runs/svc.csv: ")), ["knn", "rf"]);
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn odd_names_are_models_and_cannot_command_the_log() {
+    use std::ffi::OsStr;
+    use std::os::unix::ffi::OsStrExt;
+
+    let scratch = project(&["runs/a\n::error::b.csv", "runs/##[group]\x1b[2J.csv", "runs/лес.csv"]);
+    scratch
+        .write(OsStr::from_bytes(b"runs/\xfe.csv"), PREDICTIONS)
+        .write(OsStr::from_bytes(b"runs/\xff.csv"), PREDICTIONS);
+    scratch.write("runs/x\n::error::preds.csv", "");
+    for command in ["scan", "build"] {
+        let run = scratch.run(&[command, "runs"]).exits(3);
+        let log = run.stdout + &run.stderr;
+        assert!(!log.contains(['\x1b', '\r']) && !log.contains("##["), "{log}");
+        assert!(log.lines().all(|line| !line.trim_start().starts_with("::")), "{log}");
+    }
+    assert_eq!(scratch.json("report/metrics.json")["datasets"][0]["models"].as_array().unwrap().len(), 5);
+}
