@@ -1,0 +1,72 @@
+// Builds the reports that the browser opens: every sample, and synthetic runs of awkward shapes.
+import { spawnSync } from "node:child_process";
+import { mkdirSync, readdirSync, writeFileSync } from "node:fs";
+import { basename, dirname, join, resolve } from "node:path";
+import { fileURLToPath, pathToFileURL } from "node:url";
+
+const repository = resolve(dirname(fileURLToPath(import.meta.url)), "../..");
+const program = resolve(repository, process.env.CLFREPORT ?? "target/debug/clfreport");
+const range = (length) => Array.from({ length }, (_, index) => index);
+
+let state = 1;
+const random = () => (state = (state * 48271) % 2147483647) / 2147483647;
+
+function write(path, lines) {
+  mkdirSync(dirname(path), { recursive: true });
+  writeFileSync(path, lines.join("\n") + "\n");
+}
+
+function binaryModel(path, skill) {
+  const row = (id) => {
+    const truth = Number(id % 4 === 0);
+    const score = 1 / (1 + Math.exp(-(skill * (2 * truth - 1) + 4 * (random() - random()))));
+    return `${id},${truth},${score.toFixed(4)}`;
+  };
+  write(path, ["id,y_true,y_score", ...range(400).map(row)]);
+}
+
+// Each writes its runs into a folder and returns its config.
+const synthetic = {
+  many_models(folder) {
+    range(500).forEach((run) => binaryModel(join(folder, `runs/lr_${run % 50}/seed_${run}/preds.csv`), 0.9 + random()));
+    return { experiments: ["runs"], baseline: "lr_0/seed_0" };
+  },
+  many_classes(folder) {
+    for (const [model, skill] of Object.entries({ resnet: 0.8, vit: 0.82, mobilenet: 0.7 })) {
+      const row = (id) => `${id},class_${id % 100},class_${(id + (random() < skill ? 0 : 1 + Math.floor(random() ** 3 * 9))) % 100}`;
+      write(join(folder, `runs/${model}.csv`), ["id,y_true,y_pred", ...range(5000).map(row)]);
+    }
+    return { experiments: ["runs"], baseline: "mobilenet" };
+  },
+  several_datasets() {
+    return { experiments: ["churn", "breast_cancer", "digits"].map((name) => join(repository, "sample_runs", name)) };
+  },
+  regression(folder) {
+    const long = "gradient_boosting_depth=12_learning_rate=0.003_subsample=0.8_features=all_seed=20";
+    for (const [model, before, after] of [[long, 2, 2], ["Лес <b>", 2.2, 1.2], ["retired", 1, 0], ["fresh", 0, 1.5]]) {
+      if (before) binaryModel(join(folder, `main/${model}.csv`), before);
+      if (after) binaryModel(join(folder, `runs/${model}.csv`), after);
+    }
+    write(join(folder, "runs/crashed/predictions.csv"), ["id,y_true,y_score", "1,0,nan"]);
+    write(join(folder, "runs/training_log.csv"), ["epoch,loss", "1,0.5"]);
+    const gates = [{ metric: "f1", max_drop: 0.05 }, { metric: "roc_auc", min: 0.8 }];
+    return { title: "A pull request", experiments: ["runs"], against: "main", gates };
+  },
+};
+
+const samples = readdirSync(join(repository, "configs")).filter((file) => file.endsWith(".yaml"));
+export const names = [...samples.map((file) => basename(file, ".yaml")), ...Object.keys(synthetic)];
+
+/** Builds one report below `scratch` and returns the address of its page. */
+export function build(name, scratch) {
+  const folder = join(scratch, name);
+  let config = join(repository, "configs", `${name}.yaml`);
+  if (name in synthetic) {
+    config = join(folder, "clfreport.yaml");
+    write(config, [JSON.stringify({ ...synthetic[name](folder), report: { images: ["svg"] } })]);
+  }
+  const output = join(folder, "report");
+  const run = spawnSync(program, ["build", config, "-o", output], { encoding: "utf8", env: {} });
+  if (![0, 1, 3].includes(run.status)) throw new Error(`${name}: ${run.error ?? run.stderr}`);
+  return pathToFileURL(join(output, "index.html")).href;
+}
