@@ -77,7 +77,7 @@
     const table = frame.querySelector("table");
     if (frame.classList.contains("sortable")) addSorting(table);
     const tools = make("div", { className: "tools" });
-    if (table.tBodies[0].rows.length > 10) tools.append(filterFor(table));
+    if (table.tBodies[0].rows.length > 12) tools.append(filterFor(table));
     if (frame.classList.contains("shares")) tools.append(unitSwitch());
     if (tools.childElementCount) frame.querySelector(".scroll").before(tools);
   }

@@ -6,7 +6,7 @@ use super::progress::Progress;
 use super::{Status, console};
 use crate::config::{self, Overrides};
 use crate::error::{Error, Result};
-use crate::results::{Finding, GateStatus, Results, Severity, key_of};
+use crate::results::{GateStatus, Results, Severity, key_of};
 use crate::{paths, pipeline, report};
 
 /// Measure and compare the models, and write the report
@@ -72,7 +72,8 @@ pub(super) fn run(args: Args) -> Result<Status> {
     if !quiet {
         console::out(&report::leaderboard(&results));
     }
-    results.findings.iter().filter(|finding| !quiet || finding.severity == Severity::Error).for_each(print_finding);
+    let findings = report::FindingGroup::all(&results.findings);
+    findings.iter().filter(|group| !quiet || group.first.severity == Severity::Error).for_each(print_finding);
     if quiet {
         let failed = results.gates.iter().filter(|gate| gate.status == GateStatus::Failed);
         failed.for_each(|gate| console::error(&format!("gate failed: {}", gate.message)));
@@ -85,13 +86,15 @@ pub(super) fn run(args: Args) -> Result<Status> {
     Ok(status(&results))
 }
 
-fn print_finding(finding: &Finding) {
+fn print_finding(group: &report::FindingGroup) {
+    let finding = group.first;
     let print = match finding.severity {
         Severity::Error => console::error,
         Severity::Warning => console::warn,
         Severity::Info => console::note,
     };
-    print(&format!("[{}] {}", key_of(&finding.code), finding.message));
+    let also = group.also().map(|also| format!("\n{also}")).unwrap_or_default();
+    print(&format!("[{}] {}{also}", key_of(&finding.code), finding.message));
 }
 
 fn status(results: &Results) -> Status {

@@ -14,6 +14,7 @@ mod view;
 
 pub(crate) use glossary::glossary;
 pub(crate) use terminal::leaderboard;
+pub(crate) use view::FindingGroup;
 
 use rayon::prelude::*;
 

@@ -52,8 +52,12 @@ fn plain(table: &Table, scope: &Scope) -> String {
     };
     let mut plain = comfy_table::Table::new();
     plain.load_style(presets::NOTHING);
-    let titles = table.columns.iter().map(|column| column.title.clone()).collect();
-    plain.set_header(line(titles, format!("{} interval", scope.level()), format!("vs {}", scope.reference_word())));
+    let titles = table.columns.iter().map(|column| two_lines(&column.title)).collect();
+    plain.set_header(line(
+        titles,
+        format!("{}\ninterval", scope.level()),
+        format!("Change from\n{}", scope.reference_word()),
+    ));
     let blank = Cell::default();
     for row in &table.rows {
         let texts = row.cells.iter().map(|cell| shorten(&cell.text, 48)).collect();
@@ -64,4 +68,9 @@ fn plain(table: &Table, scope: &Scope) -> String {
         rank.set_cell_alignment(CellAlignment::Right);
     }
     plain.trim_fmt()
+}
+
+/// A heading broken at its last space, since headings are wider than their numbers.
+fn two_lines(title: &str) -> String {
+    title.rsplit_once(' ').map_or_else(|| format!("\n{title}"), |(start, end)| format!("{start}\n{end}"))
 }

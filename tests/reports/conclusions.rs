@@ -19,10 +19,7 @@ fn by_accuracy(models: &[(&str, u32)]) -> Scratch {
 #[test]
 fn a_clear_lead_a_close_one_a_tie_and_a_lone_model() {
     let cases: [(&[_], _); 4] = [
-        (
-            &[("a", 4), ("b", 30), ("c", 40)],
-            "a has the best accuracy (0.980) and is significantly ahead of all 2 other",
-        ),
+        (&[("a", 4), ("b", 30), ("c", 40)], "a has the best accuracy (0.980) and is significantly ahead of both other"),
         (&[("a", 4), ("b", 7), ("c", 40)], "a has the best accuracy (0.980), but b cannot be told apart from it."),
         (&[("a", 4), ("b", 4)], "a shares the best accuracy (0.980), and b cannot be told apart from it."),
         (&[("a", 4)], "a is the only model; its accuracy is 0.980."),

@@ -17,7 +17,9 @@ const NO_PNG: &str = "report: {images: [svg]}\n";
 
 /// 200 rows, every fourth positive, of which `is_wrong` picks the mistakes.
 fn predictions(is_wrong: impl Fn(u32) -> bool) -> String {
-    let row = |id: u32| format!("{id},{},{}\n", u8::from(id % 4 == 0), u8::from((id % 4 == 0) != is_wrong(id)));
+    let row = |id: u32| {
+        format!("{id},{},{}\n", u8::from(id.is_multiple_of(4)), u8::from((id.is_multiple_of(4)) != is_wrong(id)))
+    };
     format!("id,y_true,y_pred\n{}", (0..200).map(row).collect::<String>())
 }
 

@@ -37,7 +37,7 @@ fn project() -> Scratch {
                 .unwrap();
         }
         scratch.write(format!("runs/m{number}/predictions.csv"), table.into_inner().unwrap());
-        let about = json!({"name": model, "description": joined, "params": {model: model}});
+        let about = json!({"name": model, "description": joined, "params": {&joined: model}});
         scratch.write(format!("runs/m{number}/model.yaml"), about.to_string());
     }
     scratch.write("runs/@team <b> `x/predictions.csv", "id,y_true,y_pred,y_score\n1,0,0,<i>@team\n");

@@ -44,6 +44,12 @@ impl Block {
         Self::Panel { title: title.into(), colour: String::new(), blocks }
     }
 
+    /// Nothing, if the parts are all empty.
+    pub fn row(parts: impl IntoIterator<Item = Vec<Self>>) -> Vec<Self> {
+        let blocks: Vec<Self> = parts.into_iter().flatten().collect();
+        if blocks.is_empty() { blocks } else { vec![Self::Row(blocks)] }
+    }
+
     pub fn file(lead: impl Into<String>, path: &'static str) -> Self {
         Self::File(Link { lead: lead.into(), path })
     }

@@ -57,7 +57,9 @@ fn totals(scope: &Scope, kind: ComparisonKind) -> Option<Block> {
         let change = fixed_and_broken(&model.measured, kind);
         table.rows.extend(change.map(|change| scope.row(index, counts(change, Some(model.rows as f64)))));
     }
-    table.notes.push("A fixed row was wrong and is now right; a broken row is the reverse.".into());
+    table.notes.push(
+        "A fixed row was wrong and is now right; a broken row is the reverse. Percentages are of all rows.".into(),
+    );
     table.note_cap(listed.len(), scope.dataset.models.len(), "models", "metrics.json");
     (!table.rows.is_empty()).then(|| table.into())
 }
@@ -81,6 +83,7 @@ fn by_class(scope: &Scope, kind: ComparisonKind) -> Option<Block> {
             table.rows.push(scope.row(index, [Cell::label(class)].into_iter().chain(counts)));
         }
     }
+    table.notes.extend((!scope.dataset.weighted).then(|| "Percentages are of the class.".into()));
     if capped {
         table
             .notes

@@ -2,13 +2,12 @@
 
 use serde::Serialize;
 
+use super::findings::{FindingGroup, FindingView};
 use super::table::{Cell, Table, prose};
 use super::{Answer, metric_phrase};
 use crate::report::number::DASH;
-use crate::results::{
-    Code, ComparisonKind, Finding, GateResult, GateRule, GateStatus, Results, Severity, Verdict, key_of,
-};
-use crate::text::{counted, name, thousands};
+use crate::results::{Code, ComparisonKind, GateResult, GateRule, GateStatus, Results, Severity, Verdict, key_of};
+use crate::text::{counted, list, name, thousands};
 
 const GATE_ROWS: usize = 1000;
 
@@ -17,7 +16,8 @@ pub(in crate::report) struct Checks {
     /// The worst news in a few words.
     verdict: String,
     tone: &'static str,
-    gate_tally: String,
+    /// Unless the verdict says it all.
+    gate_tally: Option<String>,
     failed_gates: Vec<String>,
     more_failed_gates: usize,
     /// Errors and warnings.
@@ -27,43 +27,31 @@ pub(in crate::report) struct Checks {
     more_findings: usize,
 }
 
-#[derive(Serialize)]
-struct FindingView {
-    severity: String,
-    code: String,
-    /// Only where the report has several.
-    dataset: Option<String>,
-    message: String,
-    /// Config to paste.
-    lines: Vec<String>,
-}
-
 impl Checks {
     pub fn new(results: &Results, most_gates: usize, most_findings: usize) -> Self {
         let failed = || results.gates.iter().filter(|gate| gate.status == GateStatus::Failed);
-        let view = |finding: &Finding| {
-            let mut lines = finding.message.lines().map(prose);
-            FindingView {
-                severity: key_of(&finding.severity),
-                code: key_of(&finding.code),
-                dataset: finding.dataset.as_deref().filter(|_| results.datasets.len() > 1).map(name),
-                message: lines.next().unwrap_or_default(),
-                lines: lines.take(30).collect(),
-            }
+        let groups = FindingGroup::all(&results.findings);
+        let views = |informs: bool| {
+            let shown = groups.iter().take(most_findings);
+            let wanted = shown.filter(|group| (group.first.severity == Severity::Info) == informs);
+            wanted.map(|group| FindingView::new(results, group)).collect()
         };
-        let shown = results.findings.iter().take(most_findings);
-        let (remarks, findings): (Vec<_>, Vec<_>) = shown.partition(|finding| finding.severity == Severity::Info);
-        let problems = problems(results);
-        let all_clear = if results.gates.is_empty() { "No problem found".into() } else { gate_tally(results) };
+        let tally = (!results.gates.is_empty()).then(|| gate_tally(results));
+        let all_passed = results.gates.iter().all(|gate| gate.status == GateStatus::Passed);
+        let (tone, verdict, gate_tally) = match (problems(results).into_iter().next(), tally) {
+            (None, tally) => ("good", tally.unwrap_or("No problem found".into()), None),
+            (Some(("warning", problem)), Some(tally)) if all_passed => ("warning", format!("{tally}; {problem}"), None),
+            (Some((tone, problem)), tally) => (tone, problem, tally.filter(|_| failed().count() < results.gates.len())),
+        };
         Self {
-            verdict: problems.first().map_or(all_clear, |(_, problem)| problem.clone()),
-            tone: problems.first().map_or("good", |(tone, _)| tone),
-            gate_tally: if results.gates.is_empty() { String::new() } else { gate_tally(results) },
+            verdict,
+            tone,
+            gate_tally,
             failed_gates: failed().take(most_gates).map(|gate| prose(&gate.message)).collect(),
             more_failed_gates: failed().count().saturating_sub(most_gates),
-            findings: findings.into_iter().map(view).collect(),
-            remarks: remarks.into_iter().map(view).collect(),
-            more_findings: results.findings.len().saturating_sub(most_findings),
+            findings: views(false),
+            remarks: views(true),
+            more_findings: groups.len().saturating_sub(most_findings),
         }
     }
 }
@@ -71,7 +59,8 @@ impl Checks {
 /// Tone and text, the worst first.
 fn problems(results: &Results) -> Vec<(&'static str, String)> {
     let gates = |status| results.gates.iter().filter(|gate| gate.status == status).count();
-    let findings = |severity| results.findings.iter().filter(|finding| finding.severity == severity).count();
+    let groups = FindingGroup::all(&results.findings);
+    let findings = |severity| groups.iter().filter(|group| group.first.severity == severity).count();
     let refused = results.findings.iter().filter(|finding| finding.code == Code::FileRefused).count();
     let models = results.datasets.iter().flat_map(|dataset| &dataset.models);
     let earlier = models.filter_map(|model| model.measured.comparison(ComparisonKind::Against));
@@ -95,7 +84,8 @@ pub(super) fn answer(results: &Results) -> Answer {
     let (tone, answer) = problems.next().unwrap_or(("good", "Nothing found".into()));
     let mut details: Vec<String> = problems.map(|(_, problem)| problem).collect();
     let passed = results.gates.iter().filter(|gate| gate.status == GateStatus::Passed).count();
-    let notes = results.findings.iter().filter(|finding| finding.severity == Severity::Info).count();
+    let notes =
+        FindingGroup::all(&results.findings).iter().filter(|group| group.first.severity == Severity::Info).count();
     details.extend((passed > 0).then(|| format!("{} passed", counted(passed as u64, "gate"))));
     details.extend((notes > 0).then(|| counted(notes as u64, "note")));
     if details.is_empty() {
@@ -111,11 +101,12 @@ pub(in crate::report) fn gate_tally(results: &Results) -> String {
         .map(|status| (results.gates.iter().filter(|gate| gate.status == status).count() as u64, key_of(&status)));
     match counts.iter().find(|(count, _)| *count == total) {
         Some((1, status)) => format!("1 gate {status}"),
+        Some((2, status)) => format!("Both gates {status}"),
         Some((_, status)) => format!("All {} {status}", counted(total, "gate")),
         None => {
             let present = counts.iter().filter(|(count, _)| *count > 0);
             let parts: Vec<_> = present.map(|(count, status)| format!("{} {status}", thousands(*count))).collect();
-            format!("Of {}, {}", counted(total, "gate"), crate::text::list(parts, 3))
+            format!("Of {}, {}", counted(total, "gate"), list(parts, 3))
         }
     }
 }

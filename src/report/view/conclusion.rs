@@ -79,6 +79,7 @@ impl Conclusion {
             let rivals = match behind.len() {
                 1 => names(&behind),
                 count if count + 1 < scope.dataset.models.len() => format!("the {count} other ranked models"),
+                2 => "both other models".into(),
                 count => format!("all {}", counted(count as u64, "other model")),
             };
             let detail = format!("Paired tests at {} confidence", scope.level());

@@ -12,10 +12,11 @@ const PAIRS: usize = 10;
 pub(super) fn blocks(scope: &Scope) -> Vec<Block> {
     let tables: Vec<Block> =
         scope.charted.iter().filter_map(|&at| confusion_table(scope, at)).map(Block::Table).collect();
+    let blocks = |tables| vec![Block::Row(tables), Block::Note("Percentages are of the true class.".into())];
     match tables.is_empty() {
         true => tables,
-        false if scope.dataset.classes.len() > CLASSES => vec![Block::Row(tables)],
-        false => vec![Block::panel("The matrices as tables", vec![Block::Row(tables)])],
+        false if scope.dataset.classes.len() > CLASSES => blocks(tables),
+        false => vec![Block::panel("The matrices as tables", blocks(tables))],
     }
 }
 

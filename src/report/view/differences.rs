@@ -17,8 +17,9 @@ pub(super) fn blocks(scope: &Scope) -> Vec<Block> {
         let others = table(scope, String::new(), kind, &scope.charted, &scope.metrics()[1..]);
         blocks.extend(others.map(|table| Block::panel(format!("Other metrics against {reference}"), vec![table])));
     }
-    // Where the leader is the baseline, this would repeat the table above with the same numbers.
-    if scope.dataset.leader().is_some_and(|leader| !scope.is_baseline(leader)) {
+    // Where the baseline leads or has one rival, this would repeat the table above.
+    let mut models = scope.dataset.models.iter().take(if scope.dataset.models.len() == 2 { 2 } else { 1 });
+    if !models.any(|model| scope.is_baseline(model)) {
         let caption = format!("Difference in {} from the leader", metric_phrase(primary));
         blocks.extend(table(scope, caption, ComparisonKind::Leader, &scope.charted, &[primary]));
     }

@@ -97,6 +97,7 @@ pub(in crate::report) fn facts(scope: &Scope) -> Vec<String> {
         Task::Multilabel => format!("multilabel with {}", counted(classes, "label")),
     });
     facts.extend(dataset.positive_label.as_ref().map(|label| format!("positive class {}", name(label))));
+    facts.extend(dataset.beta.map(|beta| format!("F-beta with β = {beta}")));
     let folds = dataset.models.iter().map(|model| model.folds.len()).max().unwrap_or(0);
     facts.extend((folds > 0).then(|| format!("pooled over {}", counted(folds as u64, "fold"))));
     if dataset.models.len() > 1 || scope.reference.is_some() {

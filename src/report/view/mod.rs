@@ -7,6 +7,7 @@ mod classes;
 mod conclusion;
 mod confusion;
 mod differences;
+mod findings;
 mod folds;
 mod leaderboard;
 mod models;
@@ -22,12 +23,14 @@ pub(super) use block::{Block, Figure};
 pub(super) use checks::{Checks, gate_rule, gate_tally, gates_by_urgency};
 pub(super) use conclusion::{Conclusion, change_since_earlier, roster_changes};
 pub(super) use confusion::confusion_table;
+pub(crate) use findings::FindingGroup;
 pub(super) use leaderboard::{compact_leaderboard, facts, leaderboard, majority};
 pub(super) use scope::Scope;
 pub(super) use table::{Cell, Table};
 
 use std::collections::HashSet;
 
+use chrono::Timelike;
 use serde::Serialize;
 
 use super::glossary::Entry;
@@ -87,9 +90,11 @@ impl Page {
             generated_at: results.generated_at.clone(),
             tool_version: results.tool_version.clone(),
             conclusion: sentence,
-            date: chrono::DateTime::parse_from_rfc3339(&results.generated_at)
-                .map_or_else(|_| results.generated_at.clone(), |time| format!("{} UTC", time.naive_utc())),
-            size: size.join(" on "),
+            date: chrono::DateTime::parse_from_rfc3339(&results.generated_at).map_or_else(
+                |_| results.generated_at.clone(),
+                |time| format!("{} {:02}:{:02} UTC", time.date_naive(), time.hour(), time.minute()),
+            ),
+            size: size[..scopes.len().clamp(1, 2)].join(" on "),
             since_earlier: change_since_earlier(results).into_iter().chain(roster_changes(results)).collect(),
             answers: vec![which, certainty, checks::answer(results)],
             checks: Checks::new(results, CHECKS, CHECKS),

@@ -82,7 +82,9 @@ fn per_class(scope: &Scope, model: &Model) -> Table {
         cells.extend(keys.iter().map(|&key| table.estimate(key, result.measured.metrics.get(key))));
         table.push(cells);
     }
-    table.notes.push("FP are false alarms (type I errors) and FN are misses (type II errors).".into());
+    table.notes.push(
+        "FP are false alarms (type I errors) and FN are misses (type II errors). Percentages are of all rows.".into(),
+    );
     table.notes.extend(scope.mass_note());
     table.note_cap(table.rows.len(), model.per_class.len(), "classes, those with the lowest F1", "metrics.json");
     table

@@ -37,7 +37,6 @@ struct Section {
 enum Place {
     Leaderboard,
     Trend,
-    Differences,
     Classes,
     Curves,
     Confusion,
@@ -51,9 +50,8 @@ enum Place {
 
 fn place(kind: PlotKind) -> Place {
     match kind {
-        PlotKind::Metrics => Place::Leaderboard,
+        PlotKind::Metrics | PlotKind::Deltas => Place::Leaderboard,
         PlotKind::Trend => Place::Trend,
-        PlotKind::Deltas => Place::Differences,
         PlotKind::Roc | PlotKind::PrecisionRecall | PlotKind::Gain => Place::Curves,
         PlotKind::Confusion => Place::Confusion,
         PlotKind::Thresholds => Place::Thresholds,
@@ -121,24 +119,27 @@ fn contents(scope: &Scope, gallery: &Gallery) -> Vec<(&'static str, Vec<Block>)>
     };
     vec![
         ("Recent trend", charts(Place::Trend)),
-        ("Differences", section(DIFFERENCES, vec![charts(Place::Differences), differences::blocks(scope)])),
+        ("Differences", section(DIFFERENCES, vec![differences::blocks(scope)])),
         ("What changed", changes::blocks(scope)),
         ("Classes", section("", vec![classes::blocks(scope), charts(Place::Classes)])),
         ("Curves", section(curves, vec![charts(Place::Curves)])),
         ("Confusion matrices", section("", vec![charts(Place::Confusion), confusion::blocks(scope)])),
         ("Thresholds", section("", vec![thresholds::blocks(scope), charts(Place::Thresholds)])),
-        ("Calibration", section(CALIBRATION, vec![charts(Place::Calibration), thresholds::calibration(scope)])),
+        (
+            "Calibration",
+            section(CALIBRATION, vec![Block::row([charts(Place::Calibration), thresholds::calibration(scope)])]),
+        ),
         ("Slices", section(SLICES, vec![charts(Place::Slices), slices::blocks(scope)])),
         ("Folds", section("", vec![folds::blocks(scope), charts(Place::Folds)])),
         ("Models", models::blocks(scope, model_charts)),
     ]
 }
 
-const DIFFERENCES: &str = "Two models are tested on the same rows, so a difference can be significant even where \
-    their own intervals overlap. Unclear does not mean equal: this test set is too small to say.";
+const DIFFERENCES: &str = "A paired test compares two models on the same rows, so a difference can be significant \
+    even where their own intervals overlap. Unclear does not mean equal: the data cannot say which is better.";
 const BINARY_CURVES: &str = "These show how well the scores rank rows, whatever the threshold. Gain and lift answer \
     \"whom do we call first?\": take the highest scores and see how many of the positives they hold.";
 const CALIBRATION: &str = "A calibrated model is right about 80% of the time when it says 0.8: its line follows the \
-    diagonal. Below the diagonal, its probabilities are too high.";
+    diagonal.";
 const SLICES: &str = "Each model's metrics on parts of the test set, worst first. A verdict here is corrected for the \
     number of slices.";

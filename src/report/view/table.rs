@@ -22,6 +22,8 @@ pub(in crate::report) struct Table {
     /// Some cells hold a count and its share.
     pub has_shares: bool,
     pub sortable: bool,
+    /// It would be hard to read if stretched across the page.
+    pub narrow: bool,
     #[serde(skip)]
     decimals: Decimals,
     #[serde(skip)]
@@ -151,6 +153,7 @@ impl Table {
             footnotes: Vec::new(),
             has_shares: false,
             sortable: true,
+            narrow: false,
             decimals,
             confidence,
             methods: IndexMap::new(),
@@ -203,7 +206,7 @@ impl Table {
                 Cell { value: Some(*value), ..Cell::text(self.decimals.value(*value)) }
             }
             Some(Estimate { reason, .. }) => self.dash(reason.as_deref().map(|reason| format!("Undefined: {reason}"))),
-            None => self.dash(Some("Not measured: the model's file lacks what this needs".into())),
+            None => self.dash(Some("Not measured: this model lacks the scores or the class that it needs".into())),
         }
     }
 
@@ -276,9 +279,12 @@ impl Table {
 
     pub fn finish(mut self) -> Self {
         let level = number::level(self.confidence);
-        let each = self.methods.iter().map(|(method, keys)| match self.methods.len() {
+        // The commonest method goes last, where it can stand for all that are left.
+        self.methods.sort_by(|_, left, _, right| left.len().cmp(&right.len()));
+        let each = self.methods.iter().enumerate().map(|(place, (method, keys))| match self.methods.len() {
             1 => method.title().to_owned(),
-            _ => format!("{} for {}", method.title(), list(keys.iter().map(|key| metric_phrase(key)), 4)),
+            count if place + 1 == count && keys.len() > 3 => format!("{} for the rest", method.title()),
+            _ => format!("{} for {}", method.title(), list(keys.iter().map(|key| metric_phrase(key)), 12)),
         });
         if !self.methods.is_empty() {
             self.notes.push(format!("Ranges are {level} intervals: {}.", each.collect::<Vec<_>>().join("; ")));
@@ -287,6 +293,7 @@ impl Table {
             self.notes.push(format!("≈ marks a rough interval: with so few rows it may cover less than {level}."));
         }
         self.has_shares = self.rows.iter().flat_map(|row| &row.cells).any(|cell| !cell.share.is_empty());
+        self.narrow = self.columns.len() <= 5 && self.rows.iter().flat_map(|row| &row.cells).all(|cell| !cell.long);
         self.sortable &= self.rows.len() > 2;
         self
     }

@@ -36,7 +36,7 @@ pub(super) fn blocks(scope: &Scope) -> Vec<Block> {
         return Vec::new();
     }
     table.notes.push("A row is called positive when the positive class's score is at least the threshold.".into());
-    table.notes.extend(scope.mass_note());
+    explain(scope, &mut table);
     table.note_cap(scope.charted.len(), scope.dataset.models.len(), "models", "metrics.json");
     vec![Block::Caution(FLATTERY.into()), table.into()]
 }
@@ -49,7 +49,17 @@ pub(super) fn sweep(scope: &Scope, model: &Model) -> Option<Block> {
     for point in points.iter().step_by((points.len() / STEPS).max(1)) {
         table.push(cells(scope, point, has_cost));
     }
+    explain(scope, &mut table);
     Some(table.into())
+}
+
+fn explain(scope: &Scope, table: &mut Table) {
+    let is_bare_dash = |cell: &Cell| cell.text == number::DASH && cell.mark.is_none();
+    if table.rows.iter().flat_map(|row| &row.cells).any(is_bare_dash) {
+        table.notes.push("A dash is a ratio of no rows, such as precision where none is called positive.".into());
+    }
+    table.notes.push("Percentages are of all rows.".into());
+    table.notes.extend(scope.mass_note());
 }
 
 fn columns(table: Table, has_cost: bool) -> Table {
