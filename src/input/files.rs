@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use indexmap::IndexSet;
 
-use super::formats::{self, Head, IsKnown, Reader, Unreadable};
+use super::formats::{self, Head, IsKnown, NO_ROWS, Reader, Unreadable, is_part};
 use super::table::{Builder, Column, Extent, Slot, Table, Want, column_name};
 use super::{SourceFile, limits};
 use crate::config::Dialect;
@@ -14,7 +14,6 @@ use crate::text;
 
 /// The rows looked at where names alone do not settle what a column is.
 const SAMPLE_ROWS: usize = 200;
-pub(super) const NO_ROWS: &str = "the table has no rows. Did the run that wrote it finish?";
 
 struct Opened {
     file: SourceFile,
@@ -38,16 +37,8 @@ pub(super) struct Unopened {
 
 impl From<Unopened> for Error {
     fn from(Unopened { shown, why }: Unopened) -> Self {
-        match why {
-            Unreadable::Empty => Self::new(format!("{shown}: {NO_ROWS}")),
-            Unreadable::NotTable(cause) | Unreadable::Broken(cause) => Self::new(format!("{shown}: {cause}")),
-        }
+        Self::new(format!("{shown}: {}", why.cause()))
     }
-}
-
-/// Spark writes a file for a partition with no rows too.
-pub(super) fn may_be_empty(file: &SourceFile) -> bool {
-    file.path.file_name().is_some_and(|name| super::scan::is_part(&name.to_string_lossy()))
 }
 
 impl Files {
@@ -56,7 +47,7 @@ impl Files {
         for file in files {
             let (mut head, reader) = match formats::open(&file.path, dialect, is_known) {
                 Ok(found) => found,
-                Err(Unreadable::Empty) if may_be_empty(file) => continue,
+                Err(Unreadable::Empty) if is_part(&file.path) => continue,
                 Err(why) => return Err(Unopened { shown: file.shown.clone(), why }),
             };
             let own_columns = head.names.len();
@@ -120,7 +111,7 @@ impl Files {
         let mut extents = Vec::new();
         for opened in &self.opened {
             let extent = self.append(opened, &columns, &mut builders, None)?;
-            if extent.rows == 0 && !may_be_empty(&opened.file) {
+            if extent.rows == 0 && !is_part(&opened.file.path) {
                 bail!("{}: {NO_ROWS}", opened.file.shown);
             }
             extents.push((opened.file.shown.clone(), extent));

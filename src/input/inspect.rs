@@ -1,7 +1,7 @@
 //! What the start of a file says about it.
 
-use super::files::{Files, NO_ROWS, Unopened, may_be_empty};
-use super::formats::{self, Unreadable};
+use super::files::{Files, Unopened};
+use super::formats::{self, NO_ROWS, Unreadable, is_part};
 use super::roles::{self, Layout, Question, Source};
 use super::table::cells;
 use super::{Inspection, SourceFile};
@@ -21,7 +21,7 @@ pub(crate) fn inspect(file: &SourceFile, reading: &Reading) -> Inspection {
     {
         Ok(files) => files,
         Err(Unopened { why: Unreadable::NotTable(cause), .. }) => return unrelated(&cause),
-        Err(Unopened { why: Unreadable::Empty, .. }) if may_be_empty(file) => {
+        Err(Unopened { why: Unreadable::Empty, .. }) if is_part(&file.path) => {
             return Inspection::Predictions { members: reading.models.keys().cloned().collect() };
         }
         Err(Unopened { why: Unreadable::Empty, .. })
@@ -38,7 +38,7 @@ pub(crate) fn inspect(file: &SourceFile, reading: &Reading) -> Inspection {
     let question = Question { files: &files, truth_file: truth_file.as_ref(), reading, member: None, slices: &[] };
     match question.layout() {
         Ok(layout) if is_prose(&question, &layout) => unrelated("its lines are not labels"),
-        Ok(layout) if !may_be_empty(file) && !has_rows(&files, &layout) => {
+        Ok(layout) if !is_part(&file.path) && !has_rows(&files, &layout) => {
             refused(Error::new(format!("{}: {NO_ROWS}", file.shown)))
         }
         Ok(layout) => Inspection::Predictions { members: layout.members },

@@ -50,9 +50,7 @@ pub(super) fn open(
     if let Some(fault) = fault {
         return Err(Unreadable::NotTable(format!("line 1: {fault}")));
     }
-    if header.names.is_empty() {
-        return Err(Unreadable::Empty);
-    }
+
     let format = match delimiter {
         _ if header.names.len() == 1 => "text".to_owned(),
         b',' => "CSV".to_owned(),

@@ -2,8 +2,18 @@
 
 mod delimited;
 mod dialect;
+mod excel;
+mod json;
+mod json_lines;
+mod json_values;
+mod json_walk;
+mod numpy;
+mod parquet;
+mod parquet_leaf;
 mod records;
+mod spark;
 mod stream;
+mod values;
 
 use std::path::Path;
 
@@ -12,6 +22,8 @@ use super::limits;
 use super::table::cells::Cause;
 use super::table::{Extent, Slot};
 use crate::config::Dialect;
+
+pub(super) const NO_ROWS: &str = "the table has no rows. Did the run that wrote it finish?";
 
 /// Whether a text is a column name that means something. It tells a header from a title.
 pub(super) type IsKnown<'a> = &'a dyn Fn(&str) -> bool;
@@ -39,6 +51,15 @@ pub(super) enum Unreadable {
     NotTable(Cause),
     /// It may well have been a table.
     Broken(Cause),
+}
+
+impl Unreadable {
+    pub fn cause(self) -> Cause {
+        match self {
+            Self::Empty => NO_ROWS.to_owned(),
+            Self::NotTable(cause) | Self::Broken(cause) => cause,
+        }
+    }
 }
 
 impl From<std::io::Error> for Unreadable {
@@ -112,6 +133,16 @@ pub(super) fn is_plain_text(path: &Path) -> bool {
     matches!(format_of(path).0, None | Some(Format::PlainText))
 }
 
+/// Whether Spark wrote this as one of several, in which case it may have no rows.
+pub(super) fn is_part(path: &Path) -> bool {
+    path.file_name().is_some_and(|name| super::scan::is_part(&name.to_string_lossy()))
+}
+
+/// The libraries for binary formats assert on some damaged files. That must not cost the other models their report.
+fn guarded<T>(decode: impl FnOnce() -> T) -> Result<T, Cause> {
+    std::panic::catch_unwind(std::panic::AssertUnwindSafe(decode)).map_err(|_| "the file is damaged".to_owned())
+}
+
 /// Reads the start of a file. One with an unknown extension is taken for text.
 pub(super) fn open(path: &Path, dialect: &Dialect, is_known: IsKnown) -> Result<(Head, Box<dyn Reader>), Unreadable> {
     fn boxed<R: Reader + 'static>((head, reader): (Head, R)) -> (Head, Box<dyn Reader>) {
@@ -130,8 +161,18 @@ pub(super) fn open(path: &Path, dialect: &Dialect, is_known: IsKnown) -> Result<
     let (head, reader) = match format.unwrap_or(Format::PlainText) {
         Format::Delimited => delimited::open(text, dialect, false, is_known).map(boxed),
         Format::PlainText => delimited::open(text, dialect, true, is_known).map(boxed),
-        _ => Err(Unreadable::NotTable("this format cannot be read".to_owned())),
+        Format::Json if !is_part(path) && !json_lines::has_several(&text) => json::open(text, is_known).map(boxed),
+        Format::Json | Format::JsonLines => json_lines::open(text).map(boxed),
+        // pandas' manual names a Parquet file with gzip inside it `.parquet.gzip`.
+        Format::Parquet => guarded(|| parquet::open(path)).map_err(Unreadable::Broken)?.map(boxed),
+        _ if compression.is_some() => Err(Unreadable::NotTable("only text formats can be read compressed".to_owned())),
+        Format::Npy => guarded(|| numpy::open_npy(path)).map_err(Unreadable::Broken)?.map(boxed),
+        Format::Npz => guarded(|| numpy::open_npz(path)).map_err(Unreadable::Broken)?.map(boxed),
+        Format::Excel => guarded(|| excel::open(path, dialect, is_known)).map_err(Unreadable::Broken)?.map(boxed),
     }?;
+    if head.names.is_empty() {
+        return Err(Unreadable::Empty);
+    }
     if head.names.len() > limits::COLUMNS {
         return Err(Unreadable::NotTable(limits::TOO_MANY_COLUMNS.to_owned()));
     }

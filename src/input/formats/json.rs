@@ -1,0 +1,222 @@
+//! JSON documents: records, an object of columns, or pandas' split form.
+
+use indexmap::IndexSet;
+use serde_json::Value;
+
+use super::json_values::{self, UNNAMED};
+use super::json_walk::{Item, Next, walk};
+use super::stream::TextFile;
+use super::{Head, IsKnown, Reader, Unreadable};
+use crate::data::TextIds;
+use crate::input::limits;
+use crate::input::table::cells::Cause;
+use crate::input::table::{Extent, Slot, column_name, in_cell};
+
+/// The records whose members name the columns.
+pub(super) const NAMING_ROWS: usize = 100;
+/// pandas' index, as in its CSV files.
+const INDEX: &str = "";
+
+enum Shape {
+    /// An array of records: the document, or this member of it.
+    Records(Option<String>),
+    /// `{"columns": […], "index": […], "data": [[…]]}`
+    Split,
+    /// Each member is an array or, from pandas, an object keyed by the index.
+    Columns,
+}
+
+pub(super) struct Json {
+    file: TextFile,
+    shape: Shape,
+    names: Vec<String>,
+}
+
+/// A fault after the first names is left for reading in full to report, if they are those of predictions.
+pub(super) fn head_of(
+    names: Vec<String>,
+    format: &str,
+    walked: Result<(), Cause>,
+    is_empty: bool,
+) -> Result<Head, Unreadable> {
+    match walked {
+        _ if !names.is_empty() => {
+            Ok(Head { named: names != [UNNAMED], names, decimal_comma: false, format: format.to_owned() })
+        }
+        Err(cause) => Err(Unreadable::NotTable(cause)),
+        Ok(()) if is_empty => Err(Unreadable::Empty),
+        Ok(()) => Err(Unreadable::NotTable("the JSON holds no rows or columns".to_owned())),
+    }
+}
+
+/// What the members seen so far say about a document's shape.
+#[derive(Default)]
+struct Survey {
+    records: Option<Option<String>>,
+    record_names: IndexSet<String>,
+    members: IndexSet<String>,
+    split_names: Vec<String>,
+    is_keyed: bool,
+    is_empty: bool,
+}
+
+impl Survey {
+    fn is_split(&self) -> bool {
+        !self.split_names.is_empty() && self.members.contains("data")
+    }
+
+    fn visit(&mut self, Item { member, index, key, value }: Item, is_known: IsKnown) -> Next {
+        match (member, value) {
+            _ if self.records.as_ref().is_some_and(|records| records.as_deref() != member) => return Next::Stop,
+            (None, None) => self.is_empty = true,
+            (Some(_), Some(Value::Object(_))) if key.is_some() => return Next::Member,
+            (None, Some(record)) | (_, Some(record @ Value::Object(_))) => {
+                let mut names = IndexSet::new();
+                json_values::add_names(&record, &mut names);
+                if member.is_none_or(|member| member == "data")
+                    || self.records.is_some()
+                    || names.iter().any(|name| is_known(name))
+                {
+                    self.records = Some(member.map(str::to_owned));
+                    self.record_names.extend(names);
+                }
+                // Other records may be a short log beside the columns, or annotations by the million.
+                let enough = if self.records.is_some() { NAMING_ROWS } else { 100 * NAMING_ROWS };
+                return if index < enough && self.record_names.len() <= limits::COLUMNS {
+                    Next::Item
+                } else {
+                    Next::Stop
+                };
+            }
+            (Some("columns"), Some(name)) if key.is_none() && index <= limits::COLUMNS => {
+                self.split_names.push(name.as_str().map_or_else(|| name.to_string(), str::to_owned));
+                return Next::Item;
+            }
+            (Some(member), _) => {
+                self.is_keyed |= key.is_some();
+                self.members.insert(member.to_owned());
+            }
+        }
+        if self.is_split() { Next::Stop } else { Next::Member }
+    }
+}
+
+pub(super) fn open(file: TextFile, is_known: IsKnown) -> Result<(Head, Json), Unreadable> {
+    let mut survey = Survey::default();
+    let (walked, _) = file.read(false, |text| walk(text, &mut |item| Ok(survey.visit(item, is_known))))?;
+    let index = |present: bool| present.then(|| INDEX.to_owned()).into_iter();
+    let (shape, names) = match survey.records.take() {
+        Some(member) => (Shape::Records(member), survey.record_names.into_iter().collect()),
+        None if survey.is_split() => {
+            (Shape::Split, index(survey.members.contains("index")).chain(survey.split_names).collect())
+        }
+        None => (Shape::Columns, index(survey.is_keyed).chain(survey.members).collect()),
+    };
+    let head = head_of(names, "JSON", walked, survey.is_empty)?;
+    Ok((head.clone(), Json { file, shape, names: head.names }))
+}
+
+/// The slots of one reading, and how many cells each has taken.
+struct Filling<'a> {
+    json: &'a Json,
+    slots: &'a mut [Slot],
+    lengths: Vec<usize>,
+    limit: usize,
+    /// The keys of the first keyed column that was read, and its name.
+    keys: Option<(String, TextIds)>,
+}
+
+impl Filling<'_> {
+    /// Offers a cell to each slot. False if none took one.
+    fn push<'v>(&mut self, row: usize, cell: impl Fn(usize, &str) -> Option<&'v Value>) -> Result<bool, Cause> {
+        let (names, mut taken) = (&self.json.names, false);
+        for (Slot { column, builder }, length) in self.slots.iter_mut().zip(&mut self.lengths) {
+            if let Some(value) = cell(*column, &names[*column]) {
+                json_values::push(builder, value)
+                    .map_err(|cause| in_cell(&format!("row {}", row + 1), names, *column, cause))?;
+                (*length, taken) = (*length + 1, true);
+            }
+        }
+        Ok(taken)
+    }
+
+    fn visit(&mut self, Item { member, index, key, value }: Item) -> Result<Next, Cause> {
+        let Some(value) = value else { return Ok(Next::Member) };
+        let names = &self.json.names;
+        let has_index = names[0] == INDEX;
+        let taken = match (&self.json.shape, member) {
+            (Shape::Records(holder), _) if holder.as_deref() == member => {
+                self.push(index, |_, name| Some(json_values::field(&value, name)))?
+            }
+            (Shape::Split, Some("index")) => {
+                self.push(index, |column, _| (has_index && column == 0).then_some(&value))?
+            }
+            (Shape::Split, Some("data")) => {
+                let skipped = usize::from(has_index);
+                let Some(row) = value.as_array().filter(|row| row.len() + skipped == names.len()) else {
+                    return Err(format!("row {}: it does not have a cell for each of `columns`", index + 1));
+                };
+                self.push(index, |column, _| row.get(column.checked_sub(skipped)?))?
+            }
+            (Shape::Columns, Some(member)) => {
+                let taken = self.push(index, |_, name| (name == member).then_some(&value))?;
+                if let Some(key) = key.filter(|_| taken) {
+                    self.check_key(member, index, &key)?;
+                }
+                taken
+            }
+            _ => false,
+        };
+        Ok(match () {
+            _ if self.lengths.iter().all(|&length| length >= self.limit) => Next::Stop,
+            _ if taken && index + 1 < self.limit => Next::Item,
+            _ => Next::Member,
+        })
+    }
+
+    fn check_key(&mut self, member: &str, row: usize, key: &str) -> Result<(), Cause> {
+        let (first, keys) = self.keys.get_or_insert_with(|| (member.to_owned(), TextIds::default()));
+        if first == member {
+            keys.push(key);
+        } else if row >= keys.iter().len() || keys.get(row) != key {
+            let [first, member] = [first.as_str(), member].map(crate::text::name);
+            return Err(format!("row {}: the columns {first} and {member} have different keys", row + 1));
+        }
+        Ok(())
+    }
+
+    fn finish(mut self) -> Result<usize, Cause> {
+        let (names, rows) = (&self.json.names, self.lengths.iter().copied().max().unwrap_or(0));
+        if matches!(self.json.shape, Shape::Columns) && names[0] == INDEX {
+            let keys = self.keys.take().map(|(_, keys)| keys);
+            for row in 0..keys.as_ref().map_or(rows, |keys| keys.iter().len()) {
+                let key = keys.as_ref().map_or(Value::from(row), |keys| keys.get(row).into());
+                self.push(row, |column, _| (column == 0).then_some(&key))?;
+            }
+        }
+        match self.lengths.iter().position(|&length| length != rows) {
+            None => Ok(rows),
+            Some(at) => Err(format!(
+                "the column {} has {} values, and another has {rows}",
+                column_name(names, self.slots[at].column),
+                self.lengths[at]
+            )),
+        }
+    }
+}
+
+impl Reader for Json {
+    fn load(&self, slots: &mut [Slot], sample: Option<usize>) -> Result<Extent, Cause> {
+        let mut filling = Filling {
+            json: self,
+            lengths: vec![0; slots.len()],
+            slots,
+            limit: sample.unwrap_or(usize::MAX),
+            keys: None,
+        };
+        let read = self.file.read(sample.is_none(), |text| walk(text, &mut |item| filling.visit(item)));
+        let (walked, sha256) = read.map_err(|cause| cause.to_string())?;
+        walked?;
+        Ok(Extent { rows: filling.finish()?, sha256, ..Extent::default() })
+    }
+}
