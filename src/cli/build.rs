@@ -80,7 +80,8 @@ pub(super) fn run(args: Args) -> Result<Status> {
     } else {
         let page = plan.output.join("index.html");
         let written = if page.exists() { &page } else { &plan.output };
-        console::status(&format!("Report: {}", paths::shown(written, ".".as_ref())));
+        let shown = if written.is_absolute() { paths::slashed(written) } else { paths::shown(written, ".".as_ref()) };
+        console::status(&format!("Report: {}", shown));
     }
     super::comment::tell_github_actions(&results, &plan.output);
     Ok(status(&results))

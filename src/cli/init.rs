@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use super::{Status, console};
 use crate::config::{self, DEFAULT_CONFIG, Overrides};
-use crate::data::{Task, conventional_positive};
+use crate::data::Task;
 use crate::error::{InFile, Result, bail};
 use crate::paths;
 use crate::pipeline::survey::{Survey, survey};
@@ -90,14 +90,8 @@ fn starter(targets: &[PathBuf], survey: &Survey) -> String {
     }
     lines.push(remark("To name columns yourself: columns: {id: ..., truth: ..., predicted: ..., score: ...}\n"));
 
-    let binary = survey.models().find(|model| model.task == Task::Binary);
-    if let Some([one, other, ..]) = binary.map(|model| &model.classes[..]) {
-        let positive = if conventional_positive([one, other]) == Some(0) { one } else { other };
-        lines.push(remark(&format!(
-            "The class that precision and recall are about: {} or {}.",
-            name(one),
-            name(other)
-        )));
+    if let Some((positive, classes)) = survey.models().find_map(|it| Some((it.positive_label.as_ref()?, &it.classes))) {
+        lines.push(remark(&format!("Of {}, the class that precision and recall are about.", list(classes, 3))));
         lines.push(format!("# positive_label: {}", quoted(positive)));
     }
     let is_binary = survey.models().all(|model| model.task == Task::Binary);

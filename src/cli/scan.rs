@@ -58,7 +58,9 @@ pub(super) fn run(args: Args) -> Result<Status> {
 fn model(seen: &SeenModel) -> String {
     let mut text = line(1, &format!("Model {}", seen.name));
     text.extend(seen.files.iter().map(|file| line(2, &format!("file: {file}"))));
-    text += &line(2, &format!("{}, {}: {}", counted(seen.rows, "row"), key_of(&seen.task), list(&seen.classes, 10)));
+    let positive = seen.positive_label.as_ref().map(|class| format!("; positive: {class}")).unwrap_or_default();
+    let (rows, classes) = (counted(seen.rows, "row"), list(&seen.classes, 10));
+    text += &line(2, &format!("{rows}, {}: {classes}{positive}", key_of(&seen.task)));
     text.extend(seen.read_as.iter().map(|fact| line(2, fact)));
     text
 }

@@ -5,7 +5,7 @@ use super::document::Spot;
 use super::written::{self, AnalysisKeys};
 use super::{Analysis, Costs, OperatingGoal};
 use crate::data::canonical_label;
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::metrics::{self, Metric};
 use crate::text::name;
 
@@ -26,14 +26,13 @@ pub(super) fn apply(keys: AnalysisKeys, at: Spot, analysis: &mut Analysis) -> Re
 }
 
 /// Makes sure that the metrics which an entry shows are measured. `levels` are the entry and the top of the config.
-pub(super) fn complete(analysis: &mut Analysis, levels: [Spot; 2]) -> Result<()> {
+pub(super) fn complete(analysis: &mut Analysis, levels: &[Spot]) -> Result<()> {
     let primary = analysis.primary_metric.iter().map(|key| ("primary_metric", key));
     let shown = primary.chain(analysis.metrics.iter().flatten().map(|key| ("metrics", key)));
     let shown: Vec<_> = shown.filter_map(|(setting, key)| Some((setting, metrics::find(key)?))).collect();
     for (setting, metric) in shown {
         if let Some(cause) = lacks_setting(metric, analysis) {
-            let level = if levels[0].has(setting) { levels[0] } else { levels[1] };
-            return Err(level.key(setting).error(cause));
+            return Err(Spot::nearest(levels, setting).error(cause));
         }
         add_top_k(metric, analysis);
     }
@@ -64,13 +63,13 @@ pub(super) fn metric(typed: &str, at: Spot) -> Result<Metric> {
     }
 }
 
-pub(crate) fn unknown_metric(typed: &str) -> Error {
+fn unknown_metric(typed: &str) -> String {
     let keys: Vec<String> = metrics::all().map(|metric| metric.key().replace("top_k", "top_5")).collect();
     let guess = match nearest(typed, keys.iter().map(String::as_str)) {
         Some((key, true)) => format!("; did you mean `{key}`?"),
         _ => ".".into(),
     };
-    Error::new(format!("unknown metric `{}`{guess} `clfreport metrics` lists them all", name(typed)))
+    format!("unknown metric `{}`{guess} `clfreport metrics` lists them all", name(typed))
 }
 
 pub(super) fn each<T, U>(items: &[T], at: Spot, convert: impl Fn(&T, Spot) -> Result<U>) -> Result<Vec<U>> {

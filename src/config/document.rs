@@ -82,8 +82,10 @@ impl<'a> Spot<'a> {
         map.get(key).map_or(self, |(place, node)| Self { node, place: *place, ..self })
     }
 
-    pub fn has(self, key: &str) -> bool {
-        matches!(&self.node.content, Content::Map(map) if map.contains_key(key))
+    /// The key in the first of the `levels` that has it. There is at least one level.
+    pub fn nearest(levels: &[Self], key: &str) -> Self {
+        let has_key = |level: &&Self| matches!(&level.node.content, Content::Map(map) if map.contains_key(key));
+        levels.iter().find(has_key).unwrap_or(&levels[0]).key(key)
     }
 
     pub fn item(self, index: usize) -> Self {

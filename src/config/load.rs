@@ -66,6 +66,7 @@ pub(crate) fn load_model_notes(path: &Path, base: &Path, inherited: &Reading) ->
     let file: written::ModelFile = document.decode()?;
     let mut reading = inherited.clone();
     reading::apply(file.reading, document.top(), &mut reading)?;
+    reading::check(&reading, &[document.top()])?;
     let name = file.name.map(|name| name.trim().to_owned()).filter(|name| !name.is_empty());
     Ok(ModelNotes { name, description: file.description, params: file.params.unwrap_or_default(), reading })
 }
@@ -95,7 +96,8 @@ fn from_config(path: &Path) -> Result<Plan> {
     for (index, given) in config.experiments.into_iter().enumerate() {
         let at = top.key("experiments").item(index);
         let mut entry = entry(given, at, &shared.reading, &shared.analysis)?;
-        analysis::complete(&mut entry.analysis, [at, top])?;
+        reading::check(&entry.reading, &[at, top])?;
+        analysis::complete(&mut entry.analysis, &[at, top])?;
         entries.push(entry);
     }
     let gates = config.gates.into_iter().flatten().enumerate();

@@ -34,11 +34,20 @@ pub(super) fn apply(keys: ReadingKeys, at: Spot, reading: &mut Reading) -> Resul
     if let Some(truth) = reading.truth.as_mut().filter(|truth| are_positions(&truth.columns) == Some(true)) {
         truth.dialect.header = truth.dialect.header.or(reading.dialect.header);
     }
-    let is_probability = reading.score_kind == Some(ScoreKind::Probability);
-    match reading.threshold.filter(|threshold| is_probability && !(0.0..=1.0).contains(threshold)) {
-        Some(outside) => {
-            Err(at.key("threshold").error(format!("`threshold` is {outside}, but a probability lies within 0 and 1")))
-        }
+    Ok(())
+}
+
+/// Keys that make sense one by one, and not together. `levels` are those that `reading` comes from, nearest first.
+pub(super) fn check(reading: &Reading, levels: &[Spot]) -> Result<()> {
+    let Reading { columns, truth, score_kind, threshold, .. } = reading;
+    if truth.is_none() && columns.truth.is_some() && columns.truth == columns.predicted {
+        let cause = "`truth` and `predicted` are the same column, which would make every row right";
+        return Err(Spot::nearest(levels, "columns").error(cause));
+    }
+    match threshold.filter(|threshold| *score_kind == Some(ScoreKind::Probability) && !(0.0..=1.0).contains(threshold))
+    {
+        Some(outside) => Err(Spot::nearest(levels, "threshold")
+            .error(format!("`threshold` is {outside}, but a probability lies within 0 and 1"))),
         None => Ok(()),
     }
 }
@@ -51,23 +60,20 @@ fn columns(given: written::Columns, at: Spot, mut columns: Columns) -> Result<Co
         1 => (columns.score, columns.scores, columns.confidence) = (None, None, None),
         _ => return Err(at.error("give only one of `score`, `scores` and `confidence`")),
     }
-    given.id.apply(&mut columns.id);
-    given.truth.apply(&mut columns.truth);
+    given.row.id.apply(&mut columns.id);
+    given.row.truth.apply(&mut columns.truth);
     given.predicted.apply(&mut columns.predicted);
     given.score.apply(&mut columns.score);
     given.confidence.apply(&mut columns.confidence);
-    given.weight.apply(&mut columns.weight);
-    given.count.apply(&mut columns.count);
-    given.fold.apply(&mut columns.fold);
+    given.row.weight.apply(&mut columns.weight);
+    given.row.count.apply(&mut columns.count);
+    given.row.fold.apply(&mut columns.fold);
     let scores = given.scores.try_map(|scores| match scores {
         TextOr::Text(column) => Ok(ScoreColumns::Array(column)),
         TextOr::Map(map) if map.is_empty() => Err(at.key("scores").error("`scores` names no column")),
         TextOr::Map(map) => by_class(map, at.key("scores"), |column| column).map(ScoreColumns::ByClass),
     })?;
     scores.apply(&mut columns.scores);
-    if columns.truth.is_some() && columns.truth == columns.predicted {
-        return Err(at.error("`truth` and `predicted` are the same column, which would make every row right"));
-    }
     Ok(columns)
 }
 
@@ -110,7 +116,8 @@ fn truth(given: TextOr<written::Truth>, at: Spot, inherited: &Dialect) -> Result
         TextOr::Text(path) => written::Truth { path, ..Default::default() },
         TextOr::Map(given) => given,
     };
-    let columns = columns(given.columns.unwrap_or_default(), at.key("columns"), Columns::default())?;
+    let named = written::Columns { row: given.columns.unwrap_or_default(), ..Default::default() };
+    let columns = columns(named, at.key("columns"), Columns::default())?;
     let mut own = inherited.clone();
     if are_positions(&columns) == Some(false) {
         own.header = None;

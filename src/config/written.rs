@@ -105,10 +105,8 @@ pub(super) struct DialectKeys {
 #[derive(Default, Deserialize, JsonSchema)]
 #[serde(default)]
 pub(super) struct Columns {
-    /// Identifies a row, so that files may differ in order.
-    pub id: Setting<String>,
-    /// The true label.
-    pub truth: Setting<String>,
+    #[serde(flatten)]
+    pub row: RowColumns,
     /// The predicted label.
     pub predicted: Setting<String>,
     /// The one score of a binary task.
@@ -117,6 +115,16 @@ pub(super) struct Columns {
     pub scores: Setting<TextOr<IndexMap<String, String>>>,
     /// The predicted class's probability.
     pub confidence: Setting<String>,
+}
+
+// The roles that a truth file can hold too.
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(default)]
+pub(super) struct RowColumns {
+    /// Identifies a row, so that files may differ in order.
+    pub id: Setting<String>,
+    /// The true label.
+    pub truth: Setting<String>,
     /// The row's importance weight.
     pub weight: Setting<String>,
     /// The number of rows that this row stands for.
@@ -130,7 +138,7 @@ pub(super) struct Truth {
     /// The file, relative to the one that names it.
     pub path: String,
     /// Its columns. A role that is left out is recognised by its name.
-    pub columns: Option<Columns>,
+    pub columns: Option<RowColumns>,
     #[serde(flatten)]
     pub dialect: DialectKeys,
 }

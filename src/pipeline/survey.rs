@@ -1,6 +1,6 @@
 //! A dry run: every model is found, read and placed in its dataset, and none is measured.
 
-use super::{datasets, test_set, workers};
+use super::{datasets, examine, test_set, workers};
 use crate::config::Plan;
 use crate::data::Task;
 use crate::error::Result;
@@ -26,6 +26,7 @@ pub(crate) struct SeenModel {
     pub rows: u64,
     pub task: Task,
     pub classes: Vec<String>,
+    pub positive_label: Option<String>,
     pub read_as: Vec<String>,
 }
 
@@ -57,13 +58,14 @@ pub(crate) fn survey(plan: &Plan) -> Result<Survey> {
 }
 
 fn see(source: &ModelSource) -> Result<(SeenModel, test_set::TestSet)> {
-    let ready = super::examine::ready(source, Default::default())?;
+    let ready = examine::ready(source, Default::default())?;
     let model = SeenModel {
         name: source.name.clone(),
         files: ready.model.sources.into_iter().map(|file| file.path).collect(),
         rows: ready.test_set.rows,
         task: ready.test_set.task,
         classes: ready.test_set.known_classes.clone(),
+        positive_label: ready.positive.map(|(class, _)| ready.data.classes[class as usize].clone()),
         read_as: ready.model.read_as,
     };
     Ok((model, ready.test_set))

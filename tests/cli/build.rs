@@ -90,6 +90,18 @@ fn quiet_prints_only_what_is_wrong() {
 }
 
 #[test]
+fn a_warning_about_many_models_is_printed_once_and_every_error_in_full() {
+    let scratch = project(&[]);
+    for name in ["a", "b", "c"] {
+        scratch
+            .write(format!("runs/{name}.csv"), "y_true,y_pred\n1,0\n0,0\n")
+            .write(format!("runs/{name}_empty.csv"), "");
+    }
+    let run = scratch.run(&["build", "runs"]).exits(3).complains("Also raised for b and c.");
+    assert_eq!(["[class_never_predicted]", "[file_refused]"].map(|code| run.stderr.matches(code).count()), [1, 3]);
+}
+
+#[test]
 fn a_second_build_of_the_working_folder_gives_the_same_bytes_at_any_thread_count() {
     let scratch = project(&["rf.csv"]);
     scratch.write("knn.csv", "id,y_true,y_score\nd,0,0.6\nc,1,0.7\nb,0,0.1\na,1,0.4\n");

@@ -53,6 +53,11 @@ fn present_names() -> BTreeSet<String> {
             names.extend((is_promised && !path.contains("/.")).then(|| format!("path {path}")));
         }
     }
+    let glossary = scratch.run(&["metrics"]).stdout;
+    let headings = glossary.lines().filter(|line| !line.starts_with(' ')).map(|line| line.replace("(also", ""));
+    for heading in headings {
+        names.extend(heading.split([' ', ',', ')']).filter(|key| !key.is_empty()).map(|key| format!("metric {key}")));
+    }
     let csv = scratch.read("report/metrics.csv");
     names.extend(csv.lines().next().unwrap().split(',').map(|column| format!("csv {column}")));
     names

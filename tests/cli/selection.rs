@@ -57,6 +57,8 @@ fn an_entry_must_give_a_model() {
         scratch.run(&["scan", "runs", entry]).exits(3).complains(&format!("{entry} gave no model"));
         scratch.run(&["scan", entry]).exits(2);
     }
+    let run = scratch.run(&["scan", "logs"]).complains("logs/train.csv is skipped: ").complains("\n  columns: {");
+    assert!(!run.stdout.contains("columns: {"), "the list of skipped files needs no advice");
     scan_with(&scratch, "experiments: {path: runs, files: preds.csv}").exits(2).complains("must match the whole path");
 }
 

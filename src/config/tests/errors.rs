@@ -71,6 +71,8 @@ fn repeats_and_contradictions() {
     refused("classes:\n  - 'True'\n  - 'TRUE'", "line 4: `classes` lists `true` twice");
     refused("columns: {score: a, scores: b}", "line 2: give only one of `score`, `scores` and `confidence`");
     refused("columns: {truth: a, predicted: a}", "line 2: `truth` and `predicted` are the same column");
+    assert!(try_plan("experiments: a\ncolumns: {truth: y, predicted: y}\ntruth: solution.csv").is_ok());
+    refused("truth: {path: a, columns: {score: b}}", "line 2: unknown key `score` in `columns`");
     refused("models:\n  lr: {id: a}", "line 3: `lr` needs `predicted`, `score` or `scores`");
     refused("operating_points:\n  - {min_recall: 1, max_fpr: 0}", "line 3: an operating point has exactly one of");
 }

@@ -46,28 +46,36 @@ pub(super) fn conclude(
     (summarise(skipped), refused)
 }
 
+/// Parts a reader's reason from the sentence and the config lines that say how the file could be read after all.
+pub(super) fn cause_and_advice(reason: &str) -> (&str, &str) {
+    let last_sentence = reason.split_once('\n').and_then(|(first_line, _)| first_line.rfind(". "));
+    last_sentence.map_or((reason.trim_end_matches('.'), ""), |end| (&reason[..end], &reason[end + 1..]))
+}
+
 fn no_model(plan: &Plan, index: usize, skipped: &[SkippedFile]) -> String {
     let entry = &plan.entries[index];
-    let path = paths::shown(&plan.base.join(&entry.path), &plan.base);
-    let unmatched = entry.files.as_ref().filter(|_| skipped.iter().any(|file| file.reason == UNMATCHED));
-    let table = skipped.iter().find(|file| is_table(file.path.as_ref())).or(skipped.first());
-    let cause = match (unmatched, table) {
-        (Some(files), _) => {
-            format!("`files` is `{files}`, and must match the whole path below it (`**/` matches any folders)")
-        }
-        (None, Some(file)) => format!("{} is skipped ({})", file.path, file.reason),
-        (None, None) => {
-            return format!("{path} gave no model: it holds or matches no file. Check that the run finished.");
-        }
+    let start = format!("{} gave no model", paths::shown(&plan.base.join(&entry.path), &plan.base));
+    if let Some(files) = entry.files.as_ref().filter(|_| skipped.iter().any(|file| file.reason == UNMATCHED)) {
+        return format!(
+            "{start}: `files` is `{files}`, and must match the whole path below it. `**/` matches any folders."
+        );
+    }
+    // A table that could be read with more config is the likeliest to have been meant.
+    let promise = |file: &&SkippedFile| (file.reason.contains('\n'), is_table(file.path.as_ref()));
+    let Some(file) = skipped.iter().rev().max_by_key(promise) else {
+        return format!("{start}: it holds or matches no file. Check the path, and that the run finished.");
     };
-    format!("{path} gave no model: {cause}. `clfreport scan` gives the reason for each file.")
+    let (cause, advice) = cause_and_advice(&file.reason);
+    let others = if skipped.len() > 1 { " `clfreport scan` gives the reasons for the other files." } else { "" };
+    format!("{start}. {} is skipped: {cause}.{others}{advice}", file.path)
 }
 
 fn summarise(mut skipped: Vec<SkippedFile>) -> Vec<SkippedFile> {
     skipped.sort_by(|left, right| natural_order(&left.path, &right.path));
     skipped.dedup_by(|later, first| later.path == first.path);
     let mut alike: IndexMap<(String, String), Vec<SkippedFile>> = IndexMap::new();
-    for file in skipped {
+    for mut file in skipped {
+        file.reason = cause_and_advice(&file.reason).0.into();
         let folder = &file.path[..file.path.rfind('/').map_or(0, |slash| slash + 1)];
         alike.entry((folder.into(), file.reason.clone())).or_default().push(file);
     }

@@ -1,6 +1,7 @@
 //! Whether a candidate is one or more models, is skipped, or is refused.
 
 use super::candidate::Candidate;
+use super::omissions::cause_and_advice;
 use crate::input::{Inspection, SourceFile, inspect, is_table};
 
 pub(super) enum Verdict {
@@ -29,11 +30,10 @@ pub(super) fn judge(candidate: &Candidate) -> Verdict {
         (false, true) => "Its name says that it holds predictions",
         (false, false) => return Verdict::Skipped(reason),
     };
-    let fix = if is_table(&file.path) { "name its columns under `columns`" } else { "save it as CSV or Parquet" };
+    let (cause, advice) = cause_and_advice(&reason);
     let otherwise = if candidate.is_entry { "leave it out" } else { "list it in `exclude`" };
-    let (reason, lines_to_paste) = reason.split_at(reason.find('\n').unwrap_or(reason.len()));
-    let reason = reason.trim_end_matches(['.', ':']);
-    Verdict::Refused(format!("{}: {reason}. {why}: {fix}, or {otherwise}.{lines_to_paste}", file.shown))
+    let advice = if is_table(&file.path) { advice } else { " To read it, save it as CSV or Parquet." };
+    Verdict::Refused(format!("{}: {cause}. {why}; to skip it, {otherwise}.{advice}", file.shown))
 }
 
 /// The largest file stands for the rest: a small part may hold no rows. Reading checks every one.
