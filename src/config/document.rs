@@ -55,14 +55,14 @@ impl Document {
             }),
             Err(yaml::Fault { line, cause }) => {
                 let advice = line.and_then(|line| syntax_advice(text.lines().nth(line - 1)?)).unwrap_or_default();
-                Err(located(shown, line, format!("{cause}{advice}")))
+                Err(pasted(shown, &text).unwrap_or_else(|| located(shown, line, format!("{cause}{advice}"))))
             }
         }
     }
 
     pub fn decode<T: DeserializeOwned + JsonSchema>(&self) -> Result<T> {
-        let checked =
-            check::check(&self.root, &schema::strict::<T>()).map_err(|fault| self.error(fault.place, fault.cause))?;
+        let checked = check::check(&self.root, &schema::strict::<T>())
+            .map_err(|fault| pasted(&self.shown, &self.text).unwrap_or_else(|| self.error(fault.place, fault.cause)))?;
         serde_json::from_value(checked).in_file(self.shown.as_ref())
     }
 
@@ -116,6 +116,22 @@ fn located(shown: &str, line: Option<usize>, cause: impl Display) -> Error {
     Error::new(match line {
         Some(line) => format!("{shown}, line {line}: {cause}"),
         None => format!("{shown}: {cause}"),
+    })
+}
+
+/// What copying from a web page leaves behind. It is hard to see, and the error that it causes may be lines away.
+fn pasted(shown: &str, text: &str) -> Option<Error> {
+    text.lines().zip(1..).find_map(|(line, number)| {
+        let before_value = line.split_once(": ").map_or(line, |(key, _)| key).split('#').next()?;
+        let cause = if line.starts_with("```") {
+            "this is a Markdown fence, not YAML; remove it"
+        } else if before_value.trim_start_matches([' ', '-']).starts_with('\u{A0}') || before_value.contains(":\u{A0}")
+        {
+            "this line has a non-breaking space where YAML needs a plain one; type it again"
+        } else {
+            return None;
+        };
+        Some(located(shown, Some(number), cause))
     })
 }
 

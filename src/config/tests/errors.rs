@@ -119,6 +119,9 @@ fn broken_yaml() {
     assert!(tab.starts_with("line 2: ") && tab.ends_with("indent with spaces, not tabs"), "{tab}");
     assert!(error("title: Churn: v2\nexperiments: [a]").ends_with("put text that holds `: ` in quotes"));
     assert!(error(b"experiments: [a]\ntitle: caf\xe9").starts_with("line 2: this is not UTF-8 text"));
+    assert!(error("```yaml\nexperiments: [a]\n```").starts_with("line 1: this is a Markdown fence"));
+    refused("title:\u{A0}a\nbeta: 2", "line 2: this line has a non-breaking space");
+    refused("columns:\n\u{A0}\u{A0}id: a", "line 3: this line has a non-breaking space");
     refused("baseline: !important", "line 2: baseline: tags are not read");
     refused("columns:\n  <<: a", "line 3: `<<` takes a map");
     refused("---\ntitle: b", "line 3: a second YAML document");
