@@ -3,7 +3,7 @@
 use super::axis::Axis;
 use super::canvas::{Canvas, MARGIN, Point};
 use super::lettering::{fit, widest, width};
-use super::style::{BODY, GRID, LINE, MUTED, SMALL, Stroke};
+use super::style::{BODY, GRID, LINE, MUTED, PAPER, SMALL, Stroke};
 
 pub(super) struct Frame {
     pub left: f64,
@@ -26,6 +26,18 @@ impl Frame {
         let first = Self::between(canvas, (MARGIN, middle - 4.0), height, first.0, first.1);
         canvas.y = top;
         [first, Self::between(canvas, (middle + 4.0, canvas.right()), height, second.0, second.1)]
+    }
+
+    /// A small frame on a card of paper that covers the lower right of this one.
+    pub fn inset(&self, canvas: &mut Canvas, (x, y): (Axis, Axis)) -> Self {
+        let (below, (left, top)) = (canvas.y, (self.right - 230.0, self.bottom - 200.0));
+        canvas.rect((left - 1.0, top - 1.0), (self.right - 7.0, self.bottom - 7.0), GRID, 1.0);
+        canvas.rect((left, top), (self.right - 8.0, self.bottom - 8.0), PAPER, 1.0);
+        canvas.text("Top left, enlarged", (left + 8.0, top + 12.0), SMALL);
+        canvas.y = top + 26.0;
+        let inset = Self::between(canvas, (left + 6.0, self.right - 18.0), 138.0, x, y);
+        canvas.y = below;
+        inset
     }
 
     fn between(canvas: &mut Canvas, (from, to): (f64, f64), height: f64, x: Axis, y: Axis) -> Self {

@@ -13,6 +13,7 @@ mod frame;
 mod legend;
 mod lettering;
 mod raster;
+mod rising;
 mod style;
 #[cfg(test)]
 mod tests;

@@ -6,6 +6,7 @@ use crate::plots::cast::{Cast, Member};
 use crate::plots::frame::Frame;
 use crate::plots::legend::{self, Entry, Swatch};
 use crate::plots::lettering::value;
+use crate::plots::rising::Corner;
 use crate::plots::style::{GUIDE, Stroke, palette};
 use crate::results::ClassCurves;
 use crate::text::{counted, name};
@@ -34,19 +35,29 @@ fn draw_model(cast: &Cast, member: &Member) -> Figure {
     let areas = classes.iter().map(|curves| format!("{} {}", name(&curves.class), value(metric(curves, "roc_auc"))));
     let shows = format!("AUC: {}", areas.collect::<Vec<_>>().join(", "));
     Figure::new(&format!("Curves by class: {}", member.name()), &cast.subtitle(&subtitle), &shows, |canvas| {
-        let roc_axes = (Axis::unit("False positive rate"), Axis::unit("True positive rate"));
+        let corner = Corner::around(classes.iter().map(|curves| &curves.roc));
+        let (x, y) = ("False positive rate", "True positive rate");
+        let roc_axes = corner.as_ref().map_or((Axis::unit(x), Axis::unit(y)), |corner| corner.axes(x, y));
         let [roc, precision_recall] =
             Frame::pair(canvas, 175.0, roc_axes, (Axis::unit("Recall"), Axis::unit("Precision")));
-        canvas.line([roc.at(0.0, 0.0), roc.at(1.0, 1.0)], GUIDE);
+        if corner.is_none() {
+            canvas.line([roc.at(0.0, 0.0), roc.at(1.0, 1.0)], GUIDE);
+        }
         let mut entries = Vec::new();
         for (place, curves) in classes.iter().enumerate() {
             let stroke = Stroke { width: 1.5, ..palette(place) };
-            canvas.line(roc.trace(&curves.roc), stroke);
+            canvas.line(
+                roc.trace(&corner.as_ref().map_or(curves.roc.clone(), |corner| corner.crop(&curves.roc))),
+                stroke,
+            );
             canvas.line(precision_recall.trace(&curves.precision_recall), stroke);
             let areas =
                 format!("{} · {}", value(metric(curves, "roc_auc")), value(metric(curves, "average_precision")));
             entries.push(Entry::new(Swatch::Line(palette(place)), &curves.class).with_value(areas));
         }
         legend::draw_titled(canvas, "AUC · average precision", &entries);
+        if corner.is_some() {
+            canvas.note("The ROC chart shows only its top left corner.");
+        }
     })
 }

@@ -7,6 +7,7 @@ use crate::plots::cast::{Cast, Member};
 use crate::plots::frame::Frame;
 use crate::plots::legend::{self, Entry, Swatch};
 use crate::plots::lettering::value;
+use crate::plots::rising::Corner;
 use crate::plots::style::{GUIDE, PAPER, Stroke};
 use crate::results::{Curve, Model, ModelDetails, Task};
 use crate::text::list;
@@ -20,6 +21,8 @@ struct Space {
     area_title: &'static str,
     /// The heights of the chance line at its two ends.
     chance: (f64, f64),
+    /// Whether good curves crowd into the top left corner.
+    has_corner: bool,
 }
 
 pub(in crate::plots) fn roc(cast: &Cast) -> Option<Figure> {
@@ -30,6 +33,7 @@ pub(in crate::plots) fn roc(cast: &Cast) -> Option<Figure> {
         area_metric: "roc_auc",
         area_title: "AUC",
         chance: (0.0, 1.0),
+        has_corner: true,
     };
     draw(cast, &space)
 }
@@ -43,6 +47,7 @@ pub(in crate::plots) fn precision_recall(cast: &Cast) -> Option<Figure> {
         area_metric: "average_precision",
         area_title: "Average precision",
         chance: (prevalence, prevalence),
+        has_corner: false,
     };
     draw(cast, &space)
 }
@@ -77,6 +82,11 @@ fn draw(cast: &Cast, space: &Space) -> Option<Figure> {
         let frame = Frame::stack(canvas, 320.0, Axis::unit(x_title), Axis::unit(y_title));
         canvas.line([frame.at(0.0, space.chance.0), frame.at(1.0, space.chance.1)], GUIDE);
         overlay(canvas, &frame, &scored, |member| (space.curve)(&member.model.details).clone());
+        let better_half = scored.iter().take(scored.len() / 2 + 1).map(|member| (space.curve)(&member.model.details));
+        if let Some(corner) = Corner::around(better_half).filter(|_| space.has_corner) {
+            let inset = frame.inset(canvas, corner.axes("", ""));
+            overlay(canvas, &inset, &scored, |member| corner.crop((space.curve)(&member.model.details)));
+        }
         for member in scored.iter().rev().filter(|_| binary) {
             if let (Some(x), Some(y)) = (member.model.measured.value(x_metric), member.model.measured.value(y_metric)) {
                 canvas.series(Some(member.index), |canvas| {

@@ -7,6 +7,7 @@ use crate::plots::cast::{Cast, Member};
 use crate::plots::frame::Frame;
 use crate::plots::legend::{self, Entry, Swatch};
 use crate::plots::lettering::percent;
+use crate::plots::rising::height_at;
 use crate::plots::style::GUIDE;
 use crate::results::Curve;
 
@@ -19,7 +20,7 @@ pub(in crate::plots) fn draw(cast: &Cast) -> Option<Figure> {
     if scored.is_empty() {
         return None;
     }
-    let found = |member: &Member| percent(gain_at(&member.model.details.gain, TOP).into(), 0);
+    let found = |member: &Member| percent(height_at(&member.model.details.gain, TOP).into(), 0);
     let found_title = format!("Positives found in the top {}", percent(TOP.into(), 0));
     let subtitle = cast.subtitle_showing(scored.len(), &format!("Positive class: {}", cast.positive_label()));
     Some(Figure::new("Gain and lift", &subtitle, &format!("{found_title}: {}", by_model(&scored, found)), |canvas| {
@@ -44,20 +45,5 @@ pub(in crate::plots) fn draw(cast: &Cast) -> Option<Figure> {
 /// From 2% of the rows on: before that, the ratio is mostly noise.
 fn lift(member: &Member) -> Curve {
     let shares = (2..=100u8).map(|percent| f32::from(percent) / 100.0);
-    shares.map(|share| [share, gain_at(&member.model.details.gain, share) / share]).collect()
-}
-
-fn gain_at(gain: &[[f32; 2]], share: f32) -> f32 {
-    let next = gain.partition_point(|point| point[0] < share);
-    let [x0, y0] = next.checked_sub(1).map_or([0.0, 0.0], |before| gain[before]);
-    gain.get(next).map_or(y0, |&[x1, y1]| y0 + (y1 - y0) * (share - x0) / (x1 - x0))
-}
-
-#[cfg(test)]
-mod tests {
-    #[test]
-    fn gain_is_read_off_the_straight_line_between_points() {
-        let gain = [[0.0, 0.0], [0.25, 0.5], [0.75, 1.0], [1.0, 1.0]];
-        assert_eq!([0.125, 0.25, 0.5, 1.0].map(|share| super::gain_at(&gain, share)), [0.25, 0.5, 0.75, 1.0]);
-    }
+    shares.map(|share| [share, height_at(&member.model.details.gain, share) / share]).collect()
 }
