@@ -16,6 +16,7 @@ mod evaluate;
 mod gates;
 mod input;
 mod metrics;
+mod number;
 mod paths;
 mod pipeline;
 mod plots;

@@ -3,8 +3,9 @@
 use plotters::coord::ranged1d::Ranged;
 use plotters::coord::types::RangedCoordf64;
 
-use super::lettering::{decimal, widest};
+use super::lettering::widest;
 use super::style::{LINE, SMALL};
+use crate::number::fixed;
 
 /// Leaves room to subtract and to pad without overflow.
 const LARGEST: f64 = 1e300;
@@ -97,9 +98,9 @@ impl Axis {
     fn label(&self, value: f64, step: f64) -> String {
         let places = |step: f64| (-step.log10() - 0.01).ceil().max(0.0) as usize;
         match self.labels {
-            Labels::Percentages => format!("{}%", decimal(value * 100.0, places(step * 100.0))),
+            Labels::Percentages => format!("{}%", fixed(value * 100.0, places(step * 100.0))),
             _ if value.abs() < step / 2.0 => "0".into(),
-            _ => decimal(value, places(step)),
+            _ => fixed(value, places(step)),
         }
     }
 }

@@ -1,15 +1,19 @@
 //! Which models a dataset's charts show, and the colour of each.
 
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
 
+use super::charts::metric_title;
 use super::legend::{Entry, Swatch};
-use super::style::{PALETTE_SIZE, Stroke, palette};
-use crate::results::{Dataset, Model, Night, Results};
+use super::style::{PALETTE_SIZE, SAFE_COLOURS, Stroke, palette};
+use crate::number::{self, Decimals};
+use crate::results::{Dataset, Model, Night, Results, Task};
 use crate::text::{counted, name};
 
 const CHARTED: usize = 10;
-/// Charts with several marks or curves for each model show fewer models.
-const FEATURED: usize = 3;
+/// How many models, besides the baseline, share a chart with many marks for each.
+pub(super) const BUSY_CHART: usize = 5;
+/// How many get a chart of their own, beyond a confusion matrix.
+pub(super) const OWN_CHART: usize = 3;
 
 /// The best ten models and the baseline, as indices into `models`.
 pub(crate) fn charted(dataset: &Dataset) -> Vec<usize> {
@@ -29,15 +33,24 @@ pub(crate) fn colour(results: &Results, dataset: &Dataset, model: usize) -> Opti
 }
 
 /// Colours go by name, not by rank, so that a model keeps its colour from one dataset or build to the next.
+/// Only where the safe colours run out do the better models get first pick.
 fn members<'a>(results: &Results, dataset: &'a Dataset) -> Vec<Member<'a>> {
-    fn names(dataset: &Dataset) -> impl Iterator<Item = &str> {
-        best(dataset, CHARTED).map(|index| dataset.models[index].name.as_str())
+    fn pick_order(datasets: &[Dataset]) -> Vec<&str> {
+        let mut trails: BTreeMap<&str, bool> = BTreeMap::new();
+        for dataset in datasets {
+            for index in best(dataset, CHARTED) {
+                *trails.entry(&dataset.models[index].name).or_insert(true) &= index >= SAFE_COLOURS;
+            }
+        }
+        let mut names: Vec<&str> = trails.keys().copied().collect();
+        names.sort_by_key(|name| trails[name]);
+        names
     }
-    let everywhere: BTreeSet<&str> = results.datasets.iter().flat_map(names).collect();
-    let names = if everywhere.len() <= PALETTE_SIZE { everywhere } else { names(dataset).collect() };
+    let everywhere = pick_order(&results.datasets);
+    let names = if everywhere.len() <= PALETTE_SIZE { everywhere } else { pick_order(std::slice::from_ref(dataset)) };
     let member = |index: usize| {
         let model = &dataset.models[index];
-        Member { index, model, stroke: palette(names.range(..model.name.as_str()).count()) }
+        Member { index, model, stroke: palette(names.iter().take_while(|&&name| name != model.name).count()) }
     };
     best(dataset, CHARTED).map(member).collect()
 }
@@ -83,10 +96,10 @@ impl<'a> Cast<'a> {
         self.members.iter().filter(|member| self.dataset.shares_test_set(member.model)).collect()
     }
 
-    /// Of the rivals that have something to show, the best few and the baseline. A lone fourth is not left out.
-    pub fn featured(&self, has_data: impl Fn(&Model) -> bool) -> Vec<&Member<'a>> {
+    /// Of the rivals that have something to show, the best `count` and the baseline. One alone is never left out.
+    pub fn featured(&self, count: usize, has_data: impl Fn(&Model) -> bool) -> Vec<&Member<'a>> {
         let able: Vec<_> = self.rivals().into_iter().filter(|member| has_data(member.model)).collect();
-        let count = if able.len() == FEATURED + 1 { able.len() } else { FEATURED };
+        let count = if able.len() == count + 1 { able.len() } else { count };
         let is_baseline = |member: &Member| self.dataset.baseline.as_ref() == Some(&member.model.name);
         let kept = able.into_iter().enumerate().filter(|&(place, member)| place < count || is_baseline(member));
         kept.map(|(_, member)| member).collect()
@@ -94,7 +107,21 @@ impl<'a> Cast<'a> {
 
     /// "95% intervals".
     pub fn intervals(&self) -> String {
-        format!("{}% intervals", (self.confidence * 1e6).round() / 1e4)
+        format!("{} intervals", number::level(self.confidence))
+    }
+
+    /// As the report's tables show it.
+    pub fn value(&self, value: Option<f64>) -> String {
+        self.decimals().optional(value)
+    }
+
+    pub fn decimals(&self) -> Decimals {
+        Decimals::for_rows(self.dataset.rows)
+    }
+
+    pub fn metric_title(&self, key: &str) -> String {
+        let beta = self.dataset.beta.filter(|_| key == "fbeta").map(|beta| format!(", β = {beta}"));
+        metric_title(key) + &beta.unwrap_or_default()
     }
 
     /// Names the dataset where there are several, since a picture may be passed on alone.
@@ -105,9 +132,15 @@ impl<'a> Cast<'a> {
     /// A subtitle that also says when models are left out.
     pub fn subtitle_showing(&self, shown: usize, text: &str) -> String {
         match self.dataset.models.len() {
-            all if shown < all => self.subtitle(&format!("{text} · {shown} of {}", counted(all as u64, "model"))),
+            all if shown < all => {
+                self.subtitle(&format!("{text} · showing {shown} of {}", counted(all as u64, "model")))
+            }
             _ => self.subtitle(text),
         }
+    }
+
+    pub fn class_noun(&self) -> &'static str {
+        if self.dataset.task == Task::Multilabel { "label" } else { "class" }
     }
 
     pub fn positive_label(&self) -> String {

@@ -5,13 +5,12 @@ use super::canvas::{Canvas, MARGIN};
 use super::cast::Member;
 use super::frame::vertical_grid;
 use super::lettering::{fit_on_two_lines, widest, width, without_shared_ends, wrap};
-use super::style::{BODY, GRID, GUIDE, LINE, SMALL, STRONG, Stroke, Type};
+use super::style::{BODY, GRID, GUIDE, LABEL_LINE, LINE, SMALL, STRONG, Stroke, Type};
 use crate::results::{Difference, Estimate, Verdict};
 
 /// Labels that are wider take two lines.
 const LABEL_COLUMN: f64 = 150.0;
-const LABEL_LINE: f64 = 15.0;
-const GUTTER: f64 = 14.0;
+const GUTTER: f64 = 22.0;
 /// Between the marks of one row.
 const DODGE: f64 = 8.0;
 
@@ -164,12 +163,12 @@ impl Layout {
     }
 
     fn draw_panel(&self, canvas: &mut Canvas, panel: &Panel, (left, edge): (f64, f64), top: f64) {
-        let right = if panel.figures.is_empty() { edge } else { edge - widest(&panel.figures, SMALL) - GUTTER };
+        let right = if panel.figures.is_empty() { edge } else { edge - widest(&panel.figures, SMALL) - 12.0 };
         let bottom = top + panel.rows.len() as f64 * self.row_height;
         let axis = Axis::fit("", panel.marks().flat_map(Mark::extent).chain(panel.guide));
         let x = |value: f64| left + axis.share(value) * (right - left);
         canvas.rect((left, top), (right, bottom), GRID, 0.3);
-        vertical_grid(canvas, &axis, (left, top), (right, bottom));
+        vertical_grid(canvas, &axis, (left, top), (right, bottom), GUTTER / 2.0 - 3.0);
         if let Some(guide) = panel.guide {
             canvas.line([(x(guide), top), (x(guide), bottom)], GUIDE);
         }
@@ -186,7 +185,7 @@ impl Layout {
                 }
             }
             if places.iter().all(Option::is_none) {
-                canvas.text("–", ((left + right) / 2.0, middle), SMALL.centred());
+                canvas.text("no value", (left + 6.0, middle), SMALL);
             }
             if let Some(figure) = panel.figures.get(row) {
                 canvas.text(figure, (edge, middle), SMALL.right());
@@ -196,6 +195,6 @@ impl Layout {
 }
 
 /// How many steps the nth of several evenly spaced things lies from their middle.
-fn offset(place: usize, count: usize) -> f64 {
+pub(super) fn offset(place: usize, count: usize) -> f64 {
     place as f64 + 0.5 - count as f64 / 2.0
 }

@@ -53,7 +53,7 @@ impl Frame {
             canvas.line([(frame.left, y), (frame.right, y)], Stroke::new(GRID, 1.0));
             canvas.text(&label, (frame.left - 6.0, y), SMALL.right());
         }
-        vertical_grid(canvas, &frame.x, (frame.left, top), (frame.right, frame.bottom));
+        vertical_grid(canvas, &frame.x, (frame.left, top), (frame.right, frame.bottom), 21.0);
         canvas.line([(frame.left, frame.bottom), (frame.right, frame.bottom)], Stroke::new(MUTED, 1.0));
         canvas.y = frame.bottom + LINE + 6.0;
         if !frame.y.title.is_empty() {
@@ -85,12 +85,18 @@ impl Frame {
     }
 }
 
-/// A line for each tick of a horizontal axis, with its label below.
-pub(super) fn vertical_grid(canvas: &mut Canvas, axis: &Axis, (left, top): Point, (right, bottom): Point) {
+/// A line for each tick of a horizontal axis, with its label below. Labels stick out by `overhang` at most.
+pub(super) fn vertical_grid(
+    canvas: &mut Canvas,
+    axis: &Axis,
+    (left, top): Point,
+    (right, bottom): Point,
+    overhang: f64,
+) {
     for (value, label) in axis.horizontal_ticks(right - left) {
         let x = left + axis.share(value) * (right - left);
         canvas.line([(x, top), (x, bottom)], Stroke::new(GRID, 1.0));
-        let last_place = canvas.right() + MARGIN - 2.0 - width(&label, SMALL) / 2.0;
-        canvas.text(&label, (x.min(last_place), bottom + 12.0), SMALL.centred());
+        let inset = width(&label, SMALL) / 2.0 - overhang;
+        canvas.text(&label, (x.max(left + inset).min(right - inset), bottom + 12.0), SMALL.centred());
     }
 }

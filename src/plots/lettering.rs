@@ -1,4 +1,4 @@
-//! Measuring and fitting text, and writing numbers.
+//! Measuring and fitting text.
 //!
 //! Text is measured in DejaVu Sans, which PNGs use. A browser's own fonts are narrower, so what fits here fits there.
 
@@ -78,6 +78,8 @@ pub(super) fn without_shared_ends<S: AsRef<str>>(
     let head = (0..spare).take_while(|&at| words.iter().all(|name| name[at] == first[at])).count();
     let same_from_end = |&back: &usize| words.iter().all(|name| name[name.len() - back] == first[first.len() - back]);
     let tail = (1..=spare - head).take_while(same_from_end).count();
+    // The last shared word stays, since it tends to name the number that follows.
+    let head = head.saturating_sub(1);
     let gap = |words: usize| if words > 0 { "…" } else { "" };
     words.iter().map(|name| format!("{}{}{}", gap(head), name[head..name.len() - tail].concat(), gap(tail))).collect()
 }
@@ -96,24 +98,6 @@ pub(super) fn wrap(text: &str, style: Type, room: f64) -> Vec<String> {
         }
     }
     lines.iter().map(|line| fit(line.trim_end(), style, room)).collect()
-}
-
-/// With a true minus sign, and never "−0".
-pub(super) fn decimal(value: f64, places: usize) -> String {
-    let digits = if value.abs() < 1e7 { format!("{:.places$}", value.abs()) } else { format!("{:.1e}", value.abs()) };
-    let is_zero = digits.chars().all(|c| matches!(c, '0' | '.'));
-    if value < 0.0 && !is_zero { format!("−{digits}") } else { digits }
-}
-
-/// Three places, or as many more as it takes not to pass for 0 or 1. A dash if undefined.
-pub(super) fn value(value: Option<f64>) -> String {
-    let Some(value) = value else { return "–".into() };
-    let gap = value.abs().min((1.0 - value).abs());
-    decimal(value, (3..=6).find(|&places| gap >= 0.5 * 0.1f64.powi(places as i32)).unwrap_or(3))
-}
-
-pub(super) fn signed(number: f64) -> String {
-    format!("{}{}", if number > 0.0 { "+" } else { "" }, value(Some(number)))
 }
 
 /// Rounding never turns some into none, or most into all.
@@ -152,9 +136,9 @@ mod tests {
     fn long_names_keep_what_tells_them_apart() {
         let names = ["runs/resnet_lr_0.1/seed_1/best", "runs/resnet_lr_0.01/seed_1/best"];
         assert_eq!(without_shared_ends(names, BODY, 400.0), names);
-        assert_eq!(without_shared_ends(names, BODY, 100.0), ["…0.1/…", "…0.01/…"]);
+        assert_eq!(without_shared_ends(names, BODY, 100.0), ["…lr_0.1/…", "…lr_0.01/…"]);
         assert_eq!(without_shared_ends(["a_b_", "a_b_c", ""], BODY, 1.0), ["a_b_", "a_b_c", ""]);
-        assert_eq!(without_shared_ends(["a_b_", "a_b_c"], BODY, 1.0), ["…b_", "…b_c"]);
+        assert_eq!(without_shared_ends(["a_b_", "a_b_c"], BODY, 1.0), ["a_b_", "a_b_c"]);
         assert_eq!(fit_on_two_lines("gradient_boosting_tuned", BODY, 130.0), ["gradient_", "boosting_tuned"]);
         assert_eq!(fit_on_two_lines("ЖЖЖЖЖЖ", BODY, 60.0), ["ЖЖЖ", "ЖЖЖ"]);
     }
@@ -162,8 +146,5 @@ mod tests {
     #[test]
     fn rounding_does_not_mislead() {
         assert_eq!([0.0, 0.003, 0.5, 0.997, 1.0].map(|share| percent(share, 0)), ["0%", "<1%", "50%", ">99%", "100%"]);
-        assert_eq!([-0.0001, -0.25].map(|number| decimal(number, 2)), ["0.00", "−0.25"]);
-        assert_eq!([-0.25, 0.0, 0.00004].map(signed), ["−0.250", "0.000", "+0.00004"]);
-        assert_eq!([Some(1.0), Some(0.99972), None].map(value), ["1.000", "0.9997", "–"]);
     }
 }

@@ -26,7 +26,7 @@ const PALETTE: [Colour; 11] = [
     RGBColor(0x9c, 0x6b, 0x4e),
 ];
 pub(super) const PALETTE_SIZE: usize = PALETTE.len();
-const SAFE_COLOURS: usize = 6;
+pub(super) const SAFE_COLOURS: usize = 6;
 
 /// The stroke of the nth series. No more than six hues can be told apart by everyone, so later ones are dashed too.
 pub(super) fn palette(index: usize) -> Stroke {
@@ -74,6 +74,8 @@ pub(super) const TITLE: Type = Type { size: 15.0, ..STRONG };
 
 /// From one line of text to the next.
 pub(super) const LINE: f64 = 18.0;
+/// The same within a label of several lines.
+pub(super) const LABEL_LINE: f64 = 15.0;
 
 impl Type {
     pub const fn centred(self) -> Self {

@@ -10,8 +10,9 @@ use super::cast::Cast;
 use super::charts::{Figure, lower_is_better, metric_title};
 use super::frame::Frame;
 use super::legend::{self, Entry, Swatch};
-use super::lettering::{value, width};
+use super::lettering::width;
 use super::style::{Colour, INK, LINE, SMALL, Stroke, Type, palette};
+use crate::number::Decimals;
 use crate::results::{Night, NightDataset, NightStatus, Point, Series};
 use crate::text::{counted, name};
 
@@ -92,7 +93,7 @@ impl Trend<'_> {
                 stretches.iter().for_each(|stretch| self.draw(canvas, &frame, stretch, line.stroke, lines.len()));
             });
             let last = stretches.iter().flatten().last().filter(|(at, _)| *at as usize + 1 == self.nights.len());
-            let shown = value(last.map(|(_, point)| point.0));
+            let shown = Decimals(3).optional(last.map(|(_, point)| point.0));
             latest.push(format!("{} {shown}", name(line.model)));
             entries.push(
                 Entry { model: line.index, ..Entry::new(Swatch::Line(line.stroke), line.model) }.with_value(shown),

@@ -4,7 +4,6 @@ pub(crate) mod csv;
 mod glossary;
 mod junit;
 mod markdown;
-mod number;
 mod summary;
 pub(crate) mod templates;
 mod terminal;
@@ -20,6 +19,7 @@ use rayon::prelude::*;
 
 use crate::config::{Format, Image, ReportOptions};
 use crate::error::Result;
+use crate::number;
 use crate::plots::{self, Fonts, Plot};
 use crate::results::Results;
 use templates::Templates;

@@ -2,10 +2,9 @@
 
 use super::Figure;
 use crate::plots::axis::Axis;
-use crate::plots::cast::{Cast, Member};
+use crate::plots::cast::{Cast, Member, OWN_CHART};
 use crate::plots::frame::Frame;
 use crate::plots::legend::{self, Entry, Swatch};
-use crate::plots::lettering::value;
 use crate::plots::rising::Corner;
 use crate::plots::style::{GUIDE, Stroke, palette};
 use crate::results::ClassCurves;
@@ -14,7 +13,7 @@ use crate::text::{counted, name};
 const MOST_CLASSES: usize = 10;
 
 pub(in crate::plots) fn draw(cast: &Cast) -> Vec<Figure> {
-    let shown = cast.featured(|model| !model.details.class_curves.is_empty());
+    let shown = cast.featured(OWN_CHART, |model| !model.details.class_curves.is_empty());
     shown.into_iter().map(|member| draw_model(cast, member).about(member)).collect()
 }
 
@@ -27,14 +26,16 @@ fn draw_model(cast: &Cast, member: &Member) -> Figure {
         classes.truncate(MOST_CLASSES);
     }
     let all = cast.dataset.classes.len();
+    let noun = cast.class_noun();
     let subtitle = if all > MOST_CLASSES {
-        format!("The {} of {} with the lowest AUC, each against the rest", classes.len(), counted(all as u64, "class"))
+        format!("The {} of {} with the lowest AUC, each against the rest", classes.len(), counted(all as u64, noun))
     } else {
-        "Each class against the rest".into()
+        format!("Each {noun} against the rest")
     };
-    let areas = classes.iter().map(|curves| format!("{} {}", name(&curves.class), value(metric(curves, "roc_auc"))));
+    let areas =
+        classes.iter().map(|curves| format!("{} {}", name(&curves.class), cast.value(metric(curves, "roc_auc"))));
     let shows = format!("AUC: {}", areas.collect::<Vec<_>>().join(", "));
-    Figure::new(&format!("Curves by class: {}", member.name()), &cast.subtitle(&subtitle), &shows, |canvas| {
+    Figure::new(&format!("Curves by {noun}: {}", member.name()), &cast.subtitle(&subtitle), &shows, |canvas| {
         let corner = Corner::around(classes.iter().map(|curves| &curves.roc));
         let (x, y) = ("False positive rate", "True positive rate");
         let roc_axes = corner.as_ref().map_or((Axis::unit(x), Axis::unit(y)), |corner| corner.axes(x, y));
@@ -51,8 +52,11 @@ fn draw_model(cast: &Cast, member: &Member) -> Figure {
                 stroke,
             );
             canvas.line(precision_recall.trace(&curves.precision_recall), stroke);
-            let areas =
-                format!("{} · {}", value(metric(curves, "roc_auc")), value(metric(curves, "average_precision")));
+            let areas = format!(
+                "{} · {}",
+                cast.value(metric(curves, "roc_auc")),
+                cast.value(metric(curves, "average_precision"))
+            );
             entries.push(Entry::new(Swatch::Line(palette(place)), &curves.class).with_value(areas));
         }
         legend::draw_titled(canvas, "AUC · average precision", &entries);

@@ -1,22 +1,20 @@
 //! F1 by class or label, the hardest first.
 
 use super::Figure;
-use crate::plots::cast::{Cast, Member};
+use crate::plots::cast::{BUSY_CHART, Cast, Member};
 use crate::plots::dots::{self, Label, Mark, Panel};
 use crate::plots::legend;
-use crate::plots::lettering::value;
 use crate::results::Task;
 use crate::text::{counted, name};
 
 const MOST_CLASSES: usize = 10;
 
 pub(in crate::plots) fn draw(cast: &Cast) -> Option<Figure> {
-    let noun = match cast.dataset.task {
-        Task::Binary => return None,
-        Task::Multiclass => "class",
-        Task::Multilabel => "label",
-    };
-    let shown = cast.featured(|model| !model.per_class.is_empty());
+    if cast.dataset.task == Task::Binary {
+        return None;
+    }
+    let noun = cast.class_noun();
+    let shown = cast.featured(BUSY_CHART, |model| !model.per_class.is_empty());
     let first = shown.first()?;
     let present = first.model.per_class.iter().filter(|(_, result)| result.support.0 > 0.0);
     let mut classes: Vec<_> =
@@ -28,7 +26,8 @@ pub(in crate::plots) fn draw(cast: &Cast) -> Option<Figure> {
     };
     classes.truncate(MOST_CLASSES);
     let &(hardest, lowest) = classes.first()?;
-    let shows = format!("The hardest {noun} for {} is {}, at {}", first.name(), name(hardest), value(Some(lowest)));
+    let shows =
+        format!("The hardest {noun} for {} is {}, at {}", first.name(), name(hardest), cast.value(Some(lowest)));
     Some(Figure::new(&format!("F1 by {noun}"), &cast.subtitle_showing(shown.len(), &order), &shows, |canvas| {
         let mark = |member: &Member, class: &String| {
             Mark::estimate(member, member.model.per_class.get(class)?.measured.metrics.get("f1"))

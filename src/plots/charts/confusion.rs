@@ -4,17 +4,21 @@ use indexmap::IndexSet;
 use plotters::style::RGBColor;
 
 use super::Figure;
+use crate::number::{fixed, mass};
 use crate::plots::canvas::{Canvas, MARGIN, Point};
 use crate::plots::cast::{Cast, Member};
-use crate::plots::lettering::{decimal, fit, percent, widest, width, without_shared_ends};
-use crate::plots::style::{BODY, Colour, GRID, INK, LINE, SMALL, STRONG, Type};
-use crate::results::ConfusionCell;
-use crate::text::{counted, name, thousands};
+use crate::plots::dots::offset;
+use crate::plots::lettering::{fit, fit_on_two_lines, percent, widest, width, without_shared_ends};
+use crate::plots::style::{BODY, Colour, GRID, INK, LABEL_LINE, LINE, SMALL, STRONG, Type};
+use crate::results::{ConfusionCell, Mass};
+use crate::text::{counted, name};
 
 /// Up to this many classes are all shown.
 const MOST_CLASSES: usize = 12;
 /// Of more, this many are.
 const MOST_CONFUSED: usize = 9;
+/// The longest that a slanted label gets.
+const COLUMN_LABEL: f64 = 140.0;
 const RIGHT: Colour = RGBColor(0x17, 0x5a, 0xa6);
 const WRONG: Colour = RGBColor(0xb8, 0x3a, 0x14);
 /// Not quite the paper's white, so that a dark theme leaves it alone.
@@ -93,18 +97,21 @@ fn draw_model(cast: &Cast, member: &Member) -> Figure {
 fn draw_matrix(canvas: &mut Canvas, matrix: &Matrix) {
     let (style, label_room) =
         if matrix.classes.len() > 6 { (Type { colour: INK, ..SMALL }, 96.0) } else { (BODY, 130.0) };
-    let rows = without_shared_ends(&matrix.classes, style, label_room);
+    let rows = without_shared_ends(&matrix.classes, style, COLUMN_LABEL);
     let columns: Vec<&str> =
         rows.iter().map(String::as_str).chain(matrix.is_partial().then_some("all others")).collect();
-    let label_width = widest(&rows, style).min(label_room);
+    let row_labels: Vec<_> = rows.iter().map(|class| fit_on_two_lines(class, style, label_room)).collect();
+    let label_width = widest(row_labels.iter().flatten(), style);
     let (left, top) = (MARGIN + LINE + 4.0 + label_width + 8.0, canvas.y);
     let cell_width = (canvas.right() - left) / columns.len() as f64;
     let cell_height = (cell_width * 0.55).clamp(34.0, 84.0);
     let bottom = top + cell_height * matrix.classes.len() as f64;
 
-    for (row, (class, counts)) in rows.iter().zip(&matrix.counts).enumerate() {
+    for (row, (lines, counts)) in row_labels.iter().zip(&matrix.counts).enumerate() {
         let y = top + (row as f64 + 0.5) * cell_height;
-        canvas.text(&fit(class, style, label_width), (left - 8.0, y), style.right());
+        for (place, line) in lines.iter().enumerate() {
+            canvas.text(line, (left - 8.0, y + offset(place, lines.len()) * LABEL_LINE), style.right());
+        }
         let total: f64 = counts.iter().sum();
         for (column, &count) in counts.iter().enumerate() {
             let cell = Cell { count, share: count / total, colour: if row == column { RIGHT } else { WRONG } };
@@ -115,15 +122,19 @@ fn draw_matrix(canvas: &mut Canvas, matrix: &Matrix) {
 
     let column_width = widest(&columns, style);
     let level = column_width <= cell_width - 4.0 || cell_width > label_room;
+    let mut height = if level { 0.0 } else { column_width.min(COLUMN_LABEL) * 0.7 };
     for (column, class) in columns.iter().enumerate() {
-        let at = (left + (column as f64 + 0.5) * cell_width, bottom + 11.0);
+        let (x, y) = (left + (column as f64 + 0.5) * cell_width, bottom + 11.0);
         if level {
-            canvas.text(&fit(class, style, cell_width - 4.0), at, style.centred());
+            for (place, line) in fit_on_two_lines(class, style, cell_width - 4.0).iter().enumerate() {
+                canvas.text(line, (x, y + place as f64 * LABEL_LINE), style.centred());
+                height = height.max(place as f64 * LABEL_LINE);
+            }
         } else {
-            canvas.turned_text(&fit(class, style, label_room), at, style.right(), 45);
+            canvas.turned_text(&fit(class, style, COLUMN_LABEL), (x, y), style.right(), 45);
         }
     }
-    canvas.y = bottom + LINE + 4.0 + if level { 0.0 } else { column_width.min(label_room) * 0.7 };
+    canvas.y = bottom + LINE + 4.0 + height;
     canvas.text("Predicted", ((left + canvas.right()) / 2.0, canvas.y + LINE / 2.0), STRONG.centred());
     canvas.y += LINE;
 }
@@ -151,7 +162,7 @@ impl Cell {
             canvas.text(if roomy { "0" } else { "" }, (x, y), SMALL.centred());
             return;
         }
-        let (count_size, share_size, offset) = if roomy { (17.0, 13.0, 10.0) } else { (12.0, 10.0, 6.5) };
+        let (count_size, share_size, rise) = if roomy { (17.0, 13.0, 10.0) } else { (12.0, 10.0, 6.5) };
         let style =
             Type { size: count_size, colour: if dark { ON_COLOUR } else { INK }, bold: roomy, ..BODY.centred() };
         let room = cell_width - 3.0;
@@ -159,7 +170,7 @@ impl Cell {
         let count = count.unwrap_or_else(|| abbreviated(self.count));
         let share = percent(self.share, usize::from(roomy));
         for (text, y, style) in
-            [(count, y - offset, style), (share, y + offset, Type { size: share_size, bold: false, ..style })]
+            [(count, y - rise, style), (share, y + rise, Type { size: share_size, bold: false, ..style })]
         {
             let size = style.size.min((style.size * room / width(&text, style)).floor());
             canvas.text(&text, (x, y), Type { size, ..style });
@@ -169,19 +180,13 @@ impl Cell {
 
 /// A number of rows, or a sum of weights.
 fn amount(count: f64) -> String {
-    match count {
-        1e15.. => abbreviated(count),
-        _ if count >= 100.0 || count.fract() == 0.0 => thousands(count.round() as u64),
-        1.0.. => decimal(count, 1),
-        0.01.. => decimal(count, 2),
-        _ => format!("{count:.0e}"),
-    }
+    if count < 1e15 { mass(Mass(count)) } else { abbreviated(count) }
 }
 
 /// "1.2k", "35M".
 fn abbreviated(count: f64) -> String {
     match [(1e12, 'T'), (1e9, 'B'), (1e6, 'M'), (1e3, 'k')].into_iter().find(|&(unit, _)| count >= unit) {
-        Some((unit, letter)) => format!("{}{letter}", decimal(count / unit, usize::from(count < 10.0 * unit))),
+        Some((unit, letter)) => format!("{}{letter}", fixed(count / unit, usize::from(count < 10.0 * unit))),
         None => amount(count),
     }
 }
@@ -189,7 +194,6 @@ fn abbreviated(count: f64) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::results::Mass;
 
     fn cell(truth: usize, predicted: usize, count: f64) -> ConfusionCell {
         ConfusionCell { truth: truth.to_string(), predicted: predicted.to_string(), count: Mass(count) }
@@ -215,7 +219,6 @@ mod tests {
 
     #[test]
     fn amounts_are_short() {
-        assert_eq!([1934.0, 12.34, 0.256, 0.0004].map(amount), ["1,934", "12.3", "0.26", "4e-4"]);
         assert_eq!([999.0, 1234.0, 35_400_000.0].map(abbreviated), ["999", "1.2k", "35M"]);
     }
 }

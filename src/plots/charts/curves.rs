@@ -6,7 +6,6 @@ use crate::plots::canvas::Canvas;
 use crate::plots::cast::{Cast, Member};
 use crate::plots::frame::Frame;
 use crate::plots::legend::{self, Entry, Swatch};
-use crate::plots::lettering::value;
 use crate::plots::rising::Corner;
 use crate::plots::style::{GUIDE, PAPER, Stroke};
 use crate::results::{Curve, Model, ModelDetails, Task};
@@ -70,7 +69,7 @@ fn draw(cast: &Cast, space: &Space) -> Option<Figure> {
     }
     let binary = cast.dataset.task == Task::Binary;
     let metric = format!("{}{}", space.area_metric, if binary { "" } else { "_macro" });
-    let area = |member: &Member| value(member.model.measured.value(&metric));
+    let area = |member: &Member| cast.value(member.model.measured.value(&metric));
     let of = if binary {
         format!("Positive class: {}", cast.positive_label())
     } else {
@@ -83,7 +82,7 @@ fn draw(cast: &Cast, space: &Space) -> Option<Figure> {
         canvas.line([frame.at(0.0, space.chance.0), frame.at(1.0, space.chance.1)], GUIDE);
         overlay(canvas, &frame, &scored, |member| (space.curve)(&member.model.details).clone());
         let better_half = scored.iter().take(scored.len() / 2 + 1).map(|member| (space.curve)(&member.model.details));
-        if let Some(corner) = Corner::around(better_half).filter(|_| space.has_corner) {
+        if let Some(corner) = Corner::around(better_half).filter(|_| space.has_corner && scored.len() > 1) {
             let inset = frame.inset(canvas, corner.axes("", ""));
             overlay(canvas, &inset, &scored, |member| corner.crop((space.curve)(&member.model.details)));
         }
@@ -97,7 +96,7 @@ fn draw(cast: &Cast, space: &Space) -> Option<Figure> {
         }
         let mut entries: Vec<_> = scored.iter().map(|member| member.line_entry().with_value(area(member))).collect();
         let chance = (space.chance.0 + space.chance.1) / 2.0;
-        entries.push(Entry::new(Swatch::Line(GUIDE), "Chance").with_value(value(Some(chance))));
+        entries.push(Entry::new(Swatch::Line(GUIDE), "Chance").with_value(cast.value(Some(chance))));
         legend::draw_titled(canvas, space.area_title, &entries);
         if binary {
             canvas.note("A dot marks the labels that the model gave.");

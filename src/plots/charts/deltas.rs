@@ -1,9 +1,8 @@
 //! The forest plot: each model's difference from its reference.
 
-use super::{Figure, by_model, leading_metrics, lower_is_better, metric_title};
+use super::{Figure, by_model, leading_metrics, lower_is_better};
 use crate::plots::cast::{Cast, Member};
 use crate::plots::dots::{self, Label, Mark, Panel};
-use crate::plots::lettering::signed;
 use crate::results::{ComparisonKind, Difference, Measured, key_of};
 use crate::text::name;
 
@@ -15,10 +14,8 @@ const MOST_PANELS: usize = 4;
 pub(super) fn reference<'a>(measured: impl Iterator<Item = &'a Measured> + Clone) -> Option<(ComparisonKind, String)> {
     [ComparisonKind::Against, ComparisonKind::Baseline, ComparisonKind::Leader].into_iter().find_map(|kind| {
         let comparison = measured.clone().filter_map(|one| one.comparison(kind)).find(|it| !it.metrics.is_empty())?;
-        Some((
-            kind,
-            if kind == ComparisonKind::Against { "the earlier run".into() } else { name(&comparison.reference) },
-        ))
+        let is_earlier_run = kind == ComparisonKind::Against;
+        Some((kind, if is_earlier_run { "the earlier run".into() } else { name(&comparison.reference) }))
     })
 }
 
@@ -30,9 +27,13 @@ pub(in crate::plots) fn draw(cast: &Cast) -> Option<Figure> {
         let row =
             |member: &&Member| vec![member.model.measured.difference(kind, key).map(|it| Mark::difference(member, it))];
         Panel {
-            heading: format!("{}{}", metric_title(key), if lower_is_better(key) { " (lower is better)" } else { "" }),
+            heading: format!(
+                "{}{}",
+                cast.metric_title(key),
+                if lower_is_better(key) { " (lower is better)" } else { "" }
+            ),
             rows: compared.iter().map(row).collect(),
-            figures: compared.iter().map(|member| outcome(member.model.measured.difference(kind, key))).collect(),
+            figures: compared.iter().map(|member| outcome(cast, member.model.measured.difference(kind, key))).collect(),
             guide: Some(0.0),
         }
     };
@@ -41,9 +42,9 @@ pub(in crate::plots) fn draw(cast: &Cast) -> Option<Figure> {
         .take((MOST_ROWS / compared.len()).clamp(1, MOST_PANELS))
         .collect();
     let first = shown.first()?;
-    let outcomes = by_model(&compared, |member| outcome(member.model.measured.difference(kind, first)));
+    let outcomes = by_model(&compared, |member| outcome(cast, member.model.measured.difference(kind, first)));
     let subtitle = cast.subtitle_showing(cast.members.len(), &format!("Paired differences with {}", cast.intervals()));
-    let shows = format!("{}: {outcomes}", metric_title(first));
+    let shows = format!("{}: {outcomes}", cast.metric_title(first));
     Some(Figure::new(&format!("Change from {reference}"), &subtitle, &shows, |canvas| {
         let labels: Vec<_> = compared.iter().map(|member| Label::of(member)).collect();
         dots::draw(canvas, &labels, &shown.iter().copied().map(panel).collect::<Vec<_>>(), 1);
@@ -53,6 +54,9 @@ pub(in crate::plots) fn draw(cast: &Cast) -> Option<Figure> {
     }))
 }
 
-fn outcome(difference: Option<&Difference>) -> String {
-    difference.map_or_else(|| "not compared".into(), |it| format!("{} {}", signed(it.delta), key_of(&it.verdict)))
+fn outcome(cast: &Cast, difference: Option<&Difference>) -> String {
+    difference.map_or_else(
+        || "not compared".into(),
+        |it| format!("{} {}", cast.decimals().signed(it.delta), key_of(&it.verdict)),
+    )
 }

@@ -1,9 +1,8 @@
 //! The primary metric in each fold, beside the pooled value.
 
-use super::{Figure, by_model, metric_title};
+use super::{Figure, by_model};
 use crate::plots::cast::{Cast, Member};
 use crate::plots::dots::{self, Label, Mark, Panel};
-use crate::plots::lettering::value;
 
 pub(in crate::plots) fn draw(cast: &Cast) -> Option<Figure> {
     let key = &cast.dataset.primary_metric;
@@ -19,17 +18,17 @@ pub(in crate::plots) fn draw(cast: &Cast) -> Option<Figure> {
     };
     let spread = |member: &Member| {
         let summary = member.model.fold_summary.get(key);
-        format!("{} ± {}", value(summary.map(|it| it.mean)), value(summary.and_then(|it| it.sd)))
+        format!("{} ± {}", cast.value(summary.map(|it| it.mean)), cast.value(summary.and_then(|it| it.sd)))
     };
     let panel = Panel {
-        heading: metric_title(key),
+        heading: cast.metric_title(key),
         rows: folded.iter().map(|member| vec![mark(member)]).collect(),
         figures: folded.iter().map(|member| spread(member)).collect(),
         guide: None,
     };
     let subtitle = cast.subtitle_showing(folded.len(), "A tick for each fold; the dot pools them");
     let shows = format!("Mean ± standard deviation: {}", by_model(&folded, spread));
-    Some(Figure::new(&format!("{} by fold", metric_title(key)), &subtitle, &shows, |canvas| {
+    Some(Figure::new(&format!("{} by fold", cast.metric_title(key)), &subtitle, &shows, |canvas| {
         dots::draw(canvas, &folded.iter().map(|member| Label::of(member)).collect::<Vec<_>>(), &[panel], 1);
         canvas.note("Figures are the folds' mean ± standard deviation.");
     }))

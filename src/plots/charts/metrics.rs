@@ -1,21 +1,26 @@
 //! The leaderboard's metrics, a panel for each.
 
-use super::{Figure, by_model, leading_metrics, lower_is_better, metric_title};
+use super::{Figure, by_model, leading_metrics, lower_is_better};
 use crate::plots::cast::Cast;
 use crate::plots::dots::{self, Label, Mark, Panel};
-use crate::plots::lettering::value;
 
 const MOST_PANELS: usize = 8;
+/// If every model beats the majority class by more, marking it would only squeeze the scale.
+const NEAR: f64 = 0.1;
 
 pub(in crate::plots) fn draw(cast: &Cast) -> Option<Figure> {
     let rivals = cast.rivals();
+    let is_near = |&majority: &f64| {
+        rivals.iter().filter_map(|member| member.model.measured.value("accuracy")).any(|it| it < majority + NEAR)
+    };
+    let majority = cast.dataset.majority.as_ref().map(|majority| majority.accuracy).filter(is_near);
     let panel = |key: &String| Panel {
-        heading: format!("{}{}", metric_title(key), if lower_is_better(key) { " ↓" } else { "" }),
+        heading: format!("{}{}", cast.metric_title(key), if lower_is_better(key) { " ↓" } else { "" }),
         rows: rivals
             .iter()
             .map(|member| vec![Mark::estimate(member, member.model.measured.metrics.get(key))])
             .collect(),
-        guide: cast.dataset.majority.as_ref().filter(|_| key == "accuracy").map(|majority| majority.accuracy),
+        guide: majority.filter(|_| key == "accuracy"),
         ..Panel::default()
     };
     let panels: Vec<_> =
@@ -24,10 +29,10 @@ pub(in crate::plots) fn draw(cast: &Cast) -> Option<Figure> {
         return None;
     }
     let primary = &cast.dataset.primary_metric;
-    let values = by_model(&rivals, |member| value(member.model.measured.value(primary)));
+    let values = by_model(&rivals, |member| cast.value(member.model.measured.value(primary)));
     let subtitle =
         cast.subtitle_showing(rivals.len(), &format!("With {}; each panel has its own scale", cast.intervals()));
-    Some(Figure::new("Metrics by model", &subtitle, &format!("{}: {values}", metric_title(primary)), |canvas| {
+    Some(Figure::new("Metrics by model", &subtitle, &format!("{}: {values}", cast.metric_title(primary)), |canvas| {
         dots::draw(canvas, &rivals.iter().map(|member| Label::of(member)).collect::<Vec<_>>(), &panels, 2);
         if panels.iter().any(|panel| panel.heading.ends_with('↓')) {
             canvas.note("↓ Lower is better.");

@@ -3,11 +3,10 @@
 use indexmap::IndexSet;
 
 use super::deltas::reference;
-use super::{Figure, lower_is_better, metric_title};
-use crate::plots::cast::{Cast, Member};
+use super::{Figure, lower_is_better};
+use crate::plots::cast::{BUSY_CHART, Cast, Member};
 use crate::plots::dots::{self, Label, Mark, Panel};
 use crate::plots::legend;
-use crate::plots::lettering::value;
 use crate::results::{ComparisonKind, Slice, Verdict};
 use crate::text::{counted, name};
 
@@ -20,7 +19,7 @@ pub(in crate::plots) fn draw(cast: &Cast) -> Vec<Figure> {
 }
 
 fn draw_column(cast: &Cast, column: &str) -> Option<Figure> {
-    let shown = cast.featured(|model| model.slices.iter().any(|slice| slice.column == column));
+    let shown = cast.featured(BUSY_CHART, |model| model.slices.iter().any(|slice| slice.column == column));
     let (first, key) = (shown.first()?, &cast.dataset.primary_metric);
     let measured = shown.iter().flat_map(|member| &member.model.slices).map(|slice| &slice.measured);
     let reference = reference(measured);
@@ -32,7 +31,7 @@ fn draw_column(cast: &Cast, column: &str) -> Option<Figure> {
         let row = |slice: &&Slice| shown.iter().map(|member| mark(member, namesake(member, slice)?)).collect();
         Panel { heading, rows: values.iter().map(row).collect(), guide, ..Panel::default() }
     };
-    let title = metric_title(key);
+    let title = cast.metric_title(key);
     let mut panels =
         vec![panel(title.clone(), None, &|member, slice| Mark::estimate(member, slice.measured.metrics.get(key)))];
     if let Some((kind, _)) = reference {
@@ -52,7 +51,8 @@ fn draw_column(cast: &Cast, column: &str) -> Option<Figure> {
     if lower_is_better(key) {
         order += " · lower is better";
     }
-    let figures = values.iter().map(|slice| format!("{} {}", name(&slice.value), value(slice.measured.value(key))));
+    let figures =
+        values.iter().map(|slice| format!("{} {}", name(&slice.value), cast.value(slice.measured.value(key))));
     let shows = format!("For {}: {}", first.name(), figures.collect::<Vec<_>>().join(", "));
     let subtitle = cast.subtitle_showing(shown.len(), &order);
     let figure = Figure::new(&format!("{title} by {}", name(column)), &subtitle, &shows, |canvas| {

@@ -1,12 +1,13 @@
 //! One model's metrics against the threshold, above the scores of each class on the same axis.
 
 use super::Figure;
+use crate::number::threshold;
 use crate::plots::axis::Axis;
 use crate::plots::canvas::Canvas;
-use crate::plots::cast::{Cast, Member};
+use crate::plots::cast::{Cast, Member, OWN_CHART};
 use crate::plots::frame::Frame;
 use crate::plots::legend::{self, Entry, Swatch};
-use crate::plots::lettering::{value, width};
+use crate::plots::lettering::width;
 use crate::plots::style::{INK, LINE, MUTED, SMALL, Stroke};
 use crate::results::{ScoreBin, ScoreKind, ThresholdPoint, ThresholdRule};
 use crate::text::name;
@@ -14,7 +15,7 @@ use crate::text::name;
 const TINT: f64 = 0.3;
 
 pub(in crate::plots) fn draw(cast: &Cast) -> Vec<Figure> {
-    let shown = cast.featured(|model| !model.details.thresholds.is_empty());
+    let shown = cast.featured(OWN_CHART, |model| !model.details.thresholds.is_empty());
     shown.into_iter().map(|member| draw_model(cast, member).about(member)).collect()
 }
 
@@ -29,13 +30,13 @@ fn draw_model(cast: &Cast, member: &Member) -> Figure {
     };
     let found = |rule| model.operating_points.iter().find(|it| it.rule == rule)?.point.as_ref();
     let markers = [
-        ("in use", model.threshold),
-        ("best F1", found(ThresholdRule::MaxF1).map(|point| point.threshold)),
-        ("cheapest", found(ThresholdRule::MinCost).map(|point| point.threshold)),
+        ("in use:", model.threshold),
+        ("best F1 at", found(ThresholdRule::MaxF1).map(|point| point.threshold)),
+        ("cheapest at", found(ThresholdRule::MinCost).map(|point| point.threshold)),
     ];
     let mut shows = "Precision, recall, F1 and specificity against the threshold, and each class's scores".to_owned();
     if let Some(best) = found(ThresholdRule::MaxF1) {
-        shows += &format!(". F1 peaks at {} with a threshold of {}", value(best.f1), value(Some(best.threshold)));
+        shows += &format!(". F1 peaks at {} with a threshold of {}", cast.value(best.f1), threshold(best.threshold));
     }
     let subtitle = cast.subtitle(&format!("Rows that score at least the threshold are called {positive}"));
     Figure::new(&format!("Thresholds: {}", member.name()), &subtitle, &shows, |canvas| {
@@ -59,9 +60,12 @@ fn draw_metrics(canvas: &mut Canvas, member: &Member, x: Axis, markers: &[(&str,
     canvas.y += markers.len() as f64 * (LINE - 3.0);
     let frame = Frame::stack(canvas, 180.0, x, Axis::unit("Metric"));
     draw_markers(canvas, &frame, markers, labels_top);
+    // With the chosen thresholds among the points, a peak stands exactly at its flag.
+    let chosen = member.model.operating_points.iter().filter_map(|it| it.point.as_ref());
+    let mut points: Vec<_> = member.model.details.thresholds.iter().chain(chosen).collect();
+    points.sort_by(|a, b| a.threshold.total_cmp(&b.threshold));
     for (_, read, stroke) in lines.into_iter().rev() {
-        let points = member.model.details.thresholds.iter();
-        canvas.line(points.filter_map(|point| Some(frame.at(point.threshold, read(point)?))), stroke);
+        canvas.line(points.iter().filter_map(|point| Some(frame.at(point.threshold, read(point)?))), stroke);
     }
     legend::draw(canvas, &lines.map(|(label, _, stroke)| Entry::new(Swatch::Line(stroke), label)));
 }
@@ -69,7 +73,7 @@ fn draw_metrics(canvas: &mut Canvas, member: &Member, x: Axis, markers: &[(&str,
 /// Flags on poles of falling height, all flying the way that has room, so that no pole crosses a label.
 fn draw_markers(canvas: &mut Canvas, frame: &Frame, markers: &[(&str, f64)], top: f64) {
     let mut flags: Vec<_> =
-        markers.iter().map(|&(label, at)| (frame.x(at), format!("{label} {}", value(Some(at))))).collect();
+        markers.iter().map(|&(label, at)| (frame.x(at), format!("{label} {}", threshold(at)))).collect();
     flags.sort_by(|a, b| a.0.total_cmp(&b.0));
     let split =
         flags.iter().position(|(x, label)| x + width(label, SMALL) + 4.0 > canvas.right()).unwrap_or(flags.len());

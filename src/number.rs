@@ -1,14 +1,14 @@
-//! Numbers as a report shows them.
+//! Numbers as reports and charts show them.
 
 use crate::results::Mass;
 use crate::text::thousands;
 
 /// Stands for an undefined value.
-pub(super) const DASH: &str = "–";
+pub(crate) const DASH: &str = "–";
 
 /// How many decimals a metric gets.
 #[derive(Debug, Clone, Copy)]
-pub(super) struct Decimals(pub usize);
+pub(crate) struct Decimals(pub usize);
 
 impl Decimals {
     /// Only a large test set can tell values apart in the fourth place.
@@ -43,21 +43,22 @@ impl Decimals {
     }
 }
 
-fn fixed(value: f64, decimals: usize) -> String {
-    let digits = format!("{:.decimals$}", value.abs());
+pub(crate) fn fixed(value: f64, decimals: usize) -> String {
+    let size = value.abs();
+    let digits = if size < 1e9 { format!("{size:.decimals$}") } else { format!("{size:.2e}") };
     if value < 0.0 && digits.contains(|digit| matches!(digit, '1'..='9')) { format!("−{digits}") } else { digits }
 }
 
-pub(super) fn p_value(p: f64) -> String {
+pub(crate) fn p_value(p: f64) -> String {
     if p < 0.001 { "< 0.001".into() } else { format!("{p:.3}") }
 }
 
 /// "p = 0.034" or "p < 0.001".
-pub(super) fn p_phrase(p: f64) -> String {
+pub(crate) fn p_phrase(p: f64) -> String {
     format!("p {}{}", if p < 0.001 { "" } else { "= " }, p_value(p))
 }
 
-pub(super) fn percent(share: f64) -> String {
+pub(crate) fn percent(share: f64) -> String {
     match share * 100.0 {
         value if !value.is_finite() => DASH.into(),
         value if value > 0.0 && value < 0.05 => "< 0.1%".into(),
@@ -67,12 +68,12 @@ pub(super) fn percent(share: f64) -> String {
 }
 
 /// A confidence level: "95%" or "99.9%".
-pub(super) fn level(confidence: f64) -> String {
+pub(crate) fn level(confidence: f64) -> String {
     format!("{}%", (confidence * 1e6).round() / 1e4)
 }
 
 /// A count, or a sum of weights.
-pub(super) fn mass(Mass(mass): Mass) -> String {
+pub(crate) fn mass(Mass(mass): Mass) -> String {
     match mass {
         _ if mass.fract() == 0.0 || mass >= 1000.0 => thousands(mass.round() as u64),
         _ if mass >= 1.0 => format!("{mass:.1}"),
@@ -81,7 +82,7 @@ pub(super) fn mass(Mass(mass): Mass) -> String {
 }
 
 /// People copy thresholds, so a long one is rounded down: the row that scores exactly this stays positive.
-pub(super) fn threshold(value: f64) -> String {
+pub(crate) fn threshold(value: f64) -> String {
     let exact = value.to_string();
     let scale = 10f64.powf(5.0 - value.abs().log10().floor());
     let shown = (value * scale).floor() / scale;
@@ -103,6 +104,7 @@ mod tests {
             ["0.99996", "1.000", "0.700", "0.000"]
         );
         assert_eq!([0.0002, -0.25, -1e-17].map(|delta| Decimals(3).signed(delta)), ["+0.0002", "−0.250", "0.000"]);
+        assert_eq!(Decimals(3).value(-2.5e300), "−2.50e300");
         assert_eq!([0.9999, 0.0001, 1.0, f64::NAN].map(percent), ["> 99.9%", "< 0.1%", "100.0%", DASH]);
     }
 
