@@ -53,13 +53,12 @@ pub(super) fn fit_on_two_lines(name: &str, style: Type, room: f64) -> Vec<String
     if width(name, style) <= room {
         return vec![name.into()];
     }
-    let name = fit(name, style, 1.8 * room);
-    let imbalance = |&at: &usize| (width(&name[..at], style).max(width(&name[at..], style)) * 10.0) as u32;
-    let after_separator = name.match_indices(SEPARATORS).map(|(at, _)| at + 1).min_by_key(imbalance);
-    let at = after_separator.filter(|at| f64::from(imbalance(at)) <= room * 10.0);
-    let (first, second) =
-        name.split_at(at.or_else(|| name.char_indices().map(|(at, _)| at).min_by_key(imbalance)).unwrap_or(0));
-    vec![first.into(), second.into()]
+    let name = shorten(name, LONGEST);
+    let longer_half = |&at: &usize| width(&name[..at], style).max(width(&name[at..], style)) as u32;
+    let after_separator = name.match_indices(SEPARATORS).map(|(at, _)| at + 1).min_by_key(longer_half);
+    let at = after_separator.or_else(|| name.char_indices().map(|(at, _)| at).nth(name.chars().count() / 2));
+    let (first, second) = name.split_at(at.unwrap_or(0));
+    vec![fit(first.trim_end(), style, room), fit(second, style, room)]
 }
 
 /// If any name is too wide, all lose the words that they begin and end with alike, and so keep what tells them apart.
