@@ -35,7 +35,7 @@ const SNAPSHOTS: &str = "snapshots";
 const PREDICTIONS: &str = "predictions";
 
 /// Ends the first failure of a build that is compared with its own archive.
-pub(crate) const WAY_OUT: &str = " If this is intended, run `clfreport build --accept` once to make it the reference.";
+pub(crate) const WAY_OUT: &str = " If this is intended, run build --accept once to make this run the reference.";
 
 /// Tells of a problem that does not stop the work.
 pub(crate) type Warn<'a> = &'a (dyn Fn(&str) + Sync);

@@ -47,7 +47,9 @@ struct Event {
 struct Charts {
     name: String,
     note: Option<String>,
-    main: String,
+    /// The primary metric, for a wide screen and for a narrow one.
+    wide: String,
+    narrow: String,
     others: Vec<String>,
 }
 
@@ -166,7 +168,8 @@ fn charts(nights: &[&Night], dataset: &str) -> Option<Charts> {
     Some(Charts {
         name: dataset.into(),
         note: is_cut.then(|| format!("The charts show the best of {}.", counted(latest.models.len() as u64, "model"))),
-        main: Trend { nights, dataset, series: primary }.svg(&models, true),
+        wide: Trend { nights, dataset, series: primary }.svg(&models, true),
+        narrow: Trend { nights: recent, dataset, series: primary }.svg(&models, false),
         others: others.par_iter().map(|series| Trend { nights: recent, dataset, series }.svg(&models, false)).collect(),
     })
 }

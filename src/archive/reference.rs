@@ -4,9 +4,9 @@ use std::path::Path;
 
 use super::kept::Kept;
 use super::snapshot::{Listing, Name};
-use super::{Archive, SNAPSHOTS, Warn, Writer};
+use super::{Archive, PREDICTIONS, SNAPSHOTS, Warn, Writer};
 use crate::data::Predictions;
-use crate::error::{Result, bail};
+use crate::error::{Error, Result, bail};
 use crate::publish::Checksums;
 use crate::results::{Results, store};
 
@@ -47,7 +47,10 @@ impl Reference {
     pub fn loader(&self) -> impl Fn(&str) -> Result<Predictions> + Sync + use<> {
         let kept = self.kept.clone();
         move |name| match &kept {
-            Some(kept) => kept.load(name),
+            // The message goes into the report, which holds no paths of this machine.
+            Some(kept) => kept.load(name).map_err(|cause| {
+                Error::new(cause.to_string().replace(&kept.folder.display().to_string(), PREDICTIONS))
+            }),
             None => bail!("a report outside an archive keeps no predictions"),
         }
     }

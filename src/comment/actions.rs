@@ -17,10 +17,9 @@ pub(crate) fn is_running() -> bool {
     variable(&["GITHUB_ACTIONS"]).is_some_and(|value| value == "true")
 }
 
-/// Does nothing for a report that was built without Markdown.
 pub(crate) fn append_step_summary(report: &Path) -> Result<()> {
     let source = report.join(SUMMARY);
-    let Some(path) = variable(&["GITHUB_STEP_SUMMARY"]).filter(|_| source.is_file()) else { return Ok(()) };
+    let Some(path) = variable(&["GITHUB_STEP_SUMMARY"]) else { return Ok(()) };
     let summary = format!("\n{}\n", fs::read_to_string(&source).in_file(&source)?);
     let file = File::options().create(true).append(true).open(&path);
     file.and_then(|mut file| file.write_all(summary.as_bytes())).in_file(Path::new(&path))

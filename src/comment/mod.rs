@@ -41,9 +41,6 @@ impl Comment {
     pub fn of_report(folder: &Path, key: Option<&str>) -> Result<Self> {
         let results = store::read_metrics(folder)?;
         let path = folder.join(SUMMARY);
-        if !path.is_file() {
-            bail!("{}: missing. Build the report with `markdown` among `report.formats`.", path.display());
-        }
         let mut datasets: Vec<&str> = results.datasets.iter().map(|dataset| dataset.name.as_str()).collect();
         datasets.sort_unstable();
         let identity = key.map_or_else(|| format!("{}\n{}", results.title, datasets.join("\n")), Into::into);

@@ -10,7 +10,9 @@ use crate::archive::{self, Archive, Reference, Warn, Writer};
 use crate::config::{Format, Plan, ReportOptions};
 use crate::data::Predictions;
 use crate::error::{Result, bail};
+use crate::plots::Fonts;
 use crate::publish::{self, Checksums, Report, disk};
+use crate::report::templates::Templates;
 use crate::results::{GateStatus, Results, store};
 use crate::{gates, paths, report};
 
@@ -48,12 +50,14 @@ pub(crate) fn build(
 
     // All that can run out of space comes before the first change that anyone can see.
     let report = assemble(&results, &plan.report)?;
-    let staged = writer.as_ref().map(|writer| writer.stage(plan, &results, &report, time, accept)).transpose()?;
-    publish::publish(&plan.output, &report)?;
-    if let (Some(writer), Some(staged)) = (&mut writer, staged) {
-        writer.commit(staged)?;
+    let snapshot = writer.as_ref().map(|writer| writer.stage(plan, &results, &report, time, accept)).transpose()?;
+    let staged = publish::stage(&plan.output, &report)?;
+    if let (Some(writer), Some(snapshot)) = (&mut writer, snapshot) {
+        writer.commit(snapshot)?;
         writer.refresh_page(warn);
     }
+    // Last, since an error promises that the previous report is untouched.
+    staged.show()?;
     Ok(results)
 }
 
@@ -85,6 +89,8 @@ fn check(plan: &Plan, accept: bool) -> Result<bool> {
     }
     archive::check_output(&plan.output, archive)?;
     publish::check(&plan.output, &pages(&plan.report))?;
+    plan.report.templates.as_deref().map(|folder| Templates::load(Some(folder))).transpose()?;
+    plan.report.font.as_deref().map(|font| Fonts::load(Some(font))).transpose()?;
     let Some(against) = &plan.against else { return Ok(false) };
     let is_own = archive.map(disk::resolve).transpose()? == Some(disk::resolve(against)?);
     if !is_own && !against.exists() {
@@ -100,7 +106,12 @@ fn check(plan: &Plan, accept: bool) -> Result<bool> {
 /// The names that a user's own files are likeliest to have.
 fn pages(options: &ReportOptions) -> Vec<&'static str> {
     let pages = [(Format::Html, "index.html"), (Format::Markdown, "report.md"), (Format::Csv, "metrics.csv")];
-    pages.into_iter().filter(|(format, _)| options.formats.contains(format)).map(|(_, name)| name).collect()
+    pages
+        .into_iter()
+        .filter(|(format, _)| options.formats.contains(format))
+        .map(|(_, name)| name)
+        .chain(["summary.md"])
+        .collect()
 }
 
 fn earlier_at(path: &Path, base: &Path, warn: Warn) -> Result<Earlier> {

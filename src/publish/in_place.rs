@@ -13,14 +13,18 @@ use crate::error::{InFile, Result};
 const WRITING: &str = ".clfreport-writing";
 const READY: &str = ".clfreport-ready";
 
-pub(super) fn replace(folder: &Path, report: &Report) -> Result<()> {
-    let stage = folder.join(WRITING);
-    let staged = report.write_to(&stage).and_then(|()| fs::rename(&stage, folder.join(READY)).in_file(&stage));
-    staged.and(finish(folder))
+pub(super) fn stage(folder: &Path, report: &Report) -> Result<()> {
+    report.write_to(&folder.join(WRITING))
 }
 
-/// Drops a stage that was not written in full, and moves a complete one into place.
-pub(super) fn finish(folder: &Path) -> Result<()> {
+pub(super) fn show(folder: &Path) -> Result<()> {
+    fs::rename(folder.join(WRITING), folder.join(READY)).in_file(folder)?;
+    // A second try, since a report that is half shown is worse than either.
+    recover(folder).or_else(|_| recover(folder))
+}
+
+/// Drops a stage that was never shown, and completes one that is being shown.
+pub(super) fn recover(folder: &Path) -> Result<()> {
     let (writing, ready) = (folder.join(WRITING), folder.join(READY));
     if writing.exists() {
         fs::remove_dir_all(&writing).in_file(&writing)?;

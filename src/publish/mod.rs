@@ -55,32 +55,69 @@ pub(crate) fn check(output: &Path, names: &[&str]) -> Result<()> {
 }
 
 pub(crate) fn publish(output: &Path, report: &Report) -> Result<()> {
+    stage(output, report)?.show()
+}
+
+/// A report that is written in full, out of sight. Dropping it leaves the previous one.
+pub(crate) struct Staged<'a> {
+    folder: PathBuf,
+    report: &'a Report,
+    /// The user's files, if the report is staged beside its folder. None if it is staged inside.
+    others: Option<Vec<PathBuf>>,
+    _lock: Lock,
+}
+
+pub(crate) fn stage<'a>(output: &Path, report: &'a Report) -> Result<Staged<'a>> {
     let folder = disk::resolve(output)?;
     fs::create_dir_all(folder.parent().unwrap_or(&folder)).in_file(output)?;
-    let _lock = lock(&folder)?;
-    let stage = beside(&folder, "stage");
-    swap::clear(&stage, &folder)?;
-    in_place::finish(&folder)?;
+    let mut staged = Staged { _lock: lock(&folder)?, folder, report, others: None };
+    let (folder, sibling) = (&staged.folder, beside(&staged.folder, "stage"));
+    swap::clear(&sibling, folder)?;
+    in_place::recover(folder)?;
     if !folder.exists() {
-        return swap::replace(&folder, &stage, report, &[]);
+        report.write_to(&sibling)?;
+        staged.others = Some(Vec::new());
+        return Ok(staged);
     }
 
-    let own = own_files(&folder);
-    refuse_clashes(&folder, &own, report.sums.names())?;
-    let mut others = disk::unlisted(&folder, &own)?;
+    let own = own_files(folder);
+    refuse_clashes(folder, &own, report.sums.names())?;
+    let mut others = disk::unlisted(folder, &own)?;
     // A file that someone edited is theirs, once the report no longer has one of that name.
     let edited =
-        |name: &&str| !report.sums.covers(name) && folder.join(name).is_file() && own.check(&folder, name).is_err();
+        |name: &&str| !report.sums.covers(name) && folder.join(name).is_file() && own.check(folder, name).is_err();
     others.extend(own.names().filter(edited).map(PathBuf::from));
 
     // A process may be working in a folder, so neither the user's folders nor our working one are moved.
     let holds_folders = others.iter().any(|name| folder.join(name).is_dir());
-    let is_working_folder = env::current_dir().is_ok_and(|current| current.starts_with(&folder));
-    // The exchange fails for a mount point, and on file systems that lack it.
-    if holds_folders || is_working_folder || swap::replace(&folder, &stage, report, &others).is_err() {
-        in_place::replace(&folder, report)?;
+    let is_working_folder = env::current_dir().is_ok_and(|current| current.starts_with(folder));
+    if holds_folders || is_working_folder || report.write_to(&sibling).is_err() {
+        in_place::stage(folder, report)?;
+    } else {
+        staged.others = Some(others);
     }
-    Ok(())
+    Ok(staged)
+}
+
+impl Staged<'_> {
+    pub fn show(self) -> Result<()> {
+        let Some(others) = &self.others else { return in_place::show(&self.folder) };
+        match swap::show(&beside(&self.folder, "stage"), &self.folder, others) {
+            // The exchange fails for a mount point, and on file systems that lack it.
+            Err(_) if self.folder.is_dir() => {
+                in_place::stage(&self.folder, self.report).and_then(|()| in_place::show(&self.folder))
+            }
+            outcome => outcome,
+        }
+    }
+}
+
+impl Drop for Staged<'_> {
+    fn drop(&mut self) {
+        // If these fail the next run tries again.
+        let _ = swap::clear(&beside(&self.folder, "stage"), &self.folder);
+        let _ = in_place::recover(&self.folder);
+    }
 }
 
 pub(crate) fn holds_report(folder: &Path) -> bool {

@@ -4,20 +4,12 @@ use std::fs;
 use std::io;
 use std::path::{Path, PathBuf};
 
+use super::Checksums;
 use super::disk::{folders_of, unlisted};
-use super::{Checksums, Report};
 use crate::error::{InFile, Result};
 
 /// `others` are the user's files in `folder`. They are linked into the new folder, so they are never absent.
-pub(super) fn replace(folder: &Path, stage: &Path, report: &Report, others: &[PathBuf]) -> Result<()> {
-    let outcome = stage_and_exchange(folder, stage, report, others);
-    // If this fails the next run tries again.
-    let _ = clear(stage, folder);
-    outcome
-}
-
-fn stage_and_exchange(folder: &Path, stage: &Path, report: &Report, others: &[PathBuf]) -> Result<()> {
-    report.write_to(stage)?;
+pub(super) fn show(stage: &Path, folder: &Path, others: &[PathBuf]) -> Result<()> {
     let Ok(existing) = fs::metadata(folder) else {
         return fs::rename(stage, folder).in_file(folder);
     };
