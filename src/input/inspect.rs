@@ -8,7 +8,7 @@ use super::{Inspection, SourceFile};
 use crate::config::{Reading, TruthFile};
 use crate::error::Error;
 
-pub(crate) fn inspect(file: &SourceFile, reading: &Reading) -> Inspection {
+pub(crate) fn inspect(file: &SourceFile, reading: &Reading, slices: &[String]) -> Inspection {
     let unrelated = |reason: &str| Inspection::Unrelated { reason: reason.to_owned() };
     let refused = |error: Error| Inspection::Refused { message: error.to_string() };
     let is_truth = |truth: &TruthFile| {
@@ -35,7 +35,7 @@ pub(crate) fn inspect(file: &SourceFile, reading: &Reading) -> Inspection {
         Ok(truth_file) => truth_file,
         Err(error) => return refused(error),
     };
-    let question = Question { files: &files, truth_file: truth_file.as_ref(), reading, member: None, slices: &[] };
+    let question = Question { files: &files, truth_file: truth_file.as_ref(), reading, member: None, slices };
     match question.layout() {
         Ok(layout) if is_prose(&question, &layout) => unrelated("its lines are not labels"),
         Ok(layout) if !is_part(&file.path) && !has_rows(&files, &layout) => {

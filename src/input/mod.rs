@@ -11,6 +11,8 @@ mod roles;
 mod scan;
 mod source;
 mod table;
+#[cfg(test)]
+mod tests;
 
 pub(crate) use assemble::read;
 pub(crate) use formats::{is_table, stem};

@@ -12,7 +12,7 @@ fn spellings_of_a_label_are_one_class() {
     csv("", labels("1,True 0,FALSE 1,false \"1\",true")).build().has("accuracy", 0.75).has_classes(&["0", "1"]);
     csv("", labels("True,1 False,0 TRUE,0")).build().has("recall", 0.5).has_classes(&["false", "true"]);
     csv("", "y_true;y_pred\n1,0;1\n0,0;1\n").build().has("accuracy", 0.5).has_classes(&["0", "1"]);
-    csv("", labels("10,10 2,2 007,7")).build().has_classes(&["2", "007", "7", "10"]);
+    csv("", labels("10,10 2,2 007,7 7,7")).build().has_classes(&["2", "007", "7", "10"]);
 }
 
 #[test]

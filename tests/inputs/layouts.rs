@@ -68,6 +68,15 @@ fn multiclass_scores_are_bound_by_name() {
 }
 
 #[test]
+fn a_class_is_not_taken_for_the_end_of_a_name() {
+    for (prefix, classes) in [("prob", ["a", "s", "as"]), ("pred", ["x", "y", "s"]), ("y_score", ["s", "m", "l"])] {
+        let table = trees(&format!("y_true,{prefix}_oak,{prefix}_elm,{prefix}_ash"), "$T,$o,$e,$a");
+        let table = table.replace("oak", classes[0]).replace("elm", classes[1]).replace("ash", classes[2]);
+        csv("", table).build().has("log_loss", LOG_LOSS);
+    }
+}
+
+#[test]
 fn json_layouts_of_mlflow_and_dvclive() {
     let rows = |row: &str| binary("", row).trim_end().replace('\n', ",");
     let mlflow = format!(r#"{{"columns": ["target", "prediction"], "data": [{}]}}"#, rows("[$t, $s]"));

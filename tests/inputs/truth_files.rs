@@ -50,6 +50,20 @@ fn without_ids_rows_are_joined_by_position() {
 }
 
 #[test]
+fn a_first_row_is_not_lost_as_a_header() {
+    let config = "columns: {id: 1, predicted: 2}\ntruth: {path: runs/solution.csv, columns: {id: 1, truth: 2}}";
+    beside(config, "a,cat\nb,cat\nc,dog\n", "c,cat\nb,dog\na,cat\n").build().has("accuracy", 1.0 / 3.0);
+}
+
+#[test]
+fn a_perfect_models_labels_are_not_taken_for_a_copy_of_the_truth() {
+    beside("", &binary("label,score", "$T,$c"), &binary("label", "$T"))
+        .build()
+        .has("accuracy", 1.0)
+        .has("roc_auc", 1.0);
+}
+
+#[test]
 fn positions_name_the_columns_of_files_without_a_header() {
     let config = "header: false\ncolumns: {score: 2}\ntruth: {path: runs/solution.csv, columns: {truth: 2}}";
     beside(config, &binary("", "x,$s"), &binary("", "\"so\" good, really\t$t")).build().has("roc_auc", AUC);

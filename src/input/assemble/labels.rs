@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use super::Assembly;
 use super::scores::RawScores;
 use crate::config::Reading;
-use crate::data::{Categories, Numbers, canonical_label};
+use crate::data::{Categories, Numbers, Task, canonical_label};
 use crate::error::Result;
 use crate::input::roles::{Scale, ScoreSource, Source, key};
 use crate::input::table::{Column, Table, Want, cells, to_numbers};
@@ -69,8 +69,7 @@ impl Labels {
             Values::Texts(texts) => {
                 let numeric = texts.values.iter().filter(|cell| cells::numbers(cell).is_ok()).count();
                 // In a list of labels, "1,5" is two of them.
-                let listed =
-                    |cell: &String| reading.task == Some(crate::data::Task::Multilabel) && !cells::is_list(cell);
+                let listed = |cell: &String| reading.task == Some(Task::Multilabel) && !cells::is_list(cell);
                 texts.values.iter().any(|cell| !listed(cell) && is_fraction(cell)) && 2 * numeric >= texts.values.len()
                     || texts.values.iter().any(|cell| cells::is_list(cell) && cell.contains("..."))
             }
@@ -110,7 +109,7 @@ pub(super) fn check_is_classification(assembly: &Assembly, truth: &Labels) -> Re
             return Err(table.error(format!("column {}: {}", table.name(truth.column()), limits::TOO_MANY_CLASSES)));
         }
         Values::Numbers(columns) => columns.len() == 1,
-        Values::Texts(_) if reading.classes.is_some() || reading.task == Some(crate::data::Task::Multilabel) => false,
+        Values::Texts(_) if reading.classes.is_some() || reading.task == Some(Task::Multilabel) => false,
         Values::Texts(texts) => {
             let present =
                 || texts.values.iter().map(|cell| cell.trim()).filter(|cell| !cell.is_empty() && !marks_missing(cell));

@@ -5,7 +5,7 @@ use super::labels::Naming;
 use super::scores::{self, RawScores};
 use crate::data::{Numbers, Predictions, ScoreKind, ScoreLayout, Scores, Task, conventional_positive, find_class};
 use crate::error::Result;
-use crate::input::class_names::ClassNames;
+use crate::input::class_names::{ClassNames, without_prefix};
 use crate::input::hint;
 use crate::input::roles::{Scale, Source};
 use crate::text;
@@ -26,7 +26,7 @@ pub(super) fn interpret(
     };
     let names = ClassNames::new(known.iter().map(|&class| &predictions.classes[class as usize]));
     let in_name = |tag: &String| {
-        let by_index = || names.find(naming.at_index(crate::input::class_names::without_prefix(tag))?);
+        let by_index = || names.find(naming.at_index(without_prefix(tag))?);
         names.find(&naming.name(tag)).or_else(by_index).map(|(at, _)| known[at])
     };
     let named_class = tag.and_then(in_name);

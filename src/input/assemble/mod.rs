@@ -55,10 +55,10 @@ pub(crate) fn read(source: &ModelSource) -> Result<Loaded> {
         source.columns().map(|column| (column, want)).collect::<Vec<_>>()
     };
     let mut wanted = rows::wanted(&layout.own, files.path_fold());
-    wanted.extend(layout.predicted.iter().flat_map(labels));
-    wanted.extend(layout.scores.iter().flat_map(|scores| scores.source.columns()).map(|column| (column, Want::Number)));
     let mut wanted_of_truth = rows::wanted(&layout.beside_truth, None);
     (if truth_files.is_some() { &mut wanted_of_truth } else { &mut wanted }).extend(labels(&layout.truth));
+    wanted.extend(layout.predicted.iter().flat_map(labels));
+    wanted.extend(layout.scores.iter().flat_map(|scores| scores.source.columns()).map(|column| (column, Want::Number)));
 
     let mut assembly = Assembly {
         source,
@@ -77,7 +77,8 @@ pub(crate) fn read(source: &ModelSource) -> Result<Loaded> {
         layout.scores.get_or_insert_with(|| fractions.named.clone());
         scores.get_or_insert(fractions);
     }
-    if let (Some(labels), Some(_), Some(_)) = (&predicted, &scores, &assembly.truth_file)
+    if let (Some(labels), Some(scores), Some(_)) = (&predicted, &scores, &assembly.truth_file)
+        && scores.could_give(labels)
         && labels.copies(&truth, &assembly.own)
     {
         (predicted, layout.predicted) = (None, None);

@@ -1,6 +1,7 @@
 //! Whether scores are probabilities, logits or decision values.
 
 use super::Assembly;
+use super::labels::{Labels, Values};
 use crate::data::{Numbers, ScoreKind};
 use crate::error::Result;
 use crate::input::roles::{Scale, ScoreSource, Source, is_about_one};
@@ -46,6 +47,12 @@ impl RawScores {
 
     pub fn is_never_below(&self, low: f64) -> bool {
         self.first_outside(low, f64::INFINITY).is_none()
+    }
+
+    /// Whether labels could be derived from these, which they cannot from the predicted class's probability.
+    pub fn could_give(&self, labels: &Labels) -> bool {
+        let is_binary = matches!(&labels.values, Values::Texts(texts) if texts.values.len() <= 2);
+        self.columns.len() > 1 || is_binary && !self.is_never_below(0.5)
     }
 
     pub fn could_be_probabilities(&self) -> bool {

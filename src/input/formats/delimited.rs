@@ -48,7 +48,8 @@ pub(super) fn open(
     };
     let dialect::Sniffed { delimiter, header, fault, .. } = file.read(false, sniff)?.0?;
     if let Some(fault) = fault {
-        return Err(Unreadable::NotTable(format!("line 1: {fault}")));
+        let cause = format!("line 1: {fault}");
+        return Err(if header.known > 1 { Unreadable::Broken(cause) } else { Unreadable::NotTable(cause) });
     }
 
     let format = match delimiter {

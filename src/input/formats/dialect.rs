@@ -5,6 +5,7 @@ use std::collections::HashSet;
 use super::IsKnown;
 use super::records::Records;
 use crate::config::Dialect;
+use crate::input::limits;
 use crate::input::table::cells;
 
 /// The rows that are looked at.
@@ -66,7 +67,17 @@ pub(super) fn find_header(rows: &[Vec<String>], stated: Option<bool>, plain_text
     let is_data = match rows[at].as_slice() {
         [only] if is_numeric(only) || recurs(at) => true,
         [_] => plain_text && known[at] == 0 && !rows[at + 1..].iter().all(|row| is_numeric(&row[0])),
-        row => row.iter().all(is_numeric) && row.iter().any(|cell| cell.contains(['.', ','])),
+        row if row.iter().all(is_numeric) && row.iter().any(|cell| cell.contains(['.', ','])) => true,
+        // pandas numbers the columns that have no name.
+        row if row.iter().filter(|cell| !cell.is_empty()).zip(0..).all(|(cell, place)| cell.parse() == Ok(place)) => {
+            false
+        }
+        row => {
+            let stands_below = |(column, cell): (usize, &String)| {
+                !cell.is_empty() && rows[at + 1..].iter().any(|row| row.get(column) == Some(cell))
+            };
+            known[at] == 0 && row.iter().enumerate().any(stands_below)
+        }
     };
     if is_data && stated.is_none() {
         return headerless(rows[0].len(), 0);
@@ -130,6 +141,11 @@ fn read_as(
                 break;
             }
         }
+    }
+    if rows.is_empty() && fault == Some(limits::TOO_MANY_COLUMNS) {
+        let start: Vec<String> = records.fields.iter().take(1000).map(|field| field.text()).collect();
+        let header = Header { names: Vec::new(), named: true, rows_above: 0, known: count_known(&start, is_known) };
+        return Sniffed { delimiter, header, fault, settled: true, likelihood: (usize::MAX, true, 0) };
     }
     let mut header = find_header(&rows, dialect.header, plain_text, is_known);
     let body = &rows[header.rows_above..];

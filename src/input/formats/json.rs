@@ -36,14 +36,14 @@ pub(super) struct Json {
 pub(super) fn head_of(
     names: Vec<String>,
     format: &str,
-    walked: Result<(), Cause>,
+    walked: Result<(), Unreadable>,
     is_empty: bool,
 ) -> Result<Head, Unreadable> {
     match walked {
         _ if !names.is_empty() => {
             Ok(Head { named: names != [UNNAMED], names, decimal_comma: false, format: format.to_owned() })
         }
-        Err(cause) => Err(Unreadable::NotTable(cause)),
+        Err(unreadable) => Err(unreadable),
         Ok(()) if is_empty => Err(Unreadable::Empty),
         Ok(()) => Err(Unreadable::NotTable("the JSON holds no rows or columns".to_owned())),
     }
@@ -104,6 +104,12 @@ impl Survey {
 pub(super) fn open(file: TextFile, is_known: IsKnown) -> Result<(Head, Json), Unreadable> {
     let mut survey = Survey::default();
     let (walked, _) = file.read(false, |text| walk(text, &mut |item| Ok(survey.visit(item, is_known))))?;
+    // The columns that would have shown it to hold predictions may be the ones that were cut off.
+    if let Err(Unreadable::Broken(cause)) = &walked
+        && survey.members.iter().any(|name| is_known(name))
+    {
+        return Err(Unreadable::Broken(cause.clone()));
+    }
     let index = |present: bool| present.then(|| INDEX.to_owned()).into_iter();
     let (shape, names) = match survey.records.take() {
         Some(member) => (Shape::Records(member), survey.record_names.into_iter().collect()),
@@ -197,9 +203,9 @@ impl Filling<'_> {
         match self.lengths.iter().position(|&length| length != rows) {
             None => Ok(rows),
             Some(at) => Err(format!(
-                "the column {} has {} values, and another has {rows}",
+                "the column {} has {}, and another has {rows}",
                 column_name(names, self.slots[at].column),
-                self.lengths[at]
+                crate::text::counted(self.lengths[at] as u64, "value")
             )),
         }
     }
@@ -216,7 +222,7 @@ impl Reader for Json {
         };
         let read = self.file.read(sample.is_none(), |text| walk(text, &mut |item| filling.visit(item)));
         let (walked, sha256) = read.map_err(|cause| cause.to_string())?;
-        walked?;
+        walked.map_err(Unreadable::cause)?;
         Ok(Extent { rows: filling.finish()?, sha256, ..Extent::default() })
     }
 }

@@ -19,18 +19,18 @@ pub(super) struct JsonLines {
 }
 
 /// Hands `visit` each line that is not blank, with its number, for as long as it returns true.
-fn each_line(text: &mut dyn Read, mut visit: impl FnMut(usize, &[u8]) -> Result<bool, Cause>) -> Result<(), Cause> {
+fn each_line(
+    text: &mut dyn Read,
+    mut visit: impl FnMut(usize, &[u8]) -> Result<bool, Unreadable>,
+) -> Result<(), Unreadable> {
     let (mut text, mut line) = (BufReader::with_capacity(1 << 15, text), Vec::new());
     for number in 1.. {
         line.clear();
-        match text
-            .by_ref()
-            .take(limits::ROW_BYTES as u64 + 1)
-            .read_until(b'\n', &mut line)
-            .map_err(|cause| cause.to_string())?
-        {
+        match text.by_ref().take(limits::ROW_BYTES as u64 + 1).read_until(b'\n', &mut line)? {
             0 => break,
-            length if length > limits::ROW_BYTES => return Err(format!("line {number}: {}", limits::ROW_TOO_LONG)),
+            length if length > limits::ROW_BYTES => {
+                return Err(Unreadable::NotTable(format!("line {number}: {}", limits::ROW_TOO_LONG)));
+            }
             _ if line.trim_ascii().is_empty() || visit(number, line.trim_ascii_end())? => {}
             _ => break,
         }
@@ -38,8 +38,8 @@ fn each_line(text: &mut dyn Read, mut visit: impl FnMut(usize, &[u8]) -> Result<
     Ok(())
 }
 
-fn parse(number: usize, line: &[u8]) -> Result<Value, Cause> {
-    serde_json::from_slice(line).map_err(|fault| json_walk::cause(&fault, number - 1))
+fn parse(number: usize, line: &[u8]) -> Result<Value, Unreadable> {
+    serde_json::from_slice(line).map_err(|fault| json_walk::unreadable(&fault, number - 1))
 }
 
 /// pandas and Spark write JSON Lines under the extension `.json`. Then the first line is whole, and another follows.
@@ -70,8 +70,9 @@ impl Reader for JsonLines {
         let visit = |number, line: &[u8]| {
             let record = parse(number, line)?;
             for Slot { column, builder } in slots.iter_mut() {
-                json_values::push(builder, json_values::field(&record, &self.names[*column]))
-                    .map_err(|cause| in_cell(&format!("line {number}"), &self.names, *column, cause))?;
+                json_values::push(builder, json_values::field(&record, &self.names[*column])).map_err(|cause| {
+                    Unreadable::Broken(in_cell(&format!("line {number}"), &self.names, *column, cause))
+                })?;
             }
             places.note(rows, number);
             rows += 1;
@@ -79,6 +80,6 @@ impl Reader for JsonLines {
         };
         let (walked, sha256) =
             self.file.read(sample.is_none(), |text| each_line(text, visit)).map_err(|cause| cause.to_string())?;
-        walked.map(|()| Extent { rows, places, sha256 })
+        walked.map(|()| Extent { rows, places, sha256 }).map_err(Unreadable::cause)
     }
 }

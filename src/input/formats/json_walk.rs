@@ -6,8 +6,9 @@ use std::io::{self, BufReader, Read};
 use serde::de::{self, DeserializeSeed, IgnoredAny, MapAccess, SeqAccess, Visitor};
 use serde_json::Value;
 
-use crate::input::limits;
+use super::Unreadable;
 use crate::input::table::cells::Cause;
+use crate::input::{hint, limits};
 
 /// An item of the top array, or of an array or object that is a member of the top object.
 pub(super) struct Item<'a> {
@@ -26,27 +27,34 @@ pub(super) enum Next {
     Stop,
 }
 
-pub(super) fn walk(text: &mut dyn Read, visit: &mut dyn FnMut(Item) -> Result<Next, Cause>) -> Result<(), Cause> {
+pub(super) fn walk(text: &mut dyn Read, visit: &mut dyn FnMut(Item) -> Result<Next, Cause>) -> Result<(), Unreadable> {
     let item_bytes = Cell::new(0);
     let mut walk = Walk { visit, item_bytes: &item_bytes, outcome: None };
     let mut json = serde_json::Deserializer::from_reader(BufReader::new(Metered { text, item_bytes: &item_bytes }));
     let parsed = Level { walk: &mut walk, member: None }.deserialize(&mut json).and_then(|()| json.end());
-    walk.outcome.unwrap_or_else(|| parsed.map_err(|fault| cause(&fault, 0)))
+    match walk.outcome {
+        Some(outcome) => outcome.map_err(Unreadable::Broken),
+        None if item_bytes.get() > limits::ROW_BYTES && parsed.is_err() => {
+            Err(Unreadable::NotTable(limits::ROW_TOO_LONG.to_owned()))
+        }
+        None => parsed.map_err(|fault| unreadable(&fault, 0)),
+    }
 }
 
 /// `lines_before` stood above the text that was parsed.
-pub(super) fn cause(fault: &serde_json::Error, lines_before: usize) -> Cause {
+pub(super) fn unreadable(fault: &serde_json::Error, lines_before: usize) -> Unreadable {
     let message = fault.to_string();
     let what = message.split(" at line ").next().unwrap_or_default();
     let what = match what {
-        _ if fault.is_io() => return what.to_owned(),
+        _ if fault.is_io() => return Unreadable::Broken(what.to_owned()),
         _ if fault.is_eof() => "the JSON is cut short".to_owned(),
         "recursion limit exceeded" => "the JSON is nested deeper than the limit of 128".to_owned(),
         "expected value" => "invalid JSON: expected a value (NaN and Infinity are none)".to_owned(),
-        "invalid unicode code point" => crate::input::hint::NOT_UTF8.to_owned(),
+        "invalid unicode code point" => hint::NOT_UTF8.to_owned(),
         _ => format!("invalid JSON: {what}"),
     };
-    format!("line {}, character {}: {what}", lines_before + fault.line(), fault.column())
+    let cause = format!("line {}, character {}: {what}", lines_before + fault.line(), fault.column());
+    if fault.is_eof() { Unreadable::Broken(cause) } else { Unreadable::NotTable(cause) }
 }
 
 /// Refuses an item past the limit on a row before it fills the memory.

@@ -19,9 +19,15 @@ pub(super) struct Header<'a> {
 impl<'a> Header<'a> {
     pub fn new(files: &'a Files, holds_truth: bool) -> Self {
         let names = &files.head.names;
-        // Beside `False`, `True` is a class.
-        let booleans = names.iter().any(|name| name.eq_ignore_ascii_case("false"));
-        let meaning = |name: &String| names::meaning(name).filter(|found| !(booleans && found.word == "true"));
+        // Beside `False`, `True` is a class, and so is the y of `pred_y` beside `pred_x`.
+        let has = |other: &str| names.iter().any(|name| key(name) == other);
+        let is_class = |found: &Meaning| match found.word {
+            "true" => has("false"),
+            "pred_y" => has("predx") || has("predn"),
+            "true_y" => has("truex") || has("truen"),
+            _ => false,
+        };
+        let meaning = |name: &String| names::meaning(name).filter(|found| !is_class(found));
         let meanings: Vec<_> = names.iter().map(meaning).collect();
         let tagged =
             names.iter().zip(&meanings).map(|(name, own)| own.is_none().then(|| names::tagged(name))?).collect();
@@ -147,6 +153,8 @@ impl<'a> Header<'a> {
         let names = text::list((0..self.taken.len()).map(|column| column_name(self.names(), column)), 20);
         let mut cause =
             format!("{cause}. Its {} {names}.", if self.taken.len() == 1 { "only column is" } else { "columns are" });
+        let looks_like_a_row = self.files.head.named && self.names().iter().all(|name| name.parse::<f64>().is_ok());
+        let config = if looks_like_a_row { "header: false\ncolumns: {truth: 1, predicted: 2}" } else { config };
         if !config.is_empty() {
             cause = format!("{cause} To read it, put lines like these in the config:\n{config}");
         }

@@ -1,6 +1,7 @@
 //! Decides what each column is for: from the config, else from its name, else from the first rows.
 
 mod header;
+mod ids;
 mod model;
 mod names;
 mod outputs;
@@ -14,7 +15,7 @@ use self::header::Header;
 use self::names::{Role, WEAK};
 use super::files::Files;
 use crate::config::{Columns, Reading, ScoreColumns};
-use crate::data::Task;
+
 use crate::error::Error;
 
 #[derive(Debug, Clone)]
@@ -148,7 +149,7 @@ impl Question<'_> {
             Some(other) => {
                 beside_truth.id = other.take_configured("id", of_truth.id.as_ref())?.map(sure);
                 let stated = other.take_configured("truth", of_truth.truth.as_ref())?;
-                (own.id, beside_truth.id) = self.pair_ids(&mut header, own.id, other, beside_truth.id);
+                (own.id, beside_truth.id) = ids::pair(&mut header, own.id, other, beside_truth.id);
                 match stated {
                     Some(column) => Some(truth::Truth { source: Source::One(column), sure: true }),
                     None => truth::in_own_file(other, &header, &columns, self.reading, self.slices)?,
@@ -213,49 +214,6 @@ impl Question<'_> {
             fold: own.fold.or(shared.fold),
             ..own
         }
-    }
-
-    /// An id of one file is looked for under the same name in the other. So is a first column of distinct values.
-    fn pair_ids(
-        &self,
-        header: &mut Header,
-        own: Option<IdColumn>,
-        other: &mut Header,
-        theirs: Option<IdColumn>,
-    ) -> (Option<IdColumn>, Option<IdColumn>) {
-        let named = header.files.head.named && other.files.head.named;
-        let namesake = |id: Option<IdColumn>, from: &Header, to: &mut Header| {
-            let id = id.filter(|id| named && id.trust != Trust::UnnamedIndex)?;
-            let column = to.find(&from.names()[id.column]).filter(|&column| to.is_free(column))?;
-            Some(IdColumn { column: to.take(column), ..id })
-        };
-        let mut own = own.or_else(|| namesake(theirs, other, header)).or_else(|| header.take_id());
-        let mut theirs = theirs.or_else(|| namesake(own, header, other)).or_else(|| other.take_id());
-        if own.is_none_or(|id| id.trust != Trust::Sure) {
-            own = namesake(theirs, other, header).or(own);
-        }
-        let may_be_key =
-            |header: &Header| header.names().len() > 1 && header.is_free(0) && header.meanings[0].is_none();
-        if own.is_none()
-            && theirs.is_none()
-            && named
-            && may_be_key(header)
-            && may_be_key(other)
-            && key(&header.names()[0]) == key(&other.names()[0])
-        {
-            let sample = samples::values(other.files, 0);
-            let are_flags = sample.values.iter().all(|cell| matches!(cell.trim(), "0" | "1" | "0.0" | "1.0"));
-            if samples::is_distinct(&sample) && !are_flags
-                || header.names().len() == 2
-                    && self.reading.task != Some(Task::Multilabel)
-                    && !are_flags
-                    && other.names().len() == 2
-            {
-                own = Some(IdColumn { column: header.take(0), trust: Trust::Likely });
-                theirs = Some(IdColumn { column: other.take(0), trust: Trust::Likely });
-            }
-        }
-        (own, theirs)
     }
 
     /// Whether a table whose roles cannot be decided was meant to hold predictions all the same.

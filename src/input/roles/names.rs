@@ -33,37 +33,35 @@ pub(super) const LABEL: u8 = WEAK + 1;
 /// The rank of a name that may stand over row numbers.
 pub(super) const INDEX: u8 = WEAK + 1;
 
-/// Names in lower case with no punctuation. Of two columns with one role, the lower rank is taken.
+/// A header may join the words of a name in any way, or not at all. It may not part a word: `prob_a` is not `proba`.
+/// Of two columns with one role, the lower rank is taken.
 const NAMES: &[(Role, u8, &str)] = &[
     (Id, 0, "id ids"),
-    (Id, 1, "rowid rowids rowindex sampleid exampleid instanceid guid uid uuid"),
-    (Id, WEAK, "imageid filename filepath file path image imagename imagepath"),
+    (Id, 1, "row_id row_ids row_index sample_id example_id instance_id guid uid uuid"),
+    (Id, WEAK, "image_id file_name file_path file path image image_name image_path"),
     (Id, INDEX, "index idx"),
-    (Id, INDEX + 1, "unnamed0 indexlevel0"),
-    (Truth, 0, "ytrue truey true truelabel truelabels trueclass labeltrue truth groundtruth gt gtlabel gold goldlabel"),
-    (Truth, 0, "actual actuals actuallabel actualclass yactual obs observed ytest yval yvalid"),
+    (Id, INDEX + 1, "unnamed_0 index_level_0"),
+    (Truth, 0, "y_true true_y true true_label true_labels true_class label_true truth ground_truth gt gt_label"),
+    (Truth, 0, "gold gold_label actual actuals actual_label actual_class y_actual obs observed y_test y_val y_valid"),
     (Truth, WEAK, "target targets"),
     (Truth, LABEL, "label labels"),
-    (Truth, LABEL + 1, "labelids class"),
+    (Truth, LABEL + 1, "label_ids class"),
     (Truth, LABEL + 2, "y expected reference"),
-    (Predicted, 0, "ypred ypreds predy ypredicted yhat pred preds predict predicted prediction predictions"),
-    (Predicted, 0, "predlabel predlabels predictedlabel predictedlabels predictionlabel labelpred"),
-    (Predicted, 0, "predclass predictedclass"),
+    (Predicted, 0, "y_pred y_preds pred_y y_predicted y_hat pred preds predict predicted prediction predictions"),
+    (Predicted, 0, "pred_label pred_labels predicted_label predicted_labels prediction_label label_pred"),
+    (Predicted, 0, "pred_class predicted_class"),
     (Predicted, WEAK, "response"),
-    (
-        Score(Scale::Probability),
-        0,
-        "yprob yprobs yproba ypredprob ypredproba predprob predprobs predproba predictproba",
-    ),
-    (Score(Scale::Probability), 0, "predictedprob predictedproba predictedprobability predictionprobability"),
+    (Score(Scale::Probability), 0, "y_prob y_probs y_proba y_pred_prob y_pred_proba pred_prob pred_probs pred_proba"),
+    (Score(Scale::Probability), 0, "predict_proba predicted_prob predicted_proba predicted_probability"),
+    (Score(Scale::Probability), 0, "prediction_probability"),
     (Score(Scale::Probability), 1, "prob probs proba probas probability probabilities softmax"),
-    (Score(Scale::Unstated), 2, "yscore yscores predscore"),
-    (Score(Scale::Logit), 3, "logit logits ylogit ylogits"),
-    (Score(Scale::Decision), 3, "decisionfunction decisionvalue decisionscore rawprediction"),
-    (Score(Scale::Confidence), 4, "predictionscore maxprob"),
+    (Score(Scale::Unstated), 2, "y_score y_scores pred_score"),
+    (Score(Scale::Logit), 3, "logit logits y_logit y_logits"),
+    (Score(Scale::Decision), 3, "decision_function decision_value decision_score raw_prediction"),
+    (Score(Scale::Confidence), 4, "prediction_score max_prob"),
     (Score(Scale::Unstated), WEAK, "score scores"),
     (Score(Scale::Confidence), WEAK + 1, "confidence conf"),
-    (Fold, 0, "fold folds foldid kfold cvfold resample"),
+    (Fold, 0, "fold folds fold_id k_fold cv_fold resample"),
 ];
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -83,13 +81,22 @@ pub(in crate::input) fn key(name: &str) -> String {
 }
 
 pub(super) fn meaning(name: &str) -> Option<Meaning> {
-    static TABLE: LazyLock<HashMap<&str, Meaning>> = LazyLock::new(|| {
+    static TABLE: LazyLock<HashMap<String, Meaning>> = LazyLock::new(|| {
         let entries = |&(role, rank, words): &(Role, u8, &'static str)| {
-            words.split(' ').map(move |word| (word, Meaning { role, rank, word }))
+            words.split(' ').map(move |word| (key(word), Meaning { role, rank, word }))
         };
         NAMES.iter().flat_map(entries).collect()
     });
-    (name.len() <= 64).then(|| TABLE.get(key(name).as_str()).copied())?
+    let found = *(name.len() <= 64).then(|| TABLE.get(&key(name)))??;
+    let mut rest = found.word;
+    for (start, end) in words(name) {
+        let letters = rest.char_indices().filter(|&(_, c)| c != '_').nth(name[start..end].chars().count() - 1)?.0;
+        rest = &rest[letters + 1..];
+        if !rest.is_empty() && !rest.starts_with('_') {
+            return None;
+        }
+    }
+    Some(found)
 }
 
 /// A known word with a tag, which may be a class, a model or the target: `prob_cat`, `lr_pred`, `Prediction (churn)`.
@@ -181,11 +188,13 @@ mod tests {
             (".pred_Iris-setosa", "pred", "Iris-setosa"),
             ("P (income=<=50K)", "p", "<=50K"),
             ("confidence(<=50K)", "confidence", "<=50K"),
-            ("prediction_score_no way", "predictionscore", "no way"),
-            ("random_forest_y_pred", "ypred", "random_forest"),
+            ("prob_a", "prob", "a"),
+            ("y_score_s", "y_score", "s"),
+            ("prediction_score_no way", "prediction_score", "no way"),
+            ("random_forest_y_pred", "y_pred", "random_forest"),
             ("label_predictions", "predictions", "label"),
             ("label_probabilities_True", "probabilities", "True"),
-            ("y_true_кот", "ytrue", "кот"),
+            ("y_true_кот", "y_true", "кот"),
         ];
         for (name, word, tag) in cases {
             let found = tagged(name).unwrap();
@@ -195,8 +204,18 @@ mod tests {
     }
 
     #[test]
+    fn words_may_be_joined_but_not_parted() {
+        assert!(
+            ["y_true", "YTRUE", "yTrue", " Y - True ", ".pred_class", "Unnamed: 0"]
+                .iter()
+                .all(|name| meaning(name).is_some())
+        );
+        assert_eq!(["prob_a", "ProbA", "pred_s", "label_s", "prob_ability"].map(meaning), [None; 5]);
+    }
+
+    #[test]
     fn no_name_has_two_meanings() {
-        let mut words: Vec<&str> = NAMES.iter().flat_map(|(_, _, words)| words.split(' ')).collect();
+        let mut words: Vec<String> = NAMES.iter().flat_map(|(_, _, words)| words.split(' ')).map(key).collect();
         words.sort_unstable();
         assert_eq!(words.windows(2).find(|pair| pair[0] == pair[1]), None);
     }

@@ -23,10 +23,6 @@ pub(super) fn holds_fractions(files: &Files, column: usize) -> bool {
     values(files, column).values.iter().any(|cell| cells::has_fraction(cell))
 }
 
-pub(super) fn is_distinct(sample: &Categories) -> bool {
-    sample.values.len() == sample.codes.len()
-}
-
 /// Each column's numbers, if it holds nothing else. A gap counts as 0: reading in full will report it.
 pub(super) fn numbers(files: &Files, columns: &[usize]) -> Vec<Option<Vec<f64>>> {
     let parse = |sample: Categories| {

@@ -101,12 +101,20 @@ pub(super) fn in_own_file(
         Some(column) => Some(column),
         None => header.best("truth", &ranked)?.or(namesake(&columns.predicted)).or(namesake(&columns.score)),
     };
+    let has_outputs = !outputs.ranked(is_output).is_empty()
+        || output_tags(outputs, is_output).next().is_some()
+        || !super::output_names(columns).is_empty();
     let is_slice = |column: &usize| slices.iter().any(|name| key(name) == key(&header.names()[*column]));
     let all = header.spare();
     let spare: Vec<usize> = all.iter().copied().filter(|column| all.len() == 1 || !is_slice(column)).collect();
-    if let Some(column) =
-        found.or_else(|| named_target(outputs, header)).or(spare.first().copied().filter(|_| spare.len() == 1))
-    {
+    let only = |columns: &[usize]| columns.first().copied().filter(|_| columns.len() == 1);
+    // A submission's one column is named for the truth, beside which a solution may have others.
+    let submitted = || {
+        header
+            .find(&outputs.names()[only(&outputs.spare()).filter(|_| named && !has_outputs)?])
+            .filter(|column| spare.contains(column))
+    };
+    if let Some(column) = found.or_else(|| named_target(outputs, header)).or(only(&spare)).or_else(submitted) {
         return Ok(one(header, column, true));
     }
     let is_flag = |sample: &Option<Vec<f64>>| {

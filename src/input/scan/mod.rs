@@ -37,7 +37,8 @@ pub(crate) fn scan(plan: &Plan) -> Result<Scan> {
     let (files, mut answered) = overlaps::settle(plan, files);
     let candidates = gather::gather(files);
 
-    let verdicts: Vec<_> = candidates.par_iter().map(verdict::judge).collect();
+    let verdicts: Vec<_> =
+        candidates.par_iter().map(|found| verdict::judge(found, &plan.entries[found.entry].analysis.slices)).collect();
     let (mut claims, mut used) = (Vec::new(), HashSet::new());
     for (candidate, verdict) in candidates.iter().zip(verdicts) {
         match verdict {

@@ -11,7 +11,7 @@ pub(super) enum Verdict {
     Refused(String),
 }
 
-pub(super) fn judge(candidate: &Candidate) -> Verdict {
+pub(super) fn judge(candidate: &Candidate, slices: &[String]) -> Verdict {
     let Some(file) = sample(candidate) else { return Verdict::Skipped("holds no file".into()) };
     let reading = match &candidate.notes {
         Ok(notes) => &notes.reading,
@@ -19,7 +19,7 @@ pub(super) fn judge(candidate: &Candidate) -> Verdict {
     };
     // A file that is named is tried as text, whatever its extension.
     let is_tried = candidate.is_named || is_table(&file.path);
-    let reason = match is_tried.then(|| inspect(file, reading)) {
+    let reason = match is_tried.then(|| inspect(file, reading, slices)) {
         Some(Inspection::Predictions { members }) => return Verdict::Models(members),
         Some(Inspection::Refused { message }) => return Verdict::Refused(message),
         Some(Inspection::Unrelated { reason }) => reason,
