@@ -94,12 +94,25 @@ fn reports_and_archives_are_no_models() {
 }
 
 #[test]
+fn a_run_can_share_its_folder_with_a_report() {
+    let scratch = project(&["runs/rf/preds.csv", "runs/knn/preds.csv"]);
+    for output in ["runs/rf", "runs"] {
+        scratch.run(&["build", "runs", "-o", output]).exits(0);
+        let first = scratch.read(&format!("{output}/metrics.json"));
+        scratch.run(&["build", "runs", "-o", output]).exits(0);
+        assert_eq!(scratch.read(&format!("{output}/metrics.json")), first);
+        assert_eq!(models(&scratch.run(&["scan", "runs"]).exits(0)), ["knn", "rf"]);
+    }
+}
+
+#[test]
 fn many_skipped_files_are_listed_as_one() {
     let scratch = project(&["runs/rf.csv"]);
     for index in 0..50 {
         scratch.write(format!("runs/images/{index}.jpg"), "");
+        scratch.write(format!("runs/logs/{index}.csv"), format!("epoch,loss_{index}\n1,2\n"));
     }
-    scratch.run(&["scan", "runs"]).exits(0).prints("runs/images/*: not a table (50 files)");
+    scratch.run(&["scan", "runs"]).exits(0).prints("runs/images/*: not a table (50 files)").prints("2 skipped");
 }
 
 #[cfg(unix)]

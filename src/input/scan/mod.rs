@@ -3,9 +3,11 @@
 mod candidate;
 mod clashes;
 mod gather;
+mod glob;
 mod identity;
 mod omissions;
 mod overlaps;
+mod own_files;
 mod parts;
 mod verdict;
 mod walk;

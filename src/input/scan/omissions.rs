@@ -77,7 +77,9 @@ fn summarise(mut skipped: Vec<SkippedFile>) -> Vec<SkippedFile> {
     for mut file in skipped {
         file.reason = cause_and_advice(&file.reason).0.into();
         let folder = &file.path[..file.path.rfind('/').map_or(0, |slash| slash + 1)];
-        alike.entry((folder.into(), file.reason.clone())).or_default().push(file);
+        // Later sentences give the details of one file, such as its columns.
+        let kind = file.reason.split(". ").next().unwrap_or_default();
+        alike.entry((folder.into(), kind.into())).or_default().push(file);
     }
     let listed = alike.into_iter().flat_map(|((folder, reason), files)| match files.len() {
         0..=MOST_LISTED_ALIKE => files,

@@ -1,17 +1,20 @@
 //! Lists the files of one entry: a folder, a file or a glob.
 
 use std::cmp::Ordering;
-use std::fs::File;
-use std::io::Read;
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use walkdir::WalkDir;
+use walkdir::{DirEntry, WalkDir};
 
-use super::{Omissions, parts, words};
+use super::glob::{Glob, root_and_glob};
+use super::{Omissions, own_files, parts, words};
 use crate::config::{Entry, Pattern, Plan, has_wildcard};
 use crate::error::Result;
 use crate::input::is_table;
 use crate::paths;
+
+const LOOP: &str = "a link to a folder that holds it";
+const ARCHIVE: &str = "an archive";
 
 pub(super) struct Listing {
     /// The entry's folder: for a file the one that holds it, for a glob the part before the wildcards.
@@ -49,7 +52,7 @@ pub(super) fn list(plan: &Plan, entry: &Entry, omissions: &mut Omissions) -> Res
             .push(format!("{shown} gave no model: {cause}. Check the path, and that the run finished.")),
         Ok(found) if found.is_dir() => {
             let glob = if glob.is_empty() { None } else { Some(Glob::new(&glob)?) };
-            Walk { plan, glob, listing: &mut listing, omissions }.run();
+            Walk { plan, glob, of_reports: HashSet::new(), listing: &mut listing, omissions }.run();
         }
         Ok(found) if found.is_file() => {
             let relative = root.file_name().unwrap_or_default().to_string_lossy().into();
@@ -74,42 +77,11 @@ impl Listing {
     }
 }
 
-/// A name that exists is never taken for a pattern.
-fn root_and_glob(base: &Path, written: &Path) -> (PathBuf, String) {
-    let (mut root, mut rest) = (base.to_owned(), written.components().peekable());
-    while let Some(name) =
-        rest.next_if(|name| !has_wildcard(&name.as_os_str().to_string_lossy()) || root.join(name).exists())
-    {
-        root.push(name);
-    }
-    (paths::tidy(&root), paths::slashed(&rest.collect::<PathBuf>()))
-}
-
-struct Glob {
-    whole: Pattern,
-    /// One for each leading name, so that the walk stays out of folders that cannot match.
-    leading: Vec<Pattern>,
-}
-
-impl Glob {
-    fn new(glob: &str) -> Result<Self> {
-        let leading = glob.split('/').take_while(|name| *name != "**").map_while(|name| Pattern::new(name).ok());
-        Ok(Self { whole: Pattern::new(glob)?, leading: leading.collect() })
-    }
-
-    /// The length of the shortest start of `path` that matches.
-    fn matched(&self, path: &str) -> Option<usize> {
-        path.match_indices('/').map(|(end, _)| end).chain([path.len()]).find(|&end| self.whole.is_match(&path[..end]))
-    }
-
-    fn may_match_below(&self, folder: &str) -> bool {
-        folder.split('/').zip(&self.leading).all(|(name, pattern)| pattern.is_match(name))
-    }
-}
-
 struct Walk<'a> {
     plan: &'a Plan,
     glob: Option<Glob>,
+    /// What the reports met so far hold.
+    of_reports: HashSet<PathBuf>,
     listing: &'a mut Listing,
     omissions: &'a mut Omissions,
 }
@@ -117,34 +89,26 @@ struct Walk<'a> {
 impl Walk<'_> {
     fn run(mut self) {
         let root = self.listing.root.clone();
-        let (real_root, whole_root) = (root.canonicalize().unwrap_or_default(), paths::absolute(&root));
-        let archive = self.plan.archive.as_ref().map(|archive| &archive.path);
-        let own: Vec<PathBuf> =
-            archive.into_iter().chain([&self.plan.output]).map(|path| paths::absolute(path)).collect();
-        let against = self.plan.against.as_deref().map(paths::absolute);
         let shown_root = paths::shown(&root, &self.plan.base);
-        if let Some(reason) = made_by_this_tool(&root) {
-            return self.omissions.skip(&shown_root, reason);
+        if own_files::is_archive(&root) {
+            return self.omissions.skip(&shown_root, ARCHIVE);
         }
-        let by_name = |left: &walkdir::DirEntry, right: &walkdir::DirEntry| {
+        self.pass_over_report(&root, &shown_root);
+        let by_name = |left: &DirEntry, right: &DirEntry| {
             let (left, right) = (left.file_name(), right.file_name());
             natural_order(&left.to_string_lossy(), &right.to_string_lossy()).then_with(|| left.cmp(right))
         };
         let mut walk = WalkDir::new(&root).min_depth(1).follow_links(true).sort_by(by_name).into_iter();
         while let Some(step) = walk.next() {
-            let path = step.as_ref().map_or_else(|error| error.path().unwrap_or(&root), walkdir::DirEntry::path);
+            let path = step.as_ref().map_or_else(|error| error.path().unwrap_or(&root), DirEntry::path);
             let below = path.strip_prefix(&root).unwrap_or(path);
-            let (whole, relative) = (whole_root.join(below), paths::slashed(below));
             let shown = paths::slashed(&paths::tidy(&Path::new(&shown_root).join(below)));
-            let file = Listed { path: paths::tidy(path), shown, relative, below_match: None };
+            let file = Listed { path: paths::tidy(path), shown, relative: paths::slashed(below), below_match: None };
             let is_folder = step.as_ref().map_or_else(|_| path.is_dir(), |found| found.file_type().is_dir());
-            // This run's own output is not listed, so that a second run gives the same report as the first.
-            let is_wanted = !own.iter().any(|own| is_or_stages(&whole, own)) && self.admits(&file, is_folder);
+            let is_wanted = self.admits(&file, is_folder);
             match &step {
                 Ok(found) if is_folder => {
-                    let leads_back = found.path_is_symlink()
-                        && path.canonicalize().is_ok_and(|target| real_root.starts_with(target));
-                    if !is_wanted || !self.enters(&file, leads_back, against.as_ref() == Some(&whole)) {
+                    if !is_wanted || !self.enters(&file, found.path_is_symlink()) {
                         walk.skip_current_dir();
                     }
                 }
@@ -160,7 +124,9 @@ impl Walk<'_> {
         let Listed { relative, shown, .. } = file;
         let name = parts::parent_and_name(relative).1;
         let matches = |glob: &Glob| glob.matched(relative).is_some() || is_folder && glob.may_match_below(relative);
-        if !self.glob.as_ref().is_none_or(matches) || parts::is_bookkeeping(name) {
+        let is_noise =
+            parts::is_bookkeeping(name) || own_files::is_working_file(name) || self.of_reports.contains(&file.path);
+        if is_noise || !self.glob.as_ref().is_none_or(matches) {
             return false;
         }
         let reason = if name.starts_with('.') || name.starts_with("~$") {
@@ -170,16 +136,18 @@ impl Walk<'_> {
         } else {
             return true;
         };
-        self.omissions.skip(shown, reason);
+        self.skip(&file.path, shown, reason);
         false
     }
 
-    fn enters(&mut self, folder: &Listed, leads_back: bool, is_against: bool) -> bool {
-        let reason = if leads_back {
+    fn enters(&mut self, folder: &Listed, is_link: bool) -> bool {
+        // The walker sees circles within the entry, but not a link to a folder above it.
+        let holds_root = |target: PathBuf| self.listing.root.canonicalize().is_ok_and(|root| root.starts_with(target));
+        let reason = if is_link && folder.path.canonicalize().is_ok_and(holds_root) {
             LOOP
-        } else if let Some(reason) = made_by_this_tool(&folder.path) {
-            reason
-        } else if is_against {
+        } else if own_files::is_archive(&folder.path) {
+            ARCHIVE
+        } else if self.plan.against.as_ref().is_some_and(|against| is_same(against, &folder.path)) {
             "the runs that `against` names"
         } else if folder.path.ends_with(parts::UNFINISHED) {
             let cause =
@@ -189,10 +157,26 @@ impl Walk<'_> {
         } else if folder.path.read_dir().is_ok_and(|mut names| names.next().is_none()) {
             "an empty folder"
         } else {
+            self.pass_over_report(&folder.path, &folder.shown);
             return true;
         };
-        self.omissions.skip(&folder.shown, reason);
+        self.skip(&folder.path, &folder.shown, reason);
         false
+    }
+
+    fn pass_over_report(&mut self, folder: &Path, shown: &str) {
+        if let Some(contents) = own_files::report_contents(folder) {
+            self.of_reports.extend(contents.iter().map(|path| paths::tidy(path)));
+            self.skip(folder, shown, "a report");
+        }
+    }
+
+    /// This run's own output and archive are not listed, so that a second run gives the same report as the first.
+    fn skip(&mut self, path: &Path, shown: &str, reason: &str) {
+        let archive = self.plan.archive.as_ref().map(|archive| &archive.path);
+        if !archive.into_iter().chain([&self.plan.output]).any(|own| is_same(own, path)) {
+            self.omissions.skip(shown, reason);
+        }
     }
 
     fn keep(&mut self, file: Listed) {
@@ -218,26 +202,6 @@ impl Walk<'_> {
     }
 }
 
-const LOOP: &str = "a link to a folder that holds it";
-
-/// Whether `path` is `folder`, or a hidden neighbour in which that is staged or locked.
-fn is_or_stages(path: &Path, folder: &Path) -> bool {
-    let name = |path: &Path| path.file_name().unwrap_or_default().to_string_lossy().into_owned();
-    path == folder || path.parent() == folder.parent() && name(path).starts_with(&format!(".{}", name(folder)))
-}
-
-fn made_by_this_tool(folder: &Path) -> Option<&'static str> {
-    // Training runs write a metrics.json and checksums too.
-    let starts_as_results = || {
-        let mut start = Vec::new();
-        let _ = File::open(folder.join("metrics.json")).and_then(|file| file.take(200).read_to_end(&mut start));
-        String::from_utf8_lossy(&start).contains("\"tool_version\"")
-    };
-    if folder.join("metrics.json").is_file() && folder.join("SHA256SUMS").is_file() && starts_as_results() {
-        Some("a report")
-    } else if folder.join("archive.json").is_file() && folder.join("snapshots").is_dir() {
-        Some("an archive")
-    } else {
-        None
-    }
+fn is_same(one: &Path, other: &Path) -> bool {
+    paths::absolute(one) == paths::absolute(other)
 }
