@@ -125,9 +125,11 @@ pub(super) fn draw(canvas: &mut Canvas, labels: &[Label], panels: &[Panel], acro
     canvas.y -= 4.0;
 }
 
+type Lines = Vec<(String, Type)>;
+
 struct Layout {
     /// Each row's model and lines of text.
-    labels: Vec<(Option<usize>, Vec<(String, Type)>)>,
+    labels: Vec<(Option<usize>, Lines)>,
     label_column: f64,
     row_height: f64,
 }

@@ -121,6 +121,7 @@ fn of_500_models_the_best_ten_and_the_baseline_are_charted_in_colours_of_their_o
     let baseline = document.descendants().find(|node| node.attribute("data-model") == Some("499")).unwrap();
     let stroke = baseline.descendants().find_map(|node| node.attribute("stroke"));
     assert_eq!(stroke, colour(&results, dataset, 499).as_deref());
+    assert!(!roc.svg.contains(r#"data-model="0"><g stroke-dasharray"#), "the leader's curve is solid");
     draw(&results).iter().filter(|plot| plot.model.is_none()).for_each(assert_legible);
 }
 
@@ -154,6 +155,8 @@ fn the_forest_plot_prefers_the_earlier_run_to_the_baseline() {
     earlier.metrics["f1"] = crate::results::Difference { delta: -0.01, ..Default::default() };
     comparisons.push(earlier);
     assert_eq!(of_kind(&results, PlotKind::Deltas).alt, "Change from the earlier run. F1: model_0 −0.010 unclear.");
+    results.datasets[0].leaderboard_metrics.clear();
+    assert!(has_text(&of_kind(&results, PlotKind::Deltas), "no intervals"));
 }
 
 #[test]

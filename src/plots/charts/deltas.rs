@@ -43,7 +43,15 @@ pub(in crate::plots) fn draw(cast: &Cast) -> Option<Figure> {
         .collect();
     let first = shown.first()?;
     let outcomes = by_model(&compared, |member| outcome(cast, member.model.measured.difference(kind, first)));
-    let subtitle = cast.subtitle_showing(cast.members.len(), &format!("Paired differences with {}", cast.intervals()));
+    let is_tested = |member: &&Member| {
+        shown.iter().any(|key| member.model.measured.difference(kind, key).is_some_and(|it| it.low.is_some()))
+    };
+    let what = if compared.iter().any(is_tested) {
+        format!("Paired differences with {}", cast.intervals())
+    } else {
+        "Differences only: no intervals could be given".into()
+    };
+    let subtitle = cast.subtitle_showing(cast.members.len(), &what);
     let shows = format!("{}: {outcomes}", cast.metric_title(first));
     Some(Figure::new(&format!("Change from {reference}"), &subtitle, &shows, |canvas| {
         let labels: Vec<_> = compared.iter().map(|member| Label::of(member)).collect();
