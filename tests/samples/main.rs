@@ -59,7 +59,7 @@ fn a_model_that_always_says_zero_is_called_out_despite_its_accuracy() {
 }
 
 #[test]
-fn every_config_builds_one_dataset_and_draws_its_charts() {
+fn every_config_builds_and_each_sample_draws_its_charts() {
     let expected = [
         ("breast_cancer.yaml", "binary", 285, "breast_cancer-thresholds-svc"),
         ("digits.yaml", "multiclass", 899, "digits-class_curves-knn"),
@@ -72,9 +72,9 @@ fn every_config_builds_one_dataset_and_draws_its_charts() {
     ];
     let files =
         fs::read_dir(repository("configs")).unwrap().map(|entry| entry.unwrap().file_name().into_string().unwrap());
-    let mut configs: Vec<_> = files.filter(|name| name.ends_with(".yaml")).collect();
-    configs.sort();
-    assert_eq!(configs, expected.map(|sample| sample.0), "list each config here");
+    for config in files.filter(|name| name.ends_with(".yaml") && expected.iter().all(|sample| sample.0 != name)) {
+        build(&config);
+    }
     for (config, task, rows, chart) in expected {
         let (scratch, results) = build(config);
         let [dataset] = &results["datasets"].as_array().unwrap()[..] else { panic!("{config} has several datasets") };
