@@ -44,11 +44,24 @@ impl ClassArea {
                 variance: self.variance,
                 method: if area == Area::Roc && !design.weighted { Method::Delong } else { Method::Influence },
                 rough: self.value.as_ref().is_ok_and(|&value| area_is_rough(area, value, self.smaller_side(design))),
+                bias: match (area, &self.value) {
+                    (Area::Ks, &Ok(ks)) => {
+                        ks_bias(ks, [self.positives, self.negatives].map(|side| design.independent(side)))
+                    }
+                    _ => 0.0,
+                },
                 influence: self.influence.filter(|_| keep_influence),
             }
         };
         Statistic { metric, value: self.value, evidence }
     }
+}
+
+/// KS is a maximum, so noise raises it. Near its peak the gap is a random walk under a parabola, and the expected
+/// maximum of that is known: 0.79 for a unit walk under t².
+fn ks_bias(ks: f64, sides: [f64; 2]) -> f64 {
+    let (noise, curvature) = (1.0 / sides[0] + 1.0 / sides[1], 4.0 * ks / (1.0 - ks * ks));
+    (0.79 * (noise * noise / curvature).cbrt()).min(ks)
 }
 
 /// The mean over the classes in the truth. `classes` gives each one's index and area, with influences.
@@ -93,6 +106,7 @@ pub(super) fn mean_area(
     let rough = class_is_small(smallest) || is_biased || area_is_rough(area, mean, sides.iter().sum());
     let influence = Influence::ByRow(by_row);
     let variance = influence.variance(None, data);
-    let evidence = Evidence::Variance { variance, method: Method::Influence, rough, influence: Some(influence) };
+    let evidence =
+        Evidence::Variance { variance, method: Method::Influence, rough, bias: 0.0, influence: Some(influence) };
     Statistic { metric, value: Ok(mean), evidence }
 }

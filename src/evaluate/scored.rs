@@ -169,6 +169,7 @@ impl Scoring<'_> {
             variance: moments.variance,
             method: Method::Normal,
             rough: mean_is_rough(&moments),
+            bias: 0.0,
             influence,
         };
         Statistic { metric, value: Ok(moments.mean), evidence }

@@ -29,6 +29,8 @@ pub(super) enum Evidence {
         variance: f64,
         method: Method,
         rough: bool,
+        /// By how much the value is expected to overshoot. The interval is moved down by it.
+        bias: f64,
         influence: Option<Influence>,
     },
 }
@@ -84,8 +86,9 @@ impl Statistic {
             Evidence::Hits(ref hits) => {
                 run.design.share(amount_where(&run.data, |row| hits[row]), amount_where(&run.data, |row| !hits[row]))
             }
-            Evidence::Variance { variance, method, rough, .. } => {
-                run.design.estimate(self.metric, value, Spread::Variance(variance, method), rough)
+            Evidence::Variance { variance, method, rough, bias, .. } => {
+                let centred = run.design.estimate(self.metric, value - bias, Spread::Variance(variance, method), rough);
+                Estimate { value: Some(value), high: centred.high.map(|high| high.max(value)), ..centred }
             }
         }
     }

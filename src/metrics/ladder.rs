@@ -3,6 +3,8 @@
 
 /// Rungs that are compared at once, without a branch.
 const AT_ONCE: usize = 4;
+/// Places for each rung: see [`super::Sweep`].
+const STRIDE: u32 = 3;
 
 #[derive(Debug)]
 pub(super) struct Ladder {
@@ -10,7 +12,7 @@ pub(super) struct Ladder {
     rungs: Vec<f64>,
     /// For each bucket of scores, how many rungs lie in lower buckets.
     starts: Vec<u32>,
-    /// Positive scores are bucketed by their bits, which is nearly by their logarithm: probabilities crowd near 0.
+    /// Scores that span orders of magnitude are bucketed by their bits, which is nearly by their logarithm.
     by_bits: bool,
     origin: f64,
     scale: f64,
@@ -28,8 +30,14 @@ impl Ladder {
         rungs.extend([f64::INFINITY; AT_ONCE]);
         // Outliers must not stretch the buckets.
         let (low, high) = (rungs[count / 256], rungs[count.saturating_sub(1 + count / 256)]);
-        let buckets = count.max(256);
-        let mut ladder = Self { rungs, starts: vec![0; buckets + 1], by_bits: low > 0.0, origin: 0.0, scale: 0.0 };
+        let buckets = (count + count / 2).max(256);
+        let mut ladder = Self {
+            rungs,
+            starts: vec![0; buckets + 1],
+            by_bits: low > 0.0 && high > 100.0 * low,
+            origin: 0.0,
+            scale: 0.0,
+        };
         let span = ladder.coordinate(high) - ladder.coordinate(low);
         if (buckets as f64 / span).is_normal() {
             (ladder.origin, ladder.scale) = (ladder.coordinate(low), (buckets - 1) as f64 / span);
@@ -56,17 +64,21 @@ impl Ladder {
         (((self.coordinate(score) - self.origin) * self.scale) as u32 as usize).min(self.starts.len() - 2)
     }
 
-    /// How many rungs lie below `score`, and whether it is on one.
-    #[inline]
-    pub fn locate(&self, score: f64) -> (u32, bool) {
-        let bucket = self.bucket(score);
-        let (start, end) = (self.starts[bucket] as usize, self.starts[bucket + 1] as usize);
-        let below = if end - start <= AT_ONCE {
-            self.rungs[start..start + AT_ONCE].iter().map(|&rung| usize::from(rung < score)).sum()
-        } else {
-            self.rungs[start..end].partition_point(|&rung| rung < score)
-        };
-        ((start + below) as u32, self.rungs[start + below] == score)
+    /// For each score, `STRIDE` times the number of rungs below it, plus one if it is on a rung.
+    /// Short loops let the processor wait for many cache misses at once.
+    pub fn locate(&self, scores: &[f64], places: &mut [u32]) {
+        places.iter_mut().zip(scores).for_each(|(place, &score)| *place = self.bucket(score) as u32);
+        places.iter_mut().for_each(|place| *place = self.starts[*place as usize]);
+        for (place, &score) in places.iter_mut().zip(scores) {
+            let start = *place as usize;
+            let near: u32 = self.rungs[start..start + AT_ONCE].iter().map(|&rung| u32::from(rung < score)).sum();
+            let mut below = start + near as usize;
+            if near as usize == AT_ONCE {
+                let end = self.starts[self.bucket(score) + 1] as usize;
+                below += self.rungs[below..end].partition_point(|&rung| rung < score);
+            }
+            *place = STRIDE * below as u32 + u32::from(self.rungs[below] == score);
+        }
     }
 }
 
@@ -82,7 +94,9 @@ mod tests {
             let ladder = Ladder::new(rungs.iter().copied());
             for &score in odd.iter().chain(&crowded) {
                 let below = ladder.rungs().iter().filter(|&&rung| rung < score).count() as u32;
-                assert_eq!(ladder.locate(score), (below, rungs.contains(&score)), "{score}");
+                let mut place = [0];
+                ladder.locate(&[score], &mut place);
+                assert_eq!(place, [STRIDE * below + u32::from(rungs.contains(&score))], "{score}");
             }
         }
     }

@@ -37,13 +37,11 @@ impl Sweep {
         let mut squares = data.weights.is_some().then(|| mass.clone());
         let mut places = with_places.then(|| Packed::with_capacity(scores.len(), mass.len()));
         const BLOCK: usize = 1024;
-        let mut block = Vec::with_capacity(BLOCK);
+        let mut block = [0; BLOCK];
         for (index, (scores, is_positive)) in scores.chunks(BLOCK).zip(is_positive.chunks(BLOCK)).enumerate() {
-            block.clear();
-            block.extend(scores.iter().zip(is_positive).map(|(&score, &is_positive)| {
-                let (below, tied) = ladder.locate(score);
-                3 * below + u32::from(tied) + u32::from(is_positive)
-            }));
+            let block = &mut block[..scores.len()];
+            ladder.locate(scores, block);
+            block.iter_mut().zip(is_positive).for_each(|(place, &is_positive)| *place += u32::from(is_positive));
             if data.is_plain() {
                 block.iter().for_each(|&place| mass[place as usize] += 1.0);
             } else {
@@ -53,7 +51,7 @@ impl Sweep {
                     squares.iter_mut().for_each(|squares| squares[place as usize] += amount.squares);
                 }
             }
-            places.iter_mut().for_each(|places| places.extend(&block));
+            places.iter_mut().for_each(|places| places.extend(block));
         }
         let side = |positive: bool| {
             if data.is_plain() {

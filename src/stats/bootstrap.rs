@@ -2,7 +2,7 @@
 
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
-use rand_distr::{Binomial, Distribution};
+use rand_distr::{Binomial, StandardNormal};
 use rayon::prelude::*;
 
 /// Drawing this many rows one by one is quicker than one binomial draw.
@@ -29,8 +29,12 @@ impl Resampling {
     ) -> Vec<Replicates> {
         let urn = Urn::new(sizes);
         let rows = (urn.total / self.repeats).round().max(1.0) as u64;
+        // With one stream for all tables, its luck would stretch or shrink every interval alike.
+        let seed = sizes
+            .iter()
+            .fold(self.seed, |seed, &size| (seed.rotate_left(29) ^ size as u64).wrapping_mul(0x9E37_79B9_7F4A_7C15));
         let batch = |batch: u32| {
-            let mut random = ChaCha8Rng::seed_from_u64(self.seed ^ rows.rotate_left(32));
+            let mut random = ChaCha8Rng::seed_from_u64(seed);
             random.set_stream(batch.into());
             let (mut measure, mut drawn) = (measure.clone(), vec![0.0; sizes.len()]);
             let mut values = vec![0.0; statistics * BATCH.min(self.resamples - batch * BATCH) as usize];
@@ -41,13 +45,17 @@ impl Resampling {
             values
         };
         let batches = 0..self.resamples.div_ceil(BATCH);
-        let values: Vec<f64> = match sizes.len() {
-            ..GROUPS_WORTH_THREADS => batches.flat_map(batch).collect(),
-            _ => batches.into_par_iter().flat_map_iter(batch).collect(),
+        let batches: Vec<Vec<f64>> = match sizes.len() {
+            ..GROUPS_WORTH_THREADS => batches.map(batch).collect(),
+            _ => batches.into_par_iter().map(batch).collect(),
         };
-        let column =
-            |index| values.iter().skip(index).step_by(statistics).copied().filter(|value: &f64| value.is_finite());
-        (0..statistics).map(|index| Replicates(column(index).collect())).collect()
+        let values = batches.concat();
+        let column = |index: usize| {
+            let mut column: Vec<f64> = values.chunks_exact(statistics).map(|resample| resample[index]).collect();
+            column.retain(|value| value.is_finite());
+            Replicates(column)
+        };
+        (0..statistics).map(column).collect()
     }
 }
 
@@ -77,7 +85,7 @@ impl Urn {
     fn draw(&self, mut rows: u64, random: &mut ChaCha8Rng, drawn: &mut [f64]) {
         drawn.fill(0.0);
         for &(group, share) in &self.large {
-            let taken = Binomial::new(rows, share).map_or(rows, |binomial| binomial.sample(random));
+            let taken = binomial(rows, share, random);
             drawn[group] = taken as f64;
             rows -= taken;
         }
@@ -85,6 +93,20 @@ impl Urn {
             drawn[self.small[random.random_range(0..self.small.len() as u32) as usize] as usize] += 1.0;
         }
     }
+}
+
+/// From a variance of 10 up, a rounded normal draw with the binomial's skew is as good as exact, and five times quicker.
+#[inline]
+fn binomial(trials: u64, chance: f64, random: &mut ChaCha8Rng) -> u64 {
+    let mean = trials as i64 as f64 * chance;
+    let variance = mean * (1.0 - chance);
+    if variance < 10.0 {
+        return Binomial::new(trials, chance).map_or(trials, |binomial| random.sample(binomial));
+    }
+    let z: f64 = random.sample(StandardNormal);
+    // Rounding adds a twelfth to the variance.
+    let draw = mean + (variance - 1.0 / 12.0).sqrt() * z + (1.0 - 2.0 * chance) * (z * z - 1.0) / 6.0;
+    ((draw + 0.5) as i64).clamp(0, trials as i64) as u64
 }
 
 /// One statistic's values in the resamples that define it.
@@ -116,7 +138,7 @@ mod tests {
 
     #[test]
     fn draws_have_the_multinomial_mean_and_variance() {
-        for sizes in [vec![3.0, 700.0, 0.0, 290.0, 7.0], vec![4e11, 6e11, 5.0]] {
+        for sizes in [vec![3.0, 700.0, 0.0, 290.0, 14.0, 7.0], vec![4e11, 6e11, 5.0]] {
             let total: f64 = sizes.iter().sum();
             let resampling = Resampling { resamples: 4000, seed: 1, repeats: 1.0 };
             let replicates = resampling.replicate(&sizes, sizes.len(), |drawn, out| {
