@@ -8,8 +8,8 @@ pub(crate) fn canonical_label(label: &str) -> String {
     if label.eq_ignore_ascii_case("true") || label.eq_ignore_ascii_case("false") {
         return label.to_ascii_lowercase();
     }
-    // `1e3` may be a code; NumPy's `1.000e+00` has a point.
-    let written_as_number = label.contains('.') || label.starts_with('+');
+    // `1e3` may be a code; NumPy's `1.000e+00` and Excel's `1E+00` are not.
+    let written_as_number = label.contains(['.', '+']);
     match label.parse::<f64>() {
         Ok(number) if written_as_number && number.fract() == 0.0 && number.abs() < 1e15 => (number as i64).to_string(),
         _ => label.to_owned(),

@@ -27,7 +27,7 @@ fn each_way_of_saving_gives_the_clean_files_result() {
         binary(header, "$i,$T,$P,$s0%").replace("0.", ""),
         binary(header, "$i,$T,$P,$sE+00"),
         binary("id,y_true,заметка,y_pred,y_score", "$i,$T,\"a \"\"b\"\",\nc\",$P,$s"),
-        binary("id,y_true,size,y_pred,y_score", "$i,$T,5\" disk,$P,$s"),
+        binary("id,y_true,size,y_pred,y_score", "$i,$T,5\" disk\0,$P,$s"),
         binary("\"id\" \"y_true\" \"y_pred\" \"y_score\"", "\"r$i\" $i \"$T\" \"$P\" $s"),
         clean.replace("\n3,", &format!("\n{header}\n3,")),
     ];

@@ -56,7 +56,7 @@ fn faults_in_binary_formats_name_their_place() {
         ("nan.parquet", "row 2, column y_score: NaN is not a finite number"),
         ("ragged.parquet", "row 2, column probs: it holds 3 numbers"),
         ("brotli.parquet", "its compression cannot be read"),
-        ("lengths.npz", "the array y_true has 3 rows, and y_pred has 2"),
+        ("lengths.npz", "the array y_pred has 2 rows, and y_true has 3"),
         ("pickled.npz", "the array holds pickled objects"),
         ("gap.xlsx", "row 3, column y_score: the cell is empty"),
         ("sheets.xlsx", "the sheets train and test"),
@@ -81,6 +81,16 @@ fn faults_in_json_name_their_place() {
     for (name, text, cause) in faults {
         project("").with(&format!("runs/{name}"), text).is_refused(&[name, cause]);
     }
+}
+
+#[test]
+fn a_diverged_models_json_is_refused_not_skipped() {
+    let diverged = copied("", "same", "plain.csv")
+        .with("runs/a.jsonl", r#"{"label": 1, "prob": NaN}"#)
+        .with("runs/b.json", r#"{"y_true": [1, 0], "y_score": [NaN, NaN]}"#)
+        .with("runs/log.json", r#"{"labels": ["a", "b"], "loss": NaN}"#);
+    let run = diverged.0.run(&["build"]).exits(3).complains("runs/a.jsonl: line 1").complains("runs/b.json: line 1");
+    assert!(!run.stderr.contains("log.json"));
 }
 
 #[test]

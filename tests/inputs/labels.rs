@@ -11,7 +11,7 @@ fn spellings_of_a_label_are_one_class() {
     csv("", labels("1.0,1 0.0,0 1.0,0 1.0,1")).build().has("accuracy", 0.75).has_classes(&["0", "1"]);
     csv("", labels("1,True 0,FALSE 1,false \"1\",true")).build().has("accuracy", 0.75).has_classes(&["0", "1"]);
     csv("", labels("True,1 False,0 TRUE,0")).build().has("recall", 0.5).has_classes(&["false", "true"]);
-    csv("", "y_true;y_pred\n1,0;1\n0,0;1\n").build().has("accuracy", 0.5).has_classes(&["0", "1"]);
+    csv("", "y_true;y_pred\n1,0;1E+00\n0,00E+00;1\n").build().has("accuracy", 0.5).has_classes(&["0", "1"]);
     csv("", labels("10,10 2,2 007,7 7,7")).build().has_classes(&["2", "007", "7", "10"]);
 }
 

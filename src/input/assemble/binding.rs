@@ -96,12 +96,12 @@ pub(super) fn bind(
         let are_indices = |labels: &[String]| {
             labels.iter().all(|label| without_prefix(label).parse::<usize>().is_ok_and(|index| index < width))
         };
-        let advice = if are_indices(&tags) {
+        let advice = if are_indices(&tags) && (is_array || lacking.len() == required.len()) {
             format!(
-                "List the classes in the order of the scores, which may not be this one:\n{}",
+                "If the truth is right, list the classes in the order of the scores, which may not be this one:\n{}",
                 hint::classes(sorted)
             )
-        } else if are_indices(required) {
+        } else if are_indices(required) && !are_indices(&tags) {
             format!(
                 "If the truth holds indices, list the classes in their order, which may not be this one:\n{}",
                 hint::classes(&tags)

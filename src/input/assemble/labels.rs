@@ -22,7 +22,8 @@ pub(super) enum Values {
     Numbers(Vec<Numbers>),
 }
 
-const MISSING: [&str; 9] = ["NA", "N/A", "#N/A", "<NA>", "None", "null", "nan", "-100", "NaT"];
+const MISSING: [&str; 12] =
+    ["NA", "N/A", "#N/A", "#DIV/0!", "#VALUE!", "#REF!", "<NA>", "None", "null", "nan", "-100", "NaT"];
 
 pub(super) fn marks_missing(label: &str) -> bool {
     MISSING.iter().any(|mark| mark.eq_ignore_ascii_case(label))
@@ -126,10 +127,10 @@ pub(super) fn check_is_classification(assembly: &Assembly, truth: &Labels) -> Re
 /// A cell as a class. `1,0` is `1.0` as a spreadsheet with decimal commas saves it.
 pub(super) fn clean(cell: &str) -> String {
     let cell = cells::unwrapped(cell);
-    let whole = cell
-        .split_once(',')
-        .filter(|(whole, zeros)| whole.parse::<i64>().is_ok() && matches!(*zeros, "0" | "00" | "0000" | "000000"));
-    canonical_label(whole.map_or(cell, |(whole, _)| whole))
+    let is_whole = cell.contains(',')
+        && !cells::may_be_thousands(cell, ',')
+        && cells::number(cell).is_ok_and(|value| value.fract() == 0.0);
+    if is_whole { canonical_label(&cell.replace(',', ".")) } else { canonical_label(cell) }
 }
 
 /// The config's `rename` and `classes`.

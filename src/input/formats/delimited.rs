@@ -34,7 +34,7 @@ pub(super) fn open(
         loop {
             let more = (3 * start.len()).clamp(4096, limits::ROW_BYTES / 2);
             let whole = read_more(text, &mut start, more)?;
-            if start[..start.len().min(4096)].contains(&0) {
+            if start.iter().take(4096).take_while(|&&byte| byte != b'\n').any(|&byte| byte == 0) {
                 let cause = "it is not UTF-8 text. If it is text, name its encoding, for example:\nencoding: utf-16le";
                 return Err(Unreadable::NotTable(cause.to_owned()));
             }

@@ -5,7 +5,7 @@ use serde_json::Value;
 
 use super::json_values::{self, UNNAMED};
 use super::json_walk::{Item, Next, walk};
-use super::stream::TextFile;
+use super::stream::{TextFile, read_more};
 use super::{Head, IsKnown, Reader, Unreadable};
 use crate::data::TextIds;
 use crate::input::limits;
@@ -34,6 +34,8 @@ pub(super) struct Json {
 
 /// A fault after the first names is left for reading in full to report, if they are those of predictions.
 pub(super) fn head_of(
+    file: &TextFile,
+    is_known: IsKnown,
     names: Vec<String>,
     format: &str,
     walked: Result<(), Unreadable>,
@@ -43,9 +45,24 @@ pub(super) fn head_of(
         _ if !names.is_empty() => {
             Ok(Head { named: names != [UNNAMED], names, decimal_comma: false, format: format.to_owned() })
         }
-        Err(unreadable) => Err(unreadable),
+        Err(unreadable) => Err(or_damaged(unreadable, file, is_known)),
         Ok(()) if is_empty => Err(Unreadable::Empty),
         Ok(()) => Err(Unreadable::NotTable("the JSON holds no rows or columns".to_owned())),
+    }
+}
+
+/// A model that diverged writes NaN, which is not JSON, from its first record on. That must not pass for another file.
+fn or_damaged(unreadable: Unreadable, file: &TextFile, is_known: IsKnown) -> Unreadable {
+    let Unreadable::NotTable(cause) = unreadable else { return unreadable };
+    let mut start = Vec::new();
+    // Where the start cannot be read, it names nothing.
+    _ = file.read(false, |text| read_more(text, &mut start, 4096));
+    let start = String::from_utf8_lossy(&start);
+    let keys: IndexSet<&str> = start.split("\":").filter_map(|before| Some(before.rsplit_once('"')?.1)).collect();
+    if keys.iter().filter(|key| is_known(key)).count() > 1 {
+        Unreadable::Broken(cause)
+    } else {
+        Unreadable::NotTable(cause)
     }
 }
 
@@ -118,7 +135,7 @@ pub(super) fn open(file: TextFile, is_known: IsKnown) -> Result<(Head, Json), Un
         }
         None => (Shape::Columns, index(survey.is_keyed).chain(survey.members).collect()),
     };
-    let head = head_of(names, "JSON", walked, survey.is_empty)?;
+    let head = head_of(&file, is_known, names, "JSON", walked, survey.is_empty)?;
     Ok((head.clone(), Json { file, shape, names: head.names }))
 }
 

@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use super::json::{NAMING_ROWS, head_of};
 use super::stream::TextFile;
-use super::{Head, Reader, Unreadable, json_values, json_walk};
+use super::{Head, IsKnown, Reader, Unreadable, json_values, json_walk};
 use crate::input::limits;
 use crate::input::table::cells::Cause;
 use crate::input::table::{Extent, Places, Slot, in_cell};
@@ -52,7 +52,7 @@ pub(super) fn has_several(file: &TextFile) -> bool {
     file.read(false, |text| each_line(text, visit)).is_ok() && lines > 1
 }
 
-pub(super) fn open(file: TextFile) -> Result<(Head, JsonLines), Unreadable> {
+pub(super) fn open(file: TextFile, is_known: IsKnown) -> Result<(Head, JsonLines), Unreadable> {
     let (mut names, mut rows, mut bytes) = (IndexSet::new(), 0, 0);
     let visit = |number, line: &[u8]| {
         json_values::add_names(&parse(number, line)?, &mut names);
@@ -60,7 +60,7 @@ pub(super) fn open(file: TextFile) -> Result<(Head, JsonLines), Unreadable> {
         Ok(rows < NAMING_ROWS && bytes < 1 << 20)
     };
     let (walked, _) = file.read(false, |text| each_line(text, visit))?;
-    let head = head_of(names.into_iter().collect(), "JSON Lines", walked, rows == 0)?;
+    let head = head_of(&file, is_known, names.into_iter().collect(), "JSON Lines", walked, rows == 0)?;
     Ok((head.clone(), JsonLines { file, names: head.names }))
 }
 

@@ -16,7 +16,7 @@ pub(super) struct Item<'a> {
     /// Its place in the array or object.
     pub index: usize,
     pub key: Option<String>,
-    /// None stands for an array with no items.
+    /// None stands for an array with no readable item.
     pub value: Option<Value>,
 }
 
@@ -126,7 +126,16 @@ impl<'de> Visitor<'de> for Level<'_, '_> {
 
     fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<(), A::Error> {
         for index in 0.. {
-            let value = items.next_element()?;
+            let value = match items.next_element() {
+                // The name still tells what the file was meant to hold.
+                Err(fault) if index == 0 && self.member.is_some() => {
+                    return self
+                        .walk
+                        .offer(Item { member: self.member, index, key: None, value: None })
+                        .and(Err(fault));
+                }
+                value => value?,
+            };
             let ended = value.is_none();
             let wanted =
                 (!ended || index == 0) && self.walk.offer(Item { member: self.member, index, key: None, value })?;

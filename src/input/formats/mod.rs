@@ -162,7 +162,7 @@ pub(super) fn open(path: &Path, dialect: &Dialect, is_known: IsKnown) -> Result<
         Format::Delimited => delimited::open(text, dialect, false, is_known).map(boxed),
         Format::PlainText => delimited::open(text, dialect, true, is_known).map(boxed),
         Format::Json if !is_part(path) && !json_lines::has_several(&text) => json::open(text, is_known).map(boxed),
-        Format::Json | Format::JsonLines => json_lines::open(text).map(boxed),
+        Format::Json | Format::JsonLines => json_lines::open(text, is_known).map(boxed),
         // pandas' manual names a Parquet file with gzip inside it `.parquet.gzip`.
         Format::Parquet => guarded(|| parquet::open(path)).map_err(Unreadable::Broken)?.map(boxed),
         _ if compression.is_some() => Err(Unreadable::NotTable("only text formats can be read compressed".to_owned())),

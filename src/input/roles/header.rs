@@ -136,7 +136,7 @@ impl<'a> Header<'a> {
         let (rank, column) = candidates.into_iter().filter(|&(_, column)| self.files.is_stored(column)).min()?;
         let trust = match rank {
             0..=1 => Trust::Sure,
-            ..INDEX => Trust::Likely,
+            2..INDEX => Trust::Likely,
             INDEX => Trust::NamedIndex,
             _ => Trust::UnnamedIndex,
         };
