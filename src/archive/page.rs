@@ -18,7 +18,7 @@ use crate::text::{counted, name, shorten};
 const BUILDS_IN_SMALL_CHARTS: usize = 90;
 /// As many as have colours.
 const MOST_MODELS: usize = 11;
-const MOST_EVENTS: usize = 8;
+const MOST_EVENTS: usize = 4;
 
 #[derive(Serialize)]
 struct Page {
