@@ -11,8 +11,7 @@ pub(super) fn escape(text: &str) -> String {
     let mut escaped = String::with_capacity(text.len());
     let mut rest = text.trim();
     while !rest.is_empty() {
-        // These stay outside code spans: tables are split before spans are read, and no tag should stand in the file.
-        let end = rest.find([' ', '|', '<', '>']).unwrap_or(rest.len());
+        let end = word_end(rest);
         push_word(&mut escaped, &rest[..end]);
         escaped.push_str(match rest.as_bytes().get(end) {
             Some(b' ') => " ",
@@ -26,6 +25,15 @@ pub(super) fn escape(text: &str) -> String {
     escaped
 }
 
+/// `|`, `<` and `>` stay outside code spans: tables are split before spans are read, and no tag should stand in the file.
+fn word_end(text: &str) -> usize {
+    // What a message already marks as `code` is one word, spaces and all.
+    let inside = text.trim_start_matches('(').strip_prefix('`');
+    let closing = inside.and_then(|inside| inside.find(['`', '|', '<', '>']).map(|at| text.len() - inside.len() + at));
+    let start = closing.filter(|&at| text[at..].starts_with('`')).unwrap_or(0);
+    text[start..].find([' ', '|', '<', '>']).map_or(text.len(), |at| start + at)
+}
+
 fn push_word(escaped: &mut String, word: &str) {
     let opened = word.trim_start_matches(['(', '"', '\'']);
     let core = opened.trim_end_matches([')', '"', '\'', '.', ',', ';', ':', '?']);
@@ -35,7 +43,6 @@ fn push_word(escaped: &mut String, word: &str) {
         escaped.push_str(word);
     } else {
         escaped.push_str(&word[..word.len() - opened.len()]);
-        // Messages already mark config keys as `code`.
         let marked = core.strip_prefix('`').and_then(|inner| inner.strip_suffix('`'));
         push_code(escaped, marked.filter(|inner| !inner.is_empty()).unwrap_or(core));
         escaped.push_str(&opened[core.len()..]);
@@ -82,11 +89,14 @@ mod tests {
 
     #[test]
     fn ordinary_text_is_left_alone() {
-        for text in ["random_forest (lr_0.1/seed_1) has 95% recall, p = 0.03.", "Кошка: −0.25 to +0.10", "0.785"]
-        {
+        for text in [
+            "random_forest (lr_0.1/seed_1) has 95% recall, p = 0.03.",
+            "Кошка: −0.25 to +0.10",
+            "0.785",
+            "Set `dataset` (`a: @b`).",
+        ] {
             assert_eq!(escape(text), text);
         }
-        assert_eq!(escape("Set `dataset`."), "Set `dataset`.");
     }
 
     #[test]
@@ -106,5 +116,31 @@ mod tests {
         assert_eq!(escape("a|@b\n<i>"), "a\\|`@b` &lt;i&gt;");
         assert_eq!(escape("a``@b"), "``` a``@b ```");
         assert_eq!(escape("a\\|b"), "`a\\`\\|b");
+    }
+
+    proptest::proptest! {
+        #![proptest_config(proptest::test_runner::Config {
+            cases: 2000,
+            rng_seed: proptest::test_runner::RngSeed::Fixed(1),
+            failure_persistence: None,
+            ..Default::default()
+        })]
+
+        #[test]
+        fn a_parser_finds_only_text_and_code(text in "[ab1 `@#*_|<>\\\\\\[\\]():.!&~=+-]{0,14}") {
+            use pulldown_cmark::{Event, Options, Parser, Tag};
+            let escaped = escape(&text);
+            let markdown = format!("{escaped}\n\n| {escaped} | x |\n|---|---|\n");
+            let mut cells = 0;
+            for event in Parser::new_ext(&markdown, Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH) {
+                match event {
+                    Event::Text(text) => assert!(!text.contains(['@', '#', '!', '~']), "{escaped}"),
+                    Event::Start(Tag::TableCell) => cells += 1,
+                    Event::Code(_) | Event::End(_) | Event::Start(Tag::Paragraph | Tag::Table(_) | Tag::TableHead) => {}
+                    other => panic!("{escaped} gives {other:?}"),
+                }
+            }
+            assert_eq!(cells, 2, "{escaped}");
+        }
     }
 }

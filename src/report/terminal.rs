@@ -62,7 +62,9 @@ fn plain(table: &Table, scope: &Scope) -> String {
     for row in &table.rows {
         let texts = row.cells.iter().map(|cell| shorten(&cell.text, 48)).collect();
         let cell = primary.map_or(&blank, |at| &row.cells[at]);
-        plain.add_row(line(texts, cell.detail.clone(), format!("{} {}", cell.delta, cell.tone).trim().to_owned()));
+        let moved = cell.delta.starts_with(['+', '−']);
+        let delta = if moved { format!("{} {}", cell.delta, cell.tone) } else { cell.delta.clone() };
+        plain.add_row(line(texts, cell.detail.clone(), delta));
     }
     if let Some(rank) = plain.column_mut(0) {
         rank.set_cell_alignment(CellAlignment::Right);

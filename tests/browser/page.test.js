@@ -46,14 +46,16 @@ async function visit(name, options, check) {
 }
 
 const openPanels = (page) => page.$$eval("details", (panels) => panels.forEach((panel) => (panel.open = true)));
-const ranking = (page) => page.$$eval(".leaderboard tbody tr:not([hidden]) th", (cells) => cells.map((cell) => cell.childNodes[1].textContent));
+const ranking = (page) => page.$$eval(".leaderboard tbody tr:not([hidden]) th", (cells) => cells.map((cell) => [...cell.childNodes].find((node) => node.nodeValue).nodeValue));
 const style = (locator, property) => locator.evaluate((element, name) => getComputedStyle(element)[name], property);
 
 async function seriousViolations(page) {
-  // axe takes minutes over tens of thousands of cells, and a long table's rows are all made alike.
-  await page.$$eval("tbody tr:nth-child(n + 13)", (rows) => rows.forEach((row) => row.remove()));
+  // axe takes minutes over tens of thousands of cells, and rows, entries and model panels are each made alike.
+  // A chart is one image to assistive technology.
+  await page.$$eval("tbody tr:nth-child(n + 5)", (rows) => rows.forEach((row) => row.remove()));
+  await page.$$eval("svg > *, #glossary dl > :nth-child(n + 3), details:has(summary i) ~ details", (parts) => parts.forEach((part) => part.remove()));
   await page.evaluate(axe.source);
-  const { violations } = await page.evaluate(() => axe.run({ exclude: ["svg *"] }, { resultTypes: ["violations"] }));
+  const { violations } = await page.evaluate(() => axe.run({ resultTypes: ["violations"] }));
   const serious = violations.filter(({ impact }) => ["serious", "critical"].includes(impact));
   return serious.map(({ id, nodes }) => `${id}: ${nodes[0].html.slice(0, 200)}`);
 }

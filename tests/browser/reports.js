@@ -39,7 +39,8 @@ const synthetic = {
     return { experiments: ["runs"], baseline: "mobilenet" };
   },
   several_datasets() {
-    return { experiments: ["churn", "breast_cancer", "digits"].map((name) => join(repository, "sample_runs", name)) };
+    const entry = (dataset) => ({ path: join(repository, "sample_runs", dataset), dataset });
+    return { experiments: ["churn", "breast_cancer", "digits"].map(entry) };
   },
   regression(folder) {
     const long = "gradient_boosting_depth=12_learning_rate=0.003_subsample=0.8_features=all_seed=20";
