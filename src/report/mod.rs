@@ -19,7 +19,6 @@ use rayon::prelude::*;
 
 use crate::config::{Format, Image, ReportOptions};
 use crate::error::Result;
-use crate::number;
 use crate::plots::{self, Fonts, Plot};
 use crate::results::Results;
 use templates::Templates;

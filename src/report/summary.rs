@@ -26,8 +26,11 @@ struct Allowance {
     datasets: usize,
 }
 
-/// Each step gives up the least important part that is left, and names it.
-const STEPS: [(&str, fn(&mut Allowance)); 8] = [
+/// What the summary says was left out, and how.
+type Step = (&'static str, fn(&mut Allowance));
+
+/// The least important part goes first.
+const STEPS: [Step; 8] = [
     ("plots", |allowance| allowance.plots = false),
     ("confusion matrices", |allowance| allowance.matrices = 0),
     ("some findings", |allowance| allowance.findings = 5),
@@ -42,8 +45,6 @@ const STEPS: [(&str, fn(&mut Allowance)); 8] = [
 struct Summary {
     checks: Checks,
     datasets: Vec<DatasetSummary>,
-    /// The parts that the size limit removed.
-    left_out: String,
 }
 
 #[derive(Serialize)]
@@ -67,30 +68,27 @@ pub(super) fn render(
     let scopes = Scope::all(results, plots);
     let mut allowance =
         Allowance { plots: true, matrices: 6, findings: 20, models: 25, failed_gates: 100, datasets: usize::MAX };
-    let mut left_out: Vec<&str> = Vec::new();
-    let mut steps = STEPS.iter();
-    let mut last_size = usize::MAX;
-    let mut pending = None;
-    loop {
+    let mut write = |allowance: Allowance, left_out: &[&str]| {
         let datasets = scopes.iter().take(allowance.datasets).map(|scope| dataset(scope, allowance, options)).collect();
         let checks = Checks::new(results, allowance.failed_gates, allowance.findings);
-        let mut summary = Summary { checks, datasets, left_out: String::new() };
-        context.insert("summary", &summary);
-        let size = templates.render("summary.md", &context)?.len();
-        // A step that removed nothing is not worth a mention.
-        left_out.extend(pending.filter(|part| size < last_size && !left_out.contains(part)));
-        last_size = size;
-        summary.left_out = left_out.join(", ");
-        context.insert("summary", &summary);
-        let text = templates.render("summary.md", &context)?;
-        match steps.next().filter(|_| text.len() > LIMIT) {
-            Some((part, shrink)) => {
-                shrink(&mut allowance);
-                pending = Some(*part);
-            }
-            None => return Ok(cut(text)),
+        context.insert("summary", &Summary { checks, datasets });
+        context.insert("left_out", &left_out.join(", "));
+        templates.render("summary.md", &context)
+    };
+    let mut left_out = Vec::new();
+    let mut text = write(allowance, &left_out)?;
+    for (part, shrink) in STEPS {
+        if text.len() <= LIMIT {
+            break;
         }
+        shrink(&mut allowance);
+        // A step that removes nothing is not worth a mention.
+        if write(allowance, &left_out)? != text && !left_out.contains(&part) {
+            left_out.push(part);
+        }
+        text = write(allowance, &left_out)?;
     }
+    Ok(cut(text))
 }
 
 fn dataset(scope: &Scope, allowance: Allowance, options: &ReportOptions) -> DatasetSummary {

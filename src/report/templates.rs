@@ -8,8 +8,8 @@ use tera::{Context, Kwargs, State, Tera, TeraResult};
 use walkdir::WalkDir;
 
 use super::markdown;
-use super::number::Decimals;
 use crate::error::{Error, InFile, Result, bail};
+use crate::number::Decimals;
 use crate::text::one_line;
 
 /// A built-in template can always be reached under this prefix, so that its override can extend it.

@@ -48,8 +48,7 @@ fn several_datasets_open_with_mean_ranks_in_which_ties_share_their_places() {
     }
     let config = "experiments: [{path: runs, files: '{dataset}/{model}.csv'}]\nprimary_metric: accuracy\n";
     scratch.write("clfreport.yaml", format!("{config}{NO_PNG}"));
-    let sentence =
-        "a has the best mean rank (1.25) over 2 datasets, but is significantly ahead of all others on only 1";
+    let sentence = "a has the best mean rank (1.25) over 2 datasets, but has a significant lead on only 1";
     assert_concludes(&scratch, sentence);
     assert!(
         scratch

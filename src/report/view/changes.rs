@@ -3,8 +3,8 @@
 use super::scope::references;
 use super::table::{Cell, Table};
 use super::{Block, Scope};
+use crate::number;
 use crate::report::csv::{ALWAYS_WRONG, CHANGED_ROWS};
-use crate::report::number;
 use crate::results::{ComparisonKind, Mass, Measured, Mistake, Model};
 use crate::text::{counted, thousands};
 

@@ -5,7 +5,7 @@ use serde::Serialize;
 use super::findings::{FindingGroup, FindingView};
 use super::table::{Cell, Table, prose};
 use super::{Answer, metric_phrase};
-use crate::report::number::DASH;
+use crate::number::DASH;
 use crate::results::{Code, ComparisonKind, GateResult, GateRule, GateStatus, Results, Severity, Verdict, key_of};
 use crate::text::{counted, list, name, thousands};
 

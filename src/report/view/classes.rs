@@ -2,7 +2,7 @@
 
 use super::table::{Cell, Table, mark_best};
 use super::{Block, Scope};
-use crate::report::number;
+use crate::number;
 use crate::results::{Estimate, Model, Task};
 use crate::text::name;
 

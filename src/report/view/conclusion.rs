@@ -3,7 +3,7 @@
 use super::table::prose;
 use super::{Answer, Scope, metric_phrase, metric_title};
 use crate::results::{ComparisonKind, Model, ModelName, Results, Verdict};
-use crate::text::{counted, list, name};
+use crate::text::{counted, list, name, shorten};
 
 /// A model's place beside the leader, on the primary metric.
 #[derive(Clone, Copy, PartialEq)]
@@ -105,7 +105,7 @@ impl Conclusion {
         let (answer, detail, tone) = certainty;
         Self {
             sentence,
-            which: Answer { question: "Which model?", answer: which.0.into(), detail: which.1, tone: "" },
+            which: Answer { question: "Which model?", answer: shorten(which.0, 52), detail: which.1, tone: "" },
             certainty: Answer { question: "Is that certain?", answer: answer.into(), detail, tone },
             is_certain: tone == "good",
         }

@@ -3,7 +3,7 @@
 use super::scope::references;
 use super::table::{Cell, Table, verdict_word};
 use super::{Block, Scope, metric_phrase, metric_title};
-use crate::report::number::{self, DASH};
+use crate::number::{self, DASH};
 use crate::results::{ComparisonKind, Difference};
 
 pub(super) fn blocks(scope: &Scope) -> Vec<Block> {

@@ -3,7 +3,7 @@
 use super::conclusion::{Standing, why_untested};
 use super::table::{Cell, Table};
 use super::{Scope, metric_phrase};
-use crate::report::number::{self, DASH};
+use crate::number::{self, DASH};
 use crate::results::{ComparisonKind, Pairing, Task, key_of};
 use crate::text::{counted, name};
 

@@ -3,7 +3,7 @@
 use super::classes::{class_word, hardest};
 use super::table::{Cell, Table, prose};
 use super::{Block, Scope, changes, metric_title, slices, thresholds};
-use crate::report::number;
+use crate::number;
 use crate::results::{Model, key_of};
 use crate::text::{counted, name};
 

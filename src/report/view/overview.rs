@@ -64,9 +64,9 @@ pub(super) fn conclusion(scopes: &[Scope]) -> Conclusion {
     let wins = certain.iter().filter(|scope| scope.model(0).name == first.name).count();
     let significance = match wins {
         _ if best.len() > 1 => "so none of them leads overall".into(),
-        0 => "but is significantly ahead of all others on none of them".into(),
+        0 => "but has no significant lead on any of them".into(),
         _ if wins == scopes.len() => "and is significantly ahead on each".into(),
-        _ => format!("but is significantly ahead of all others on only {wins} of them"),
+        _ => format!("but has a significant lead on only {wins} of them"),
     };
     let verb = if best.len() > 1 { "share" } else { "has" };
     let certainty = match wins {

@@ -1,8 +1,8 @@
 //! One dataset, with what every view of it needs.
 
 use super::table::{Cell, Row, Table};
+use crate::number::{self, Decimals};
 use crate::plots::{self, Plot};
-use crate::report::number::{self, Decimals};
 use crate::results::{ComparisonKind, Dataset, Model, Results, Verdict};
 use crate::text::name;
 

@@ -4,7 +4,7 @@ use indexmap::{IndexMap, IndexSet};
 use serde::Serialize;
 
 use super::{higher_is_better, metric_phrase, metric_title};
-use crate::report::number::{self, DASH, Decimals};
+use crate::number::{self, DASH, Decimals};
 use crate::results::{Difference, Estimate, Mass, Method, Verdict};
 use crate::text::{list, name, one_line, shorten, thousands};
 

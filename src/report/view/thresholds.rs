@@ -2,7 +2,7 @@
 
 use super::table::{Cell, Table};
 use super::{Block, Scope};
-use crate::report::number;
+use crate::number;
 use crate::results::{Model, OperatingPoint, Outcomes, ThresholdPoint, ThresholdRule};
 
 const KEYS: [&str; 4] = ["precision", "recall", "specificity", "f1"];
