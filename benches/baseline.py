@@ -16,7 +16,7 @@ from typing import Any
 
 import numpy as np
 import polars as pl
-import scors  # type: ignore[import-untyped]
+import scors
 from matplotlib.figure import Figure
 from numpy.typing import NDArray
 

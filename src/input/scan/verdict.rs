@@ -25,9 +25,13 @@ pub(super) fn judge(candidate: &Candidate, slices: &[String]) -> Verdict {
         Some(Inspection::Unrelated { reason }) => reason,
         None => "its format cannot be read, or it was left half written".into(),
     };
+    let is_predictions = |other: &SourceFile| matches!(inspect(other, reading, slices), Inspection::Predictions { .. });
     let why = match (candidate.is_named, candidate.says_predictions) {
         (true, _) => "It was given as a prediction file",
         (false, true) => "Its name says that it holds predictions",
+        _ if candidate.files.len() > 1 && candidate.files.iter().any(is_predictions) => {
+            "Other folds or parts of its model hold predictions"
+        }
         (false, false) => return Verdict::Skipped(reason),
     };
     let (cause, advice) = cause_and_advice(&reason);
