@@ -44,6 +44,7 @@ const STEPS: [Step; 8] = [
 #[derive(Serialize)]
 struct Summary {
     checks: Checks,
+    overview: Option<Table>,
     datasets: Vec<DatasetSummary>,
 }
 
@@ -71,7 +72,8 @@ pub(super) fn render(
     let mut write = |allowance: Allowance, left_out: &[&str]| {
         let datasets = scopes.iter().take(allowance.datasets).map(|scope| dataset(scope, allowance, options)).collect();
         let checks = Checks::new(results, allowance.failed_gates, allowance.findings);
-        context.insert("summary", &Summary { checks, datasets });
+        let overview = view::overview(&scopes, allowance.models, allowance.datasets.min(10));
+        context.insert("summary", &Summary { checks, overview, datasets });
         context.insert("left_out", &left_out.join(", "));
         templates.render("summary.md", &context)
     };

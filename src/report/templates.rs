@@ -31,8 +31,9 @@ const BUILT_IN: &[(&str, &str)] = &embed![
     "trend.html",
 ];
 
-/// What the report folder holds beside rendered templates, in lower case.
-const RESERVED: [&str; 6] = ["metrics.json", "metrics.csv", "junit.xml", "sha256sums", "plots", "details"];
+/// The report folder's other files in lower case, and the archive's page, which takes no override.
+const RESERVED: [&str; 7] =
+    ["trend.html", "metrics.json", "metrics.csv", "junit.xml", "sha256sums", "plots", "details"];
 
 pub(crate) struct Templates {
     /// Tera takes one escape function, so Markdown has its own copy.

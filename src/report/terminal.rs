@@ -7,11 +7,18 @@ use crate::results::{GateStatus, Results, key_of};
 use crate::text::{counted, name, one_line, shorten};
 
 const MODELS: usize = 20;
+const DATASETS: usize = 6;
 const GATES: usize = 30;
 
 pub(crate) fn leaderboard(results: &Results) -> String {
     let mut lines = Vec::new();
-    for scope in Scope::all(results, &[]) {
+    let scopes = Scope::all(results, &[]);
+    if let Some(table) = view::overview(&scopes, MODELS, DATASETS) {
+        lines.extend([plain(&table, &scopes[0]), String::new()]);
+        lines.extend(table.notes);
+        lines.extend([view::conclusion(&scopes).sentence, String::new()]);
+    }
+    for scope in scopes {
         let table = view::leaderboard(&scope, &scope.best(MODELS));
         lines.push(format!("Dataset {}: {}", name(&scope.dataset.name), view::facts(&scope).join(", ")));
         lines.extend([String::new(), plain(&table, &scope), String::new()]);
@@ -66,7 +73,7 @@ fn plain(table: &Table, scope: &Scope) -> String {
         let delta = if moved { format!("{} {}", cell.delta, cell.tone) } else { cell.delta.clone() };
         plain.add_row(line(texts, cell.detail.clone(), delta));
     }
-    if let Some(rank) = plain.column_mut(0) {
+    if let Some(rank) = plain.column_mut(0).filter(|_| table.columns[0].numeric) {
         rank.set_cell_alignment(CellAlignment::Right);
     }
     plain.trim_fmt()

@@ -5,7 +5,7 @@ use crate::{NO_PNG, predictions, project};
 
 #[track_caller]
 fn assert_concludes(scratch: &Scratch, sentence: &str) {
-    scratch.run(&["build"]).exits(0);
+    scratch.run(&["build"]).exits(0).prints(sentence);
     for file in ["index.html", "report.md", "summary.md"] {
         let text = scratch.read(&format!("report/{file}"));
         assert!(text.contains(sentence), "{file} lacks {sentence:?}:\n{}", scratch.read("report/summary.md"));
@@ -50,11 +50,9 @@ fn several_datasets_open_with_mean_ranks_in_which_ties_share_their_places() {
     scratch.write("clfreport.yaml", format!("{config}{NO_PNG}"));
     let sentence = "a has the best mean rank (1.25) over 2 datasets, but has a significant lead on only 1";
     assert_concludes(&scratch, sentence);
-    assert!(
-        scratch
-            .read("report/report.md")
-            .contains("| b | 1.75 | 0.850 <sub>rank 2</sub> | **0.950** <sub>rank 1</sub> |")
-    );
+    for file in ["report/report.md", "report/summary.md"] {
+        assert!(scratch.read(file).contains("| b | 1.75 | 0.850 <sub>rank 2</sub> | **0.950** <sub>rank 1</sub> |"));
+    }
 }
 
 #[test]

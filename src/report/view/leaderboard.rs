@@ -29,10 +29,10 @@ pub(in crate::report) fn compact_leaderboard(scope: &Scope, models: &[usize]) ->
 fn ranked(scope: &Scope, models: &[usize], all_intervals: bool) -> Table {
     let keys = scope.metrics();
     let has_rivals = scope.dataset.models.len() > 1;
-    let mut table = scope.table("").numbers(["Rank"]).words(["Model"]).metrics(&keys);
+    let mut table = scope.table("").numbers(["Rank"]).words(["Model"]).metrics(&keys[..1]);
     table.columns[0].lower_is_better = true;
     table.columns[2].primary = true;
-    table = table.words(has_rivals.then_some("Against the leader"));
+    table = table.words(has_rivals.then_some("Against the leader")).metrics(&keys[1..]);
     for &index in models {
         let model = scope.model(index);
         let mut cells = Vec::new();
@@ -43,7 +43,7 @@ fn ranked(scope: &Scope, models: &[usize], all_intervals: bool) -> Table {
             cells.push(table.with_delta(cell, scope.reference.and_then(|kind| model.measured.difference(kind, key))));
         }
         if has_rivals {
-            cells.push(standing(scope, index, &mut table));
+            cells.insert(1, standing(scope, index, &mut table));
         }
         let mut row = scope.row(index, cells);
         row.cells[0].detail = tags(scope, index);

@@ -25,6 +25,7 @@ pub(super) use conclusion::{Conclusion, change_since_earlier, roster_changes};
 pub(super) use confusion::confusion_table;
 pub(crate) use findings::FindingGroup;
 pub(super) use leaderboard::{compact_leaderboard, facts, leaderboard, majority};
+pub(super) use overview::{conclusion, overview};
 pub(super) use scope::Scope;
 pub(super) use table::{Cell, Table};
 

@@ -45,7 +45,7 @@ fn entrants<'a>(scopes: &[Scope<'a>]) -> Vec<Entrant<'a>> {
 }
 
 /// The conclusion of the whole report.
-pub(super) fn conclusion(scopes: &[Scope]) -> Conclusion {
+pub(in crate::report) fn conclusion(scopes: &[Scope]) -> Conclusion {
     if let [only] = scopes {
         return Conclusion::new(only);
     }
@@ -82,8 +82,14 @@ pub(super) fn conclusion(scopes: &[Scope]) -> Conclusion {
 }
 
 pub(super) fn blocks(scopes: &[Scope]) -> Vec<Block> {
-    let [first, _, ..] = scopes else { return Vec::new() };
-    let shown = &scopes[..scopes.len().min(COLUMNS)];
+    let models = CELLS / scopes.len().clamp(8, COLUMNS);
+    overview(scopes, models, COLUMNS).map(Block::Table).into_iter().collect()
+}
+
+/// At most this many models by this many datasets. None with one dataset.
+pub(in crate::report) fn overview(scopes: &[Scope], models: usize, datasets: usize) -> Option<Table> {
+    let [first, _, ..] = scopes else { return None };
+    let shown = &scopes[..scopes.len().min(datasets)];
     let entrants = entrants(scopes);
     let mut table: Table = first.table("The primary metric on each dataset").words(["Model"]).numbers(["Mean rank"]);
     table.columns[1].lower_is_better = true;
@@ -93,7 +99,7 @@ pub(super) fn blocks(scopes: &[Scope]) -> Vec<Block> {
         lower_is_better: !higher_is_better(&scope.dataset.primary_metric),
         ..Column::default()
     }));
-    for entrant in entrants.iter().take(CELLS / shown.len().max(8)) {
+    for entrant in entrants.iter().take(models) {
         let mut mean = entrant.mean_rank().map_or_else(|| table.dash(None), |mean| Cell::text(format!("{mean:.2}")));
         match entrant.ranks.len() {
             count if count == scopes.len() => mean.value = entrant.mean_rank(),
@@ -117,5 +123,5 @@ pub(super) fn blocks(scopes: &[Scope]) -> Vec<Block> {
     table.notes.push("Mean ranks are not tested. Models that tie on a dataset share the mean of their places.".into());
     table.note_cap(table.rows.len(), entrants.len(), "models", "metrics.json");
     table.note_cap(shown.len(), scopes.len(), "datasets", "metrics.json");
-    vec![table.into()]
+    Some(table.finish())
 }
