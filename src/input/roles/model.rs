@@ -110,8 +110,11 @@ pub(super) fn choose(
         }
     }
     if outputs.is_empty() {
-        let config =
-            format!("{}\n# or, for scores:\n{}", hint::column("predicted", "COLUMN"), hint::column("score", "COLUMN"));
+        let config = format!(
+            "{}\n# or, for scores:\n{}\n# or, for several models:\nmodels: {{NAME: {{predicted: COLUMN}}}}",
+            hint::column("predicted", "COLUMN"),
+            hint::column("score", "COLUMN")
+        );
         return Err(header.unresolved("no column holds predictions", &config));
     }
     let is_unused = |column: &usize| members.is_empty() && !outputs.columns().any(|used| used == *column);
