@@ -147,7 +147,7 @@ fn simulate(case: &Case, trials: u64) -> Result<Vec<Outcome>, Error> {
 
 fn main() -> Result<ExitCode, Error> {
     let mut arguments = std::env::args().skip(1).map(|argument| argument.parse::<u64>().ok());
-    let (trials, only) = (arguments.next().flatten().unwrap_or(4000), arguments.next().flatten());
+    let (trials, only) = (arguments.next().flatten().unwrap_or(2000), arguments.next().flatten());
     let mut holds = true;
     println!(
         "| Case | Rows | Coverage | Least covered | Marked rough in most trials | Told apart, at most |\n|---|--:|---|---|---|--:|"

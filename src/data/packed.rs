@@ -33,10 +33,13 @@ impl Packed {
 
     /// Fills `out` with the entries of `table` for the codes from `start` on.
     pub fn look_up<T: Copy>(&self, table: &[T], start: usize, out: &mut [T]) {
+        #[inline(always)]
         fn fill<C: Copy + Into<u32>, T: Copy>(codes: &[C], table: &[T], out: &mut [T]) {
             out.iter_mut().zip(codes).for_each(|(out, &code)| *out = table[code.into() as usize]);
         }
         match self {
+            // A table with room for every byte needs no bounds check.
+            Self::Bytes(held) if table.len() >= 256 => fill(&held[start..], &table[..256], out),
             Self::Bytes(held) => fill(&held[start..], table, out),
             Self::Shorts(held) => fill(&held[start..], table, out),
             Self::Words(held) => fill(&held[start..], table, out),

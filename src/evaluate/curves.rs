@@ -29,21 +29,22 @@ pub(super) fn binary_curves(sweep: &Sweep) -> (Curve, Curve, Curve) {
     let roc = thin(corners(sweep));
     let prevalence = sweep.positives.mass / (sweep.positives.mass + sweep.negatives.mass);
     let taken = |[fpr, tpr]: [f64; 2]| [tpr * prevalence + fpr * (1.0 - prevalence), tpr];
-    (roc, thin(precision_steps(sweep)), thin(corners(sweep).map(taken)))
+    let gain = roc.iter().map(|point| rounded(taken(point.map(f64::from)))).collect();
+    (roc, thin(precision_steps(sweep)), gain)
 }
 
 fn thin(points: impl Iterator<Item = [f64; 2]>) -> Curve {
     let is_far = |from: [f64; 2], to: [f64; 2]| (from[0] - to[0]).abs() + (from[1] - to[1]).abs() >= VISIBLE;
     let (mut kept, mut skipped): (Vec<[f64; 2]>, _) = (Vec::new(), None);
-    for point in points {
+    points.for_each(|point| {
         if kept.last().is_some_and(|&last| !is_far(last, point)) {
             skipped = Some(point);
-            continue;
+        } else {
+            // A long segment must start where it really does.
+            kept.extend(skipped.take().filter(|&skipped| is_far(skipped, point)));
+            kept.push(point);
         }
-        // A long segment must start where it really does.
-        kept.extend(skipped.take().filter(|&skipped| is_far(skipped, point)));
-        kept.push(point);
-    }
+    });
     let mut curve: Curve = kept.into_iter().chain(skipped).map(rounded).collect();
     curve.dedup();
     curve

@@ -80,8 +80,8 @@ impl Scoring<'_> {
         let (places, name) = (places.map(Arc::new), &self.data.classes[positive as usize]);
         for (metric, definition) in self.metrics() {
             if let Definition::ClassArea(area) = definition {
-                let statistic =
-                    ClassArea::new(area, &sweep, places.as_ref(), name).into_statistic(metric, area, self.design, true);
+                let result = ClassArea::new(area, &sweep, places.as_ref(), name).in_row_order(self.data.len());
+                let statistic = result.into_statistic(metric, area, self.design, true);
                 if metric.is_per_class() { &mut scored.per_class[positive as usize] } else { &mut scored.of_model }
                     .push(statistic);
             }

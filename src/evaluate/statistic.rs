@@ -43,6 +43,26 @@ pub(super) enum Influence {
 }
 
 impl Influence {
+    /// Pays a large table's cache misses once, and not in every comparison.
+    pub fn in_row_order(self, rows: usize) -> Self {
+        let Self::ByPlace(places, table) = &self else { return self };
+        // KS has four influences in all, so a byte a row will do.
+        let mut few: Vec<f64> = Vec::new();
+        let code = |influence: &f64| {
+            let code = few.iter().position(|known| known == influence).unwrap_or(few.len());
+            few.extend((code == few.len()).then_some(influence));
+            (code < 8).then_some(code as u8)
+        };
+        if let Some(codes) = table.iter().map(code).collect::<Option<Vec<u8>>>() {
+            let mut by_row = vec![0; rows];
+            places.look_up(&codes, 0, &mut by_row);
+            return Self::ByPlace(Arc::new(Packed::Bytes(by_row)), few);
+        }
+        let mut by_row = vec![0.0; rows];
+        self.fill(0, &mut by_row);
+        Self::ByRow(by_row)
+    }
+
     /// The influences of `out.len()` rows from `start` on.
     pub fn fill(&self, start: usize, out: &mut [f64]) {
         match self {

@@ -45,10 +45,12 @@ pub(crate) fn settle_verdicts(dataset: &mut Dataset, confidence: f64) {
         }
     }
     for ((.., key), tests) in families {
-        let higher_is_better = metrics::find(key).is_none_or(metrics::Metric::higher_is_better);
+        let Some(metric) = metrics::find(key) else { continue };
+        let (higher_is_better, span) = (metric.higher_is_better(), metric.range().1 - metric.range().0);
         let adjusted = holm(&tests.iter().filter_map(|test| test.p).collect::<Vec<_>>());
         for (test, p) in tests.into_iter().zip(adjusted) {
             test.p_adjusted = Some(p);
+            (test.low, test.high) = (test.low.map(|low| low.max(-span)), test.high.map(|high| high.min(span)));
             // A test over folds is of their mean, which can point away from the pooled delta.
             let centre = test.low.zip(test.high).map_or(0.0, |(low, high)| low + high);
             if p < 1.0 - confidence && test.reason.is_none() && centre * test.delta > 0.0 {

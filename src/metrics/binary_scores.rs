@@ -2,6 +2,8 @@
 
 use std::borrow::Cow;
 
+use rayon::prelude::*;
+
 use super::probability::{clipped_loss, sigmoid};
 use super::registry::Loss;
 use crate::data::{Numbers, ScoreKind, ScoreLayout, Scores};
@@ -83,7 +85,7 @@ impl<'a> BinaryScores<'a> {
     }
 
     pub fn losses(&self, loss: Loss, is_positive: &[bool]) -> Vec<f64> {
-        let rows = is_positive.iter().enumerate();
+        let rows = is_positive.par_iter().enumerate().with_min_len(super::ROWS_WORTH_THREADS / 2 + 1);
         match (loss, self.kind) {
             (Loss::Brier, _) => rows.map(|(row, &is)| (self.probability(row) - f64::from(is)).powi(2)).collect(),
             (Loss::Log, ScoreKind::Probability) => {

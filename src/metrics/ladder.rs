@@ -1,6 +1,8 @@
 //! The distinct scores of the positive rows, and a quick way to place any score among them.
 //! Only they can be corners of a curve, so the negatives are never sorted.
 
+use rayon::prelude::*;
+
 /// Rungs that are compared at once, without a branch.
 const AT_ONCE: usize = 4;
 /// Places for each rung: see [`super::Sweep`].
@@ -23,7 +25,11 @@ impl Ladder {
         // Integers sort twice as fast. Flipping the low bits of negatives orders them, and undoes itself.
         let flip = |bits: i64| bits ^ ((bits >> 63) as u64 >> 1) as i64;
         let mut keys: Vec<i64> = scores.map(|score| flip((score + 0.0).to_bits() as i64)).collect();
-        keys.sort_unstable();
+        if keys.len() < super::ROWS_WORTH_THREADS / 4 {
+            keys.sort_unstable()
+        } else {
+            keys.par_sort_unstable()
+        }
         keys.dedup();
         let mut rungs: Vec<f64> = keys.into_iter().map(|key| f64::from_bits(flip(key) as u64)).collect();
         let count = rungs.len();

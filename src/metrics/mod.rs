@@ -16,3 +16,6 @@ pub(crate) use probability::Calibration;
 pub(crate) use registry::{Area, Average, Definition, Loss, Metric, all, find};
 pub(crate) use sweep::Sweep;
 pub(crate) use tally::{Counts, NO_LABELS, RowOutcome, Settings, Summary, Value};
+
+/// Below this, models side by side keep the threads busy enough.
+const ROWS_WORTH_THREADS: usize = 2_000_000;

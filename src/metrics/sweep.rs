@@ -1,9 +1,16 @@
 //! One class's scores from the highest down: exact areas, and each row's influence on them.
 
+use rayon::prelude::*;
+
+use super::ROWS_WORTH_THREADS;
 use super::ladder::Ladder;
 use super::registry::Area;
 use super::tally::{Counts, NO_NEGATIVES, NO_POSITIVES, Value};
 use crate::data::{Amount, Packed, Predictions};
+
+/// Rows are placed a block to a thread, and counted once many blocks are done.
+const BLOCK: usize = 1024;
+const ROWS_AT_ONCE: usize = 256 * BLOCK;
 
 /// Rows share a place if no curve can tell them apart. Each distinct positive score has three, in rising order:
 /// the negatives just below it, the negatives tied with it, and the positives. A last one holds the negatives above.
@@ -36,31 +43,39 @@ impl Sweep {
         let mut mass = vec![0.0; 3 * ladder.rungs().len() + 1];
         let mut squares = data.weights.is_some().then(|| mass.clone());
         let mut places = with_places.then(|| Packed::with_capacity(scores.len(), mass.len()));
-        const BLOCK: usize = 1024;
-        let mut block = [0; BLOCK];
-        for (index, (scores, is_positive)) in scores.chunks(BLOCK).zip(is_positive.chunks(BLOCK)).enumerate() {
-            let block = &mut block[..scores.len()];
-            ladder.locate(scores, block);
-            block.iter_mut().zip(is_positive).for_each(|(place, &is_positive)| *place += u32::from(is_positive));
+        let mut located = vec![0; scores.len().min(ROWS_AT_ONCE)];
+        for start in (0..scores.len()).step_by(ROWS_AT_ONCE) {
+            let located = &mut located[..ROWS_AT_ONCE.min(scores.len() - start)];
+            let locate = |(index, block): (usize, &mut [u32])| {
+                let first = start + index * BLOCK;
+                ladder.locate(&scores[first..], block);
+                block.iter_mut().zip(&is_positive[first..]).for_each(|(place, &is)| *place += u32::from(is));
+            };
+            match scores.len() {
+                ..ROWS_WORTH_THREADS => located.chunks_mut(BLOCK).enumerate().for_each(locate),
+                _ => located.par_chunks_mut(BLOCK).enumerate().for_each(locate),
+            }
             if data.is_plain() {
-                block.iter().for_each(|&place| mass[place as usize] += 1.0);
+                located.iter().for_each(|&place| mass[place as usize] += 1.0);
             } else {
-                for (&place, row) in block.iter().zip(index * BLOCK..) {
+                for (&place, row) in located.iter().zip(start..) {
                     let amount = data.amount(row);
                     mass[place as usize] += amount.mass;
                     squares.iter_mut().for_each(|squares| squares[place as usize] += amount.squares);
                 }
             }
-            places.iter_mut().for_each(|places| places.extend(block));
+            places.iter_mut().for_each(|places| places.extend(located));
         }
         let side = |positive: bool| {
             if data.is_plain() {
-                let rows = is_positive.iter().filter(|&&is| is == positive).count() as f64;
+                let positives: f64 = mass.iter().skip(2).step_by(3).sum();
+                let rows = if positive { positives + 0.0 } else { scores.len() as f64 - positives };
                 return Amount { rows, mass: rows, squares: rows };
             }
             (0..scores.len()).filter(|&row| is_positive[row] == positive).map(|row| data.amount(row)).sum()
         };
-        (Self { ladder, mass, squares, positives: side(true), negatives: side(false) }, places)
+        let (positives, negatives) = (side(true), side(false));
+        (Self { ladder, mass, squares, positives, negatives }, places)
     }
 
     pub fn places(&self) -> usize {

@@ -128,6 +128,6 @@ fn stored(reference: Option<Reference>) -> Earlier {
     reference.map_or(Earlier::NothingYet, |reference| Earlier::Stored {
         load: Box::new(reference.loader()),
         name: reference.name,
-        results: reference.results,
+        results: reference.results.into(),
     })
 }

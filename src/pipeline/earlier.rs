@@ -23,7 +23,7 @@ pub(crate) enum Earlier {
     Runs(PathBuf),
     Stored {
         name: String,
-        results: Results,
+        results: Box<Results>,
         load: Load,
     },
     /// An archive with no snapshot to compare with.

@@ -6,6 +6,9 @@ use crate::input::{self, Loaded, ModelSource};
 use crate::results::Source;
 use crate::text::{list, name};
 
+/// For the largest weight. MCC takes the total to the fourth power.
+const WEIGHTS: std::ops::RangeInclusive<f64> = 1e-30..=1e30;
+
 #[derive(Debug, Clone)]
 pub(crate) struct TestSet {
     pub fingerprint: String,
@@ -25,6 +28,11 @@ pub(crate) struct TestSet {
 pub(crate) fn load(source: &ModelSource, borrowed_ids: Option<&Ids>) -> Result<(Loaded, TestSet)> {
     let mut loaded = input::read(source)?;
     let data = &mut loaded.predictions;
+    if let Some(largest) = data.weights.iter().flatten().copied().reduce(f64::max).filter(|it| !WEIGHTS.contains(it)) {
+        let cause =
+            format!("the largest weight is {largest:e}, too extreme to compute with. Divide all weights by it.");
+        return Err(in_files(source, &cause));
+    }
     let (in_file_order, has_own_ids) = (data.truth_digest(), data.ids.is_some());
     if !has_own_ids {
         data.ids = borrowed_ids.cloned();

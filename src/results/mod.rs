@@ -261,10 +261,6 @@ impl Results {
 }
 
 impl Dataset {
-    pub fn model(&self, name: &str) -> Option<&Model> {
-        self.models.iter().find(|model| model.name == name)
-    }
-
     /// The model that the others' `leader` comparisons refer to.
     pub fn leader(&self) -> Option<&Model> {
         self.models.first().filter(|model| model.rank.is_some())

@@ -3,10 +3,10 @@
 use crate::common::model;
 use crate::support::{comparison, near, project, repeated, results, with_ids};
 
-/// 200 rows, half of them positive, of which the given ranges are wrong.
-fn wrong_on(ranges: &[std::ops::Range<usize>]) -> String {
+/// 200 rows, half of them positive, of which those in `range` are wrong.
+fn wrong_on(range: std::ops::Range<usize>) -> String {
     let line = |row: usize| {
-        let label = (row + usize::from(ranges.iter().any(|range| range.contains(&row)))) % 2;
+        let label = (row + usize::from(range.contains(&row))) % 2;
         format!("{row},{},{label},0.{}{:02}\n", row % 2, if label == 1 { 6 } else { 2 }, row % 97)
     };
     "id,y_true,y_pred,y_score\n".to_owned() + &(0..200).map(line).collect::<String>()
@@ -14,9 +14,9 @@ fn wrong_on(ranges: &[std::ops::Range<usize>]) -> String {
 
 #[test]
 fn mcnemar_is_corrected_over_the_models() {
-    let (base, fair, far) = (wrong_on(&[0..40]), wrong_on(&[16..46]), wrong_on(&[35..40]));
+    let (base, fair, far) = (wrong_on(0..40), wrong_on(16..46), wrong_on(35..40));
     let built =
-        results("baseline: base", &[("base", &base), ("fair", &fair), ("also", &wrong_on(&[1..41])), ("far", &far)]);
+        results("baseline: base", &[("base", &base), ("fair", &fair), ("also", &wrong_on(1..41)), ("far", &far)]);
     let fair = comparison(model(&built, "fair"), "baseline");
     assert_eq!((&fair["fixed"], &fair["broken"], &fair["reference"]), (&16.into(), &6.into(), &"base".into()));
     for key in ["accuracy", "error_rate", "f1_micro"] {
@@ -33,7 +33,7 @@ fn mcnemar_is_corrected_over_the_models() {
 
 #[test]
 fn five_changed_rows_are_never_enough() {
-    let built = results("baseline: base", &[("base", &wrong_on(&[0..20])), ("new", &wrong_on(&[5..20]))]);
+    let built = results("baseline: base", &[("base", &wrong_on(0..20)), ("new", &wrong_on(5..20))]);
     let accuracy = &comparison(model(&built, "new"), "baseline")["metrics"]["accuracy"];
     near(&accuracy["p"], 1.0 / 32.0, 1e-12);
     assert_eq!(accuracy["verdict"], "unclear");
@@ -41,7 +41,7 @@ fn five_changed_rows_are_never_enough() {
 
 #[test]
 fn every_model_meets_the_leader_with_or_without_a_baseline() {
-    let tables = [wrong_on(&[0..10]), wrong_on(&[8..20]), wrong_on(&[0..70])];
+    let tables = [wrong_on(0..10), wrong_on(8..20), wrong_on(0..70)];
     let files = [("best", &*tables[0]), ("close", &tables[1]), ("poor", &tables[2])];
     for config in
         ["", "baseline: poor", "baseline: best", "primary_metric: log_loss", "primary_metric: auc\nbaseline: close"]
@@ -98,7 +98,7 @@ fn weighted_variances_are_linearised_by_row() {
 
 #[test]
 fn a_models_numbers_do_not_depend_on_threads_or_on_other_models() {
-    let tables = [wrong_on(&[0..30]), wrong_on(&[20..45]), wrong_on(&[100..160])];
+    let tables = [wrong_on(0..30), wrong_on(20..45), wrong_on(100..160)];
     let scratch = project("baseline: a", &[("a", &tables[0]), ("b", &tables[1]), ("c", &tables[2])]);
     let [one, four] = ["1", "4"].map(|threads| {
         scratch.run(&["build", "--threads", threads]).exits(0);

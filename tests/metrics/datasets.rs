@@ -85,6 +85,12 @@ fn a_repeated_id_refuses_its_file_alone() {
 }
 
 #[test]
+fn weights_that_would_overflow_are_refused() {
+    let table = "y_true,y_pred,w\n1,1,1e200\n0,1,1\n";
+    project("columns: {weight: w}", &[("m", table)]).run(&["build"]).exits(2).complains("the largest weight is 1e200");
+}
+
+#[test]
 fn settings_that_cannot_hold_are_errors() {
     let disagreeing = "experiments: [{path: runs/a.csv, beta: 2}, runs/b.csv]";
     for (config, message) in
