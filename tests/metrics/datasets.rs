@@ -85,9 +85,9 @@ fn a_repeated_id_refuses_its_file_alone() {
 }
 
 #[test]
-fn weights_that_would_overflow_are_refused() {
-    let table = "y_true,y_pred,w\n1,1,1e200\n0,1,1\n";
-    project("columns: {weight: w}", &[("m", table)]).run(&["build"]).exits(2).complains("the largest weight is 1e200");
+fn weights_whose_squares_would_vanish_are_refused() {
+    let table = "y_true,y_pred,w\n1,1,1e-200\n0,1,1e-201\n";
+    project("columns: {weight: w}", &[("m", table)]).run(&["build"]).exits(2).complains("the largest weight is 1e-200");
 }
 
 #[test]
