@@ -5,8 +5,8 @@
 use std::process::ExitCode;
 
 use clfreport::{Error, Predictions};
+use rand::rngs::Xoshiro256PlusPlus as Random;
 use rand::{RngExt, SeedableRng};
-use rand_chacha::ChaCha8Rng;
 use rand_distr::StandardNormal;
 use rayon::prelude::*;
 
@@ -58,13 +58,9 @@ const fn case(name: &'static str, world: World, rows: usize, ordinary: bool) -> 
 }
 
 /// Equally good models on the same rows. Part of their noise is shared, as it is between real models.
-fn draw<const MODELS: usize>(
-    case: &Case,
-    rows: usize,
-    random: &mut ChaCha8Rng,
-) -> [Result<Predictions, Error>; MODELS] {
-    let normals = |random: &mut ChaCha8Rng| -> Vec<f64> { (0..rows).map(|_| random.sample(StandardNormal)).collect() };
-    let noise = |shared: &[f64], random: &mut ChaCha8Rng| -> Vec<f64> {
+fn draw<const MODELS: usize>(case: &Case, rows: usize, random: &mut Random) -> [Result<Predictions, Error>; MODELS] {
+    let normals = |random: &mut Random| -> Vec<f64> { (0..rows).map(|_| random.sample(StandardNormal)).collect() };
+    let noise = |shared: &[f64], random: &mut Random| -> Vec<f64> {
         shared.iter().zip(normals(random)).map(|(shared, own)| 0.8 * shared + 0.6 * own).collect()
     };
     let models: [_; MODELS] = match case.world {
@@ -120,12 +116,12 @@ struct Outcome {
 }
 
 fn simulate(case: &Case, trials: u64) -> Result<Vec<Outcome>, Error> {
-    let [population] = draw(case, 4_000_000, &mut ChaCha8Rng::seed_from_u64(u64::MAX));
+    let [population] = draw(case, 4_000_000, &mut Random::seed_from_u64(u64::MAX));
     let truth = population?.metrics();
     let keys: Vec<&str> =
         truth.keys().filter(|&key| truth.get(key).is_some_and(|it| it.interval().is_some())).collect();
     let trial = |seed: u64| -> Result<Vec<[bool; 4]>, Error> {
-        let [model, twin] = draw(case, case.rows, &mut ChaCha8Rng::seed_from_u64(seed));
+        let [model, twin] = draw(case, case.rows, &mut Random::seed_from_u64(seed));
         let model = model?;
         let (metrics, differences) = (model.metrics(), model.compare(&twin?)?);
         let judge = |key: &str| {

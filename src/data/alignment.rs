@@ -2,11 +2,10 @@
 //! Two models with one fingerprint are then aligned row by row, with no join.
 
 use std::cmp::Ordering;
-use std::collections::BTreeMap;
 
 use sha2::{Digest, Sha256};
 
-use super::{Ids, Predictions, ScoreLayout};
+use super::{Amount, Ids, Predictions, ScoreLayout, spelt_as_digit};
 use crate::text::hex;
 
 /// An id that occurs twice in one fold, with its rows counted from 1.
@@ -56,20 +55,25 @@ impl Predictions {
     /// A digest of the true labels and weights in their present order; with counts, of each class's total.
     pub fn truth_digest(&self) -> String {
         let vocabulary = self.vocabulary();
-        let mut totals = vec![0.0; vocabulary.members.len()];
-        self.truth.iter().enumerate().for_each(|(row, &code)| totals[code as usize] += self.amount(row).rows);
+        let mut totals = vec![Amount::default(); vocabulary.members.len()];
+        self.truth.iter().enumerate().for_each(|(row, &code)| totals[code as usize] += self.amount(row));
         // Codes depend on what the model predicted; names do not.
-        let mut by_name = BTreeMap::new();
-        for (code, members) in vocabulary.members.iter().enumerate().filter(|&(code, _)| totals[code] > 0.0) {
-            let mut names: Vec<&str> = members.iter().map(|&class| &*vocabulary.classes[class as usize]).collect();
+        let mut by_name = Vec::new();
+        for (code, members) in vocabulary.members.iter().enumerate().filter(|&(code, _)| totals[code].rows > 0.0) {
+            let mut names: Vec<&str> =
+                members.iter().map(|&class| spelt_as_digit(&vocabulary.classes[class as usize])).collect();
             names.sort_unstable();
-            by_name.insert(names.join("\0"), code);
+            by_name.push((names.join("\0"), code));
         }
+        by_name.sort_unstable();
         let (mut hasher, mut ranks) = (Sha256::new(), vec![0u32; totals.len()]);
-        for ((name, &code), rank) in by_name.iter().zip(0..) {
+        for ((name, code), rank) in by_name.into_iter().zip(0..) {
             ranks[code] = rank;
-            update_text(&mut hasher, name);
-            hasher.update(totals[code].to_le_bytes());
+            update_text(&mut hasher, &name);
+            hasher.update(totals[code].rows.to_le_bytes());
+            if self.counts.is_some() && self.weights.is_some() {
+                hasher.update((totals[code].mass as f32).to_le_bytes());
+            }
         }
         if self.counts.is_none() {
             update_all(&mut hasher, &self.truth, |code| ranks[code as usize].to_le_bytes());
@@ -100,10 +104,14 @@ impl Predictions {
             let mut truths = vec![Vec::new(); folds.values.len()];
             folds.codes.iter().zip(&self.truth).for_each(|(&fold, &truth)| truths[fold as usize].push(truth));
             truths.retain(|truth| !truth.is_empty());
-            // Stratified folds of a file sorted by class look alike too, but each is in class order.
+            // Stratified folds of a small file sorted by class look alike too. In a larger one, doubt means caution.
             let first = &truths[0];
             let is_shuffled = first.chunk_by(|left, right| left == right).count() > self.vocabulary().members.len();
-            return if is_shuffled && truths.iter().all(|truth| truth == first) { truths.len() as f64 } else { 1.0 };
+            return if (is_shuffled || first.len() >= 50) && truths.iter().all(|truth| truth == first) {
+                truths.len() as f64
+            } else {
+                1.0
+            };
         };
         let (mut pairs, mut copies) = (0.0, 0.0);
         for row in 0..self.len() {

@@ -16,6 +16,10 @@ pub(crate) struct Amount {
 }
 
 impl Amount {
+    pub fn plain(rows: f64) -> Self {
+        Self { rows, mass: rows, squares: rows }
+    }
+
     pub fn less(self, part: Self) -> Self {
         Self {
             rows: self.rows - part.rows,

@@ -28,14 +28,18 @@ pub(crate) fn class_order(left: &str, right: &str) -> Ordering {
     order.then_with(|| left.cmp(right))
 }
 
+pub(super) fn spelt_as_digit(label: &str) -> &str {
+    match label {
+        "true" => "1",
+        "false" => "0",
+        _ => label,
+    }
+}
+
 /// The class that a person means by `typed`: the same label, else the only one that differs in case or is its boolean.
 pub(crate) fn find_class<S: AsRef<str>>(classes: &[S], typed: &str) -> Option<usize> {
     let typed = canonical_label(typed);
-    let loose = |label: &str| match label {
-        "true" => "1".to_owned(),
-        "false" => "0".to_owned(),
-        _ => label.to_lowercase(),
-    };
+    let loose = |label: &str| spelt_as_digit(label).to_lowercase();
     classes.iter().position(|class| class.as_ref() == typed).or_else(|| {
         let wanted = loose(&typed);
         let mut matches = (0..classes.len()).filter(|&index| loose(classes[index].as_ref()) == wanted);

@@ -99,6 +99,12 @@ impl Predictions {
         });
         Self {
             task: self.task,
+            unknown_classes: self
+                .unknown_classes
+                .iter()
+                .copied()
+                .chain(self.classes.len() as u32..vocabulary.classes.len() as u32)
+                .collect(),
             classes: vocabulary.classes,
             label_sets: if self.task == Task::Multilabel { vocabulary.members } else { Vec::new() },
             truth: self.truth.clone(),

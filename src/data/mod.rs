@@ -6,12 +6,15 @@ mod classes;
 mod ids;
 mod labels;
 mod packed;
+mod shape;
 
 pub(crate) use amount::{Amount, remainder};
+use classes::spelt_as_digit;
 pub(crate) use classes::{canonical_label, class_order, conventional_positive, find_class};
 pub(crate) use ids::{Ids, TextIds};
 pub(crate) use labels::{PackedLabels, Vocabulary};
 pub(crate) use packed::Packed;
+pub(crate) use shape::Shape;
 
 use serde::{Deserialize, Serialize};
 

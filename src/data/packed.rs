@@ -5,6 +5,8 @@ pub(crate) enum Packed {
     Bytes(Vec<u8>),
     Shorts(Vec<u16>),
     Words(Vec<u32>),
+    /// The position and code of those that are not 0, in order.
+    Sparse(Vec<(u32, u32)>),
 }
 
 impl Packed {
@@ -28,21 +30,26 @@ impl Packed {
             Self::Bytes(held) => held.extend(codes.iter().map(|&code| code as u8)),
             Self::Shorts(held) => held.extend(codes.iter().map(|&code| code as u16)),
             Self::Words(held) => held.extend(codes),
+            Self::Sparse(_) => debug_assert!(false, "sparse codes are made whole"),
         }
     }
 
     /// Fills `out` with the entries of `table` for the codes from `start` on.
     pub fn look_up<T: Copy>(&self, table: &[T], start: usize, out: &mut [T]) {
-        #[inline(always)]
         fn fill<C: Copy + Into<u32>, T: Copy>(codes: &[C], table: &[T], out: &mut [T]) {
             out.iter_mut().zip(codes).for_each(|(out, &code)| *out = table[code.into() as usize]);
         }
         match self {
-            // A table with room for every byte needs no bounds check.
-            Self::Bytes(held) if table.len() >= 256 => fill(&held[start..], &table[..256], out),
             Self::Bytes(held) => fill(&held[start..], table, out),
             Self::Shorts(held) => fill(&held[start..], table, out),
             Self::Words(held) => fill(&held[start..], table, out),
+            Self::Sparse(held) => {
+                out.fill(table[0]);
+                let from = |position: usize| held.partition_point(|&(at, _)| (at as usize) < position);
+                held[from(start)..from(start + out.len())]
+                    .iter()
+                    .for_each(|&(at, code)| out[at as usize - start] = table[code as usize]);
+            }
         }
     }
 }

@@ -25,7 +25,7 @@ impl ClassArea {
     /// Influences are kept if the rows' places are.
     pub fn new(area: Area, sweep: &Sweep, places: Option<&Arc<Packed>>, class: &str) -> Self {
         let value = sweep.area(area).map_err(|reason| reason.replace("{class}", &crate::text::name(class)));
-        let mut table = vec![0.0; if places.is_some() { sweep.places().max(256) } else { 0 }];
+        let mut table = vec![0.0; if places.is_some() { sweep.places() } else { 0 }];
         let record = |place: usize, influence: f64| table.get_mut(place).into_iter().for_each(|slot| *slot = influence);
         let variance = value.as_ref().map_or(0.0, |&value| sweep.variance(area, value, record));
         let influence = places.map(|places| Influence::ByPlace(Arc::clone(places), table));

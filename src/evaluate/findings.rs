@@ -88,12 +88,14 @@ fn class_never_predicted(_: &Dataset, model: &Model, _: &Symptoms) -> Option<Str
     ))
 }
 
-fn unknown_predicted_class(_: &Dataset, _: &Model, symptoms: &Symptoms) -> Option<String> {
-    (!symptoms.unknown_classes.is_empty()).then(|| {
+fn unknown_predicted_class(_: &Dataset, model: &Model, symptoms: &Symptoms) -> Option<String> {
+    let is_predicted = |class: &&String| model.per_class.get(*class).is_some_and(|it| it.outcomes.fp.0 > 0.0);
+    let predicted: Vec<&String> = symptoms.unknown_classes.iter().filter(is_predicted).collect();
+    (!predicted.is_empty()).then(|| {
         format!(
             "predicts {}, which the truth never holds. Those rows count as wrong. \
              If it is another spelling of a class, map it with `rename`.",
-            list(&symptoms.unknown_classes, 5)
+            list(predicted, 5)
         )
     })
 }

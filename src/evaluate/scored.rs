@@ -22,6 +22,8 @@ const SCORES_PER_TASK: usize = 100_000;
 pub(super) struct Scored {
     pub of_model: Vec<Statistic>,
     per_class: Vec<Vec<Statistic>>,
+    /// A binary task's negative and positive class.
+    pair: Option<(u32, u32)>,
     /// By-products for the drawings.
     pub sweep: Option<Sweep>,
     pub class_curves: Vec<(u32, GridCurves)>,
@@ -38,7 +40,17 @@ pub(super) struct Scoring<'a> {
 
 impl Scored {
     pub fn of_class(&self, class: u32) -> &[Statistic] {
-        self.per_class.get(class as usize).map_or(&[], Vec::as_slice)
+        match self.pair {
+            // Two classes have one ROC AUC, which stands first.
+            Some((negative, positive)) if class == negative => {
+                let own = self.of_class(positive);
+                &own[..own
+                    .iter()
+                    .take_while(|it| matches!(it.metric.definition(Task::Binary), Definition::ClassArea(Area::Roc)))
+                    .count()]
+            }
+            _ => self.per_class.get(class as usize).map_or(&[], Vec::as_slice),
+        }
     }
 }
 
@@ -53,7 +65,10 @@ impl Scoring<'_> {
         } else if let Some(positive) = positive {
             BinaryScores::new(scores, positive).inspect(|scores| self.binary(scores, positive, &mut scored));
         } else if let Some(scores) = ClassScores::new(self.data) {
-            self.many_classes(&scores, &mut scored);
+            let ((of_rows, calibration), ()) =
+                rayon::join(|| self.of_rows(&scores), || self.areas(&scores, &mut scored));
+            scored.of_model.extend(of_rows);
+            scored.calibration = calibration;
         }
         for (metric, _) in self.metrics().filter(|(_, definition)| matches!(definition, Definition::Calibration)) {
             let evidence = Evidence::None("binning biases it upward, so no interval would be honest");
@@ -87,15 +102,16 @@ impl Scoring<'_> {
             }
         }
         scored.sweep = Some(sweep);
+        scored.pair = self.data.known_classes().find(|&class| class != positive).map(|negative| (negative, positive));
     }
 
-    fn many_classes(&self, scores: &ClassScores, scored: &mut Scored) {
-        let data = self.data;
+    fn of_rows(&self, scores: &ClassScores) -> (Vec<Statistic>, Option<Calibration>) {
+        let (data, mut statistics, mut calibration) = (self.data, Vec::new(), None);
         if data.task == Task::Multiclass && scores.kind != ScoreKind::Decision {
             let squared_sums = scores.squared_sums();
             let losses = |loss| scores.losses(loss, &data.truth, squared_sums.as_deref().unwrap_or_default());
-            scored.of_model.extend(self.losses(squared_sums.as_ref().err().map(String::as_str), losses));
-            scored.calibration = squared_sums.is_ok().then(|| {
+            statistics.extend(self.losses(squared_sums.as_ref().err().map(String::as_str), losses));
+            calibration = squared_sums.is_ok().then(|| {
                 let (top, largest) = scores.largest();
                 Calibration::of(data, scores.single_precision(), |row| {
                     (scores.readable(largest[row]), top[row] == data.truth[row])
@@ -107,9 +123,9 @@ impl Scoring<'_> {
             let hits: Vec<bool> =
                 ranks.get_or_insert_with(|| scores.ranks(&data.truth)).iter().map(|&rank| rank < k).collect();
             let value = amount_where(data, |row| hits[row]).mass / amount_where(data, |_| true).mass;
-            scored.of_model.push(Statistic { metric, value: Ok(value), evidence: Evidence::Hits(hits) });
+            statistics.push(Statistic { metric, value: Ok(value), evidence: Evidence::Hits(hits) });
         }
-        self.areas(scores, scored);
+        (statistics, calibration)
     }
 
     fn areas(&self, scores: &ClassScores, scored: &mut Scored) {

@@ -128,7 +128,13 @@ impl Statistic {
             (
                 Evidence::Variance { influence: Some(own), method, .. },
                 Evidence::Variance { influence: Some(theirs), .. },
-            ) => Spread::Variance(own.variance(Some(theirs), &run.data), *method),
+            ) => {
+                // A mean of scores saved in single precision differs from that of the same scores as text.
+                if *method == Method::Normal && delta.abs() < 1e-7 {
+                    return Some(Difference { delta, ..run.design.difference(0.0, &Spread::Variance(0.0, *method)) });
+                }
+                Spread::Variance(own.variance(Some(theirs), &run.data), *method)
+            }
             (Evidence::None(reason), _) | (_, Evidence::None(reason)) => Spread::Unknown(reason),
             _ => Spread::Unknown("the rows' scores were not kept"),
         };

@@ -31,8 +31,7 @@ impl Symptoms {
             hasher.finish()
         };
         let hashes: Vec<u64> = (0..vocabulary.members.len() as u32).map(hash_name).collect();
-        let mix =
-            |hash: u64, &code: &u32| (hash.rotate_left(23) ^ hashes[code as usize]).wrapping_mul(0x9E37_79B9_7F4A_7C15);
+        let mix = |hash: u64, next: u64| (hash.rotate_left(23) ^ next).wrapping_mul(0x9E37_79B9_7F4A_7C15);
         Self {
             unknown_classes: data.unknown_classes.iter().map(|&class| data.classes[class as usize].clone()).collect(),
             scores_are_labels: data.scores.as_ref().is_some_and(|scores| match &scores.layout {
@@ -40,7 +39,9 @@ impl Symptoms {
                 ScoreLayout::PerClass(columns) => columns.iter().flatten().all(is_hard),
             }),
             disagreeing_rows: if labels_are_stored { disagreeing_rows(run).unwrap_or(0) } else { 0 },
-            labels_hash: data.labels().iter().fold(0, mix),
+            labels_hash: (data.labels().iter().map(|&code| hashes[code as usize]))
+                .chain(data.counts.iter().flatten().map(|count| count.to_bits()))
+                .fold(0, mix),
             missing_slices: slices
                 .iter()
                 .filter(|&wanted| data.slices.iter().all(|(held, _)| held != wanted))

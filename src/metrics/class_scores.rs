@@ -66,10 +66,18 @@ impl<'a> ClassScores<'a> {
     /// Each row's first largest score: its class and its value.
     pub fn largest(&self) -> (Vec<u32>, Vec<f64>) {
         let (mut top, mut largest) = (vec![0; self.rows], vec![f64::NEG_INFINITY; self.rows]);
+        const AT_ONCE: usize = 16;
         for (class, column) in self.each() {
-            for ((top, largest), &score) in top.iter_mut().zip(&mut largest).zip(column.iter()) {
-                if score > *largest {
-                    (*top, *largest) = (class, score);
+            for ((top, largest), scores) in
+                top.chunks_mut(AT_ONCE).zip(largest.chunks_mut(AT_ONCE)).zip(column.chunks(AT_ONCE))
+            {
+                // A new largest is rare, and looking for one needs no branch.
+                if scores.iter().zip(&*largest).fold(false, |any, (score, largest)| any | (score > largest)) {
+                    for ((top, largest), &score) in
+                        top.iter_mut().zip(largest).zip(scores).filter(|((_, it), score)| **score > **it)
+                    {
+                        (*top, *largest) = (class, score);
+                    }
                 }
             }
         }

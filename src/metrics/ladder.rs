@@ -60,6 +60,24 @@ impl Ladder {
         &self.rungs[..self.rungs.len() - AT_ONCE]
     }
 
+    /// The rows that reach the lowest rung, unless they are more than a sixth of all.
+    pub fn few_reaching(&self, scores: &[f64]) -> Option<Vec<u32>> {
+        const BLOCK: usize = 256;
+        let (mut rows, mut found, lowest) = (Vec::new(), [0; BLOCK], self.rungs[0]);
+        for (block, start) in scores.chunks(BLOCK).zip((0..).step_by(BLOCK)) {
+            let mut count = 0;
+            for (&score, row) in block.iter().zip(start..start + BLOCK as u32) {
+                found[count % BLOCK] = row;
+                count += usize::from(score >= lowest);
+            }
+            rows.extend_from_slice(&found[..count]);
+            if rows.len() > scores.len() / 6 {
+                return None;
+            }
+        }
+        Some(rows)
+    }
+
     #[inline]
     fn coordinate(&self, score: f64) -> f64 {
         if self.by_bits { ((score + 0.0).to_bits() as i64).max(0) as f64 } else { score }

@@ -6,7 +6,7 @@ use super::ROWS_WORTH_THREADS;
 use super::ladder::Ladder;
 use super::registry::Area;
 use super::tally::{Counts, NO_NEGATIVES, NO_POSITIVES, Value};
-use crate::data::{Amount, Packed, Predictions};
+use crate::data::{Amount, Packed, Predictions, pick};
 
 /// Rows are placed a block to a thread, and counted once many blocks are done.
 const BLOCK: usize = 1024;
@@ -41,6 +41,10 @@ impl Sweep {
     pub fn new(scores: &[f64], is_positive: &[bool], data: &Predictions, with_places: bool) -> (Self, Option<Packed>) {
         let ladder = Ladder::new(scores.iter().zip(is_positive).filter(|(_, is)| **is).map(|(&score, _)| score));
         let mut mass = vec![0.0; 3 * ladder.rungs().len() + 1];
+        if let Some(reaching) = ladder.few_reaching(scores).filter(|_| data.is_plain()) {
+            let (sweep, places) = Self::of_few(ladder, mass, &reaching, scores, is_positive);
+            return (sweep, with_places.then_some(places));
+        }
         let mut squares = data.weights.is_some().then(|| mass.clone());
         let mut places = with_places.then(|| Packed::with_capacity(scores.len(), mass.len()));
         let mut located = vec![0; scores.len().min(ROWS_AT_ONCE)];
@@ -70,12 +74,33 @@ impl Sweep {
             if data.is_plain() {
                 let positives: f64 = mass.iter().skip(2).step_by(3).sum();
                 let rows = if positive { positives + 0.0 } else { scores.len() as f64 - positives };
-                return Amount { rows, mass: rows, squares: rows };
+                return Amount::plain(rows);
             }
             (0..scores.len()).filter(|&row| is_positive[row] == positive).map(|row| data.amount(row)).sum()
         };
         let (positives, negatives) = (side(true), side(false));
         (Self { ladder, mass, squares, positives, negatives }, places)
+    }
+
+    /// With many classes, most rows lie below every positive and need no placing.
+    fn of_few(
+        ladder: Ladder,
+        mut mass: Vec<f64>,
+        rows: &[u32],
+        scores: &[f64],
+        is_positive: &[bool],
+    ) -> (Self, Packed) {
+        let (mut places, mut positives) = (vec![0; rows.len()], 0);
+        ladder.locate(&pick(scores, rows), &mut places);
+        for (place, &row) in places.iter_mut().zip(rows) {
+            *place += u32::from(is_positive[row as usize]);
+            positives += usize::from(is_positive[row as usize]);
+            mass[*place as usize] += 1.0;
+        }
+        mass[0] = (scores.len() - rows.len()) as f64;
+        let [positives, negatives] = [positives, scores.len() - positives].map(|rows| Amount::plain(rows as f64));
+        let places = Packed::Sparse(rows.iter().copied().zip(places).collect());
+        (Self { ladder, mass, squares: None, positives, negatives }, places)
     }
 
     pub fn places(&self) -> usize {

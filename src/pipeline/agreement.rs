@@ -1,15 +1,17 @@
 //! What a dataset's models must have in common: settings, the truth, the positive class and the baseline.
 
 use std::collections::HashMap;
+use std::collections::hash_map::Entry;
 
 use super::datasets::{Member, id_lenders, truths, unused};
 use super::examine::{Examined, Examiner, Failure, Terms};
+use super::test_set::LentIds;
 use super::workers;
 use crate::config::Analysis;
-use crate::data::{Ids, Task, find_class};
+use crate::data::{Shape, Task, find_class};
 use crate::error::{Result, bail};
 use crate::evaluate::Grounds;
-use crate::input::{self, ModelSource};
+use crate::input::ModelSource;
 use crate::text::{list, name};
 
 /// Indices are into the dataset's members.
@@ -19,14 +21,19 @@ pub(super) struct Agreement {
     pub baseline: Option<usize>,
     pub positive: Option<(String, Grounds)>,
     lenders: Vec<Option<usize>>,
-    ids: HashMap<usize, Ids>,
+    ids: HashMap<usize, LentIds>,
+    shape: Shape,
+    /// Whether each model has the dataset's truth.
+    is_peer: Vec<bool>,
 }
 
 impl Agreement {
+    /// Multiclass models need no common shape: a class that never occurs changes none of their numbers.
     pub fn terms(&self, member: usize) -> Terms<'_> {
         Terms {
             positive: self.positive.as_ref().map(|(class, _)| &**class),
             borrowed_ids: self.lenders[member].and_then(|lender| self.ids.get(&lender)),
+            shape: Some(&self.shape).filter(|shape| self.is_peer[member] && shape.task != Task::Multiclass),
         }
     }
 }
@@ -43,8 +50,12 @@ pub(super) fn reach(examiner: &Examiner, dataset: &str, members: &mut [Examined]
     let commonest = (0..models.len()).rev().max_by_key(|&member| (holders[truths[member]], models[member].1.rows));
     let exemplar = baseline.or(commonest).unwrap_or(0);
 
-    let classes = &models[exemplar].1.known_classes;
-    let configured = analysis.positive_label.as_ref().filter(|_| models[exemplar].1.task == Task::Binary);
+    let is_peer: Vec<bool> = truths.iter().map(|truth| *truth == truths[exemplar]).collect();
+    let peers = [exemplar].into_iter().chain(0..members.len()).filter(|&member| is_peer[member]);
+    let peers: Vec<&Examined> = peers.map(|member| &members[member]).collect();
+    let shape = common_shape(&peers);
+    let classes = &shape.classes;
+    let configured = analysis.positive_label.as_ref().filter(|_| shape.task == Task::Binary);
     if let Some(label) = configured.filter(|label| find_class(classes, label).is_none()) {
         bail!(
             "`positive_label` is {}, but the classes of the dataset {} are {}. Name one of them; \
@@ -54,20 +65,50 @@ pub(super) fn reach(examiner: &Examiner, dataset: &str, members: &mut [Examined]
             list(classes, 5)
         );
     }
-    let peers = [exemplar].into_iter().chain(0..members.len()).filter(|&member| truths[member] == truths[exemplar]);
-    let positive = peers.filter_map(|member| members[member].positive.clone()).min_by_key(|&(_, grounds)| grounds);
+    let positive = common_positive(&peers, &shape);
 
     let lenders = id_lenders(&models);
     let mut ids = HashMap::new();
     for &lender in lenders.iter().flatten() {
-        if !ids.contains_key(&lender) {
-            ids.extend(input::read(models[lender].0)?.predictions.ids.map(|read| (lender, read)));
+        if let Entry::Vacant(free) = ids.entry(lender) {
+            free.insert(LentIds::of(models[lender].0)?);
         }
     }
-    let agreement = Agreement { exemplar, baseline, positive, lenders, ids };
+    let agreement = Agreement { exemplar, baseline, positive, lenders, ids, shape, is_peer };
     examine_again(examiner, &agreement, members)?;
     distinguish_names(examiner.sources, members, baseline);
     Ok(agreement)
+}
+
+/// The task is binary if it is for any model: scoring a third class that never occurs does not change the question.
+/// The first of `peers` is the exemplar.
+fn common_shape(peers: &[&Examined]) -> Shape {
+    let shapes = || peers.iter().map(|peer| &peer.test_set.shape);
+    let mut shape = peers[0].test_set.shape.clone();
+    match shape.task {
+        // Hamming loss divides by the number of labels, which one model's extra columns must not raise.
+        Task::Multilabel => shapes().for_each(|other| shape.classes.retain(|class| other.classes.contains(class))),
+        _ => shapes()
+            .find(|it| it.task == Task::Binary && it.classes.len() == 2)
+            .into_iter()
+            .for_each(|it| shape.clone_from(it)),
+    }
+    shape
+}
+
+fn common_positive(peers: &[&Examined], shape: &Shape) -> Option<(String, Grounds)> {
+    let spelt = |(class, grounds): &(String, Grounds)| {
+        Some((shape.classes[find_class(&shape.classes, class)?].clone(), *grounds))
+    };
+    let choices: Vec<_> = peers.iter().filter_map(|peer| spelt(peer.positive.as_ref()?)).collect();
+    let (class, grounds) = choices.iter().min_by_key(|(_, grounds)| *grounds)?;
+    if choices.iter().all(|other| other.1 != *grounds || other.0 == *class) {
+        return Some((class.clone(), *grounds));
+    }
+    // The models' lone scores are for different classes.
+    let support = |class: &String| peers[0].model.per_class.get(class).map_or(0.0, |it| it.support.0);
+    let rarer = shape.classes.iter().rev().min_by(|left, right| support(left).total_cmp(&support(right)))?;
+    Some((rarer.clone(), Grounds::Rarer))
 }
 
 fn common_analysis<'a>(dataset: &str, models: &[Member<'a>]) -> Result<&'a Analysis> {
@@ -102,8 +143,9 @@ fn examine_again(examiner: &Examiner, agreement: &Agreement, members: &mut [Exam
     let is_overruled = |member: usize| {
         let (own, terms) = (&members[member], agreement.terms(member));
         let has_class =
-            |class: &&str| own.positive.is_some() && own.test_set.known_classes.iter().any(|known| known == class);
+            |class: &&str| own.positive.is_some() && own.test_set.shape.classes.iter().any(|known| known == class);
         terms.borrowed_ids.is_some()
+            || terms.shape.is_some_and(|shape| !shape.matches(&own.test_set.shape))
             || terms.positive.filter(has_class).is_some_and(|class| Some(class) != own.positive_class())
     };
     let met_its_baseline = |member: usize| {

@@ -17,10 +17,11 @@ pub(crate) fn group(models: &[Member]) -> Vec<(String, Vec<usize>)> {
     let truths = truths(models);
     groups.join(unnamed().map(|(index, _)| (index, truths[index])));
     let siblings = |classes: fn(&TestSet) -> &[String]| {
-        unnamed().map(move |(index, (source, set))| (index, (&source.parent, &source.split, set.task, classes(set))))
+        unnamed()
+            .map(move |(index, (source, set))| (index, (&source.parent, &source.split, set.shape.task, classes(set))))
     };
     groups.join(siblings(|set| &set.true_classes));
-    groups.join(siblings(|set| &set.known_classes));
+    groups.join(siblings(|set| &set.shape.classes));
     // A group without a name joins the first named dataset that has its truth. Two named ones never merge.
     let mut named_by_truth = HashMap::new();
     for (index, _) in models.iter().enumerate().filter(|(_, (source, _))| source.dataset.is_some()) {

@@ -1,11 +1,12 @@
 //! Comparing each model with its namesake in an earlier run.
 
-use std::path::{Component, Path, PathBuf};
+use std::path::PathBuf;
 
 use super::examine::{Examined, Ready, Terms, ready};
-use super::test_set::{TestSet, pairing};
-use crate::config::{Entry, Plan};
-use crate::data::Predictions;
+use super::rebase::entries_at;
+use super::test_set::{LentIds, TestSet, pairing};
+use crate::config::Plan;
+use crate::data::{Predictions, Shape, Task};
 use crate::error::{Result, bail};
 use crate::evaluate::{Run, Study, WrongRows, record_deltas, record_no_comparison};
 use crate::input::{self, ModelSource};
@@ -33,6 +34,8 @@ pub(crate) enum Earlier {
 pub(super) struct EarlierModels<'a> {
     name: String,
     models: Vec<(ModelName, Origin<'a>)>,
+    /// The datasets that today's config names.
+    named_today: Vec<String>,
 }
 
 enum Origin<'a> {
@@ -42,7 +45,8 @@ enum Origin<'a> {
 }
 
 impl<'a> EarlierModels<'a> {
-    pub fn find(earlier: &'a Earlier, plan: &Plan) -> Result<Option<Self>> {
+    pub fn find(earlier: &'a Earlier, plan: &Plan, today: &[ModelSource]) -> Result<Option<Self>> {
+        let named_today = today.iter().filter_map(|source| source.dataset.clone()).collect();
         Ok(match earlier {
             Earlier::NothingYet => None,
             Earlier::Stored { name, results, load } => {
@@ -51,7 +55,11 @@ impl<'a> EarlierModels<'a> {
                         |model: &Model| ModelName { dataset: Some(dataset.name.clone()), model: model.name.clone() };
                     dataset.models.iter().map(move |model| (name(model), Origin::Stored(dataset, model, load)))
                 };
-                Some(Self { name: name.clone(), models: results.datasets.iter().flat_map(stored).collect() })
+                Some(Self {
+                    name: name.clone(),
+                    models: results.datasets.iter().flat_map(stored).collect(),
+                    named_today,
+                })
             }
             Earlier::Runs(path) => {
                 let scan = input::scan(&Plan { entries: entries_at(path, &plan.entries), ..plan.clone() })?;
@@ -67,7 +75,7 @@ impl<'a> EarlierModels<'a> {
                 };
                 let models =
                     scan.models.into_iter().map(found).chain(scan.refused.into_iter().filter_map(refused)).collect();
-                Some(Self { name: paths::shown(path, &plan.base), models })
+                Some(Self { name: paths::shown(path, &plan.base), models, named_today })
             }
         })
     }
@@ -83,8 +91,7 @@ impl<'a> EarlierModels<'a> {
         model: &mut Model,
     ) -> Option<usize> {
         let positive = run.positive.map(|class| &*run.data.classes[class as usize]);
-        let mut namesakes: Vec<usize> =
-            (0..self.models.len()).filter(|&at| self.models[at].0.model == source.name).collect();
+        let mut namesakes: Vec<usize> = (0..self.models.len()).filter(|&at| self.is_namesake(at, source)).collect();
         namesakes.sort_by_key(|&at| (self.models[at].0.dataset != source.dataset, !self.has_split(at, source)));
         let comparer = Comparer { test_set, study, run, positive };
         let mut unreadable = None;
@@ -95,7 +102,7 @@ impl<'a> EarlierModels<'a> {
                     return Some(at);
                 }
                 Origin::Stored(..) => {}
-                Origin::Files(files) => match ready(files, Terms { positive, ..terms }) {
+                Origin::Files(files) => match comparer.ready(files, source, terms) {
                     Ok(earlier) if earlier.test_set.fingerprint == test_set.fingerprint => {
                         comparer.with_files(earlier, model);
                         return Some(at);
@@ -109,6 +116,19 @@ impl<'a> EarlierModels<'a> {
         let (at, cause) = unreadable?;
         record_no_comparison(KIND, model, &format!("its earlier run cannot be read: {}", text::one_line(&cause)));
         Some(at)
+    }
+
+    fn is_namesake(&self, at: usize, source: &ModelSource) -> bool {
+        let name = &self.models[at].0;
+        // Two splits with one truth are stored with the split in their names.
+        let with_split = source.split.as_ref().is_some_and(|split| name.model == format!("{}_{split}", source.name));
+        (name.model == source.name || with_split) && !self.is_elsewhere(at, source.dataset.as_ref())
+    }
+
+    /// Whether it belongs to another of today's datasets.
+    fn is_elsewhere(&self, at: usize, dataset: Option<&String>) -> bool {
+        let its = self.models[at].0.dataset.as_ref();
+        dataset.zip(its).is_some_and(|(own, its)| own != its && self.named_today.contains(its))
     }
 
     fn has_split(&self, at: usize, source: &ModelSource) -> bool {
@@ -126,8 +146,11 @@ impl<'a> EarlierModels<'a> {
         let mut against = Against { reference: Some(self.name.clone()), ..Against::default() };
         for (dataset, members) in datasets.iter_mut() {
             for member in members.iter_mut().filter(|member| member.earlier.is_none()) {
-                let free =
-                    (0..claimed.len()).filter(|&at| !claimed[at] && self.models[at].0.model == member.model.name);
+                let free = (0..claimed.len()).filter(|&at| {
+                    !claimed[at]
+                        && self.models[at].0.model == member.model.name
+                        && !self.is_elsewhere(at, Some(dataset))
+                });
                 match free.min_by_key(|&at| self.models[at].0.dataset.as_ref() != Some(dataset)) {
                     Some(at) => {
                         claimed[at] = true;
@@ -164,6 +187,27 @@ struct Comparer<'a> {
 }
 
 impl Comparer<'_> {
+    /// Multiclass models need no common shape.
+    fn shape(&self) -> Option<&Shape> {
+        Some(&self.test_set.shape).filter(|shape| shape.task != Task::Multiclass)
+    }
+
+    /// Reads the earlier files on today's terms.
+    fn ready(&self, files: &ModelSource, today: &ModelSource, terms: Terms) -> Result<Ready> {
+        let terms = Terms { positive: self.positive, shape: None, ..terms };
+        let earlier = ready(files, terms)?;
+        let (own, theirs) = (self.test_set, &earlier.test_set);
+        let is_paired = own.fingerprint == theirs.fingerprint;
+        if is_paired && self.shape().is_none_or(|shape| shape.matches(&theirs.shape))
+            || !is_paired && own.in_file_order != theirs.in_file_order
+        {
+            return Ok(earlier);
+        }
+        // The same labels in the same order, with ids on one side only, are the same rows.
+        let lent = (!is_paired).then(|| LentIds::of(today)).transpose()?;
+        ready(files, Terms { borrowed_ids: lent.as_ref().or(terms.borrowed_ids), shape: self.shape(), ..terms })
+    }
+
     fn reference(&self, data: Predictions) -> Run {
         let positive = self.positive.and_then(|positive| data.classes.iter().position(|class| class == positive));
         Run::new(data, positive.map(|class| class as u32), self.run.repeats(), &self.study.scope, true)
@@ -184,7 +228,8 @@ impl Comparer<'_> {
                 && pairing(&data.fingerprint(&data.truth_digest()), data, &earlier.sources) == self.test_set.pairing
         };
         let reason = match earlier.kept_predictions.as_deref().map(load) {
-            Some(Ok(data)) if has_same_rows(&data) => {
+            Some(Ok(mut data)) if has_same_rows(&data) => {
+                self.shape().filter(|shape| shape.task == data.task).inspect(|shape| data.conform(shape));
                 return self.study.compare(KIND, self.run, &self.reference(data), model);
             }
             Some(Ok(_)) => COUNTED_APART.into(),
@@ -202,30 +247,4 @@ impl Comparer<'_> {
         }
         record_deltas(KIND, model, earlier, &reason);
     }
-}
-
-/// The config's entries, moved to `root`, which may stand for the config's folder or for any folder on their way.
-fn entries_at(root: &Path, entries: &[Entry]) -> Vec<Entry> {
-    let root = paths::absolute(root);
-    let names = |entry: &Entry| -> Vec<PathBuf> {
-        entry
-            .path
-            .components()
-            .filter(|part| matches!(part, Component::Normal(_)))
-            .map(|part| part.as_os_str().into())
-            .collect()
-    };
-    let moved = |entry: &Entry, skipped: usize| {
-        let rest = names(entry).split_off(skipped.min(names(entry).len()));
-        let is_plain = |name: &&PathBuf| !name.to_string_lossy().contains(['*', '?', '[', '{']);
-        let exists = root.join(rest.iter().take_while(is_plain).collect::<PathBuf>()).exists();
-        (exists && !rest.is_empty())
-            .then(|| Entry { path: root.join(rest.iter().collect::<PathBuf>()), ..entry.clone() })
-    };
-    let depth = entries.iter().map(|entry| names(entry).len()).max().unwrap_or(0);
-    let mut attempts =
-        (0..depth).map(|skipped| entries.iter().filter_map(|entry| moved(entry, skipped)).collect::<Vec<_>>());
-    attempts
-        .find(|moved| !moved.is_empty())
-        .unwrap_or_else(|| entries.iter().take(1).map(|entry| Entry { path: root.clone(), ..entry.clone() }).collect())
 }

@@ -26,7 +26,8 @@ pub(crate) struct Hooks<'a> {
 /// Everything but the gates and the time.
 pub(crate) fn evaluate(plan: &Plan, hooks: &Hooks) -> Result<Results> {
     let scan = input::scan(plan)?;
-    let earlier = hooks.earlier.as_ref().map(|earlier| EarlierModels::find(earlier, plan)).transpose()?.flatten();
+    let earlier =
+        hooks.earlier.as_ref().map(|earlier| EarlierModels::find(earlier, plan, &scan.models)).transpose()?.flatten();
     let examiner = Examiner {
         plan,
         sources: &scan.models,

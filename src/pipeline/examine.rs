@@ -5,9 +5,9 @@ use std::sync::{Mutex, PoisonError};
 
 use super::earlier::EarlierModels;
 use super::evaluation::Keep;
-use super::test_set::{self, TestSet, in_files};
+use super::test_set::{self, LentIds, TestSet, in_files};
 use crate::config::Plan;
-use crate::data::{Ids, PackedLabels, Predictions};
+use crate::data::{PackedLabels, Predictions, Shape, Task};
 use crate::error::{Error, Result};
 use crate::evaluate::{Grounds, Run, Scope, Study, Symptoms, WrongRows, choose_positive, settle_labels};
 use crate::input::ModelSource;
@@ -21,7 +21,8 @@ const LISTED_CHANGES_A_MODEL: std::ops::RangeInclusive<usize> = 10..=1000;
 #[derive(Debug, Clone, Copy, Default)]
 pub(super) struct Terms<'a> {
     pub positive: Option<&'a str>,
-    pub borrowed_ids: Option<&'a Ids>,
+    pub borrowed_ids: Option<&'a LentIds>,
+    pub shape: Option<&'a Shape>,
 }
 
 /// What stays of a model once its rows are dropped.
@@ -72,10 +73,18 @@ pub(super) struct Ready {
 }
 
 pub(super) fn ready(source: &ModelSource, terms: Terms) -> Result<Ready> {
-    let (loaded, test_set) = test_set::load(source, terms.borrowed_ids)?;
+    let (loaded, mut test_set) = test_set::load(source, terms.borrowed_ids)?;
     let mut data = loaded.predictions;
-    let positive = choose_positive(&data, terms.positive.or(source.analysis.positive_label.as_deref()));
     let was_stored = data.predicted.is_some();
+    let can_take = |shape: &&Shape| (shape.task == Task::Multilabel) == (data.task == Task::Multilabel);
+    if let Some(shape) = terms.shape.filter(can_take) {
+        if shape.task != data.task {
+            settle_labels(&mut data, None, None).map_err(|cause| in_files(source, &cause))?;
+        }
+        data.conform(shape);
+        test_set.shape = data.shape();
+    }
+    let positive = choose_positive(&data, terms.positive.or(source.analysis.positive_label.as_deref()));
     let threshold = settle_labels(&mut data, positive.map(|(class, _)| class), source.reading.threshold);
     let threshold = threshold.map_err(|cause| in_files(source, &cause))?;
     let model = Model {
@@ -96,7 +105,7 @@ impl Examiner<'_> {
         let analysis = &self.sources[index].analysis;
         let (least, most) = LISTED_CHANGES_A_MODEL.into_inner();
         Study {
-            scope: Scope::new(test_set.task, analysis, self.plan.statistics),
+            scope: Scope::new(test_set.shape.task, analysis, self.plan.statistics),
             analysis,
             gates: &self.plan.gates,
             listed_changes: (LISTED_CHANGES / self.sources.len()).clamp(least, most),
@@ -144,7 +153,9 @@ impl Examiner<'_> {
         mut baselines: impl Iterator<Item = &'a (Examined, Run)>,
     ) -> Examined {
         let fits = |other: &Examined| {
-            other.test_set.pairing == own.test_set.pairing && other.positive_class() == own.positive_class()
+            other.test_set.pairing == own.test_set.pairing
+                && other.test_set.shape.task == own.test_set.shape.task
+                && other.positive_class() == own.positive_class()
         };
         if let Some((baseline, reference)) = baselines.find(|(baseline, _)| fits(baseline)) {
             self.study(own.index, &own.test_set).compare(ComparisonKind::Baseline, &run, reference, &mut own.model);
@@ -152,7 +163,8 @@ impl Examiner<'_> {
         }
         let mut truths = self.truths.lock().unwrap_or_else(PoisonError::into_inner);
         // The first by index, not by time, so that threads cannot change the results.
-        if truths.get(&own.test_set.pairing).is_none_or(|&(holder, _)| own.index < holder) {
+        let holder = truths.get(&own.test_set.pairing).map(|&(holder, _)| holder);
+        if holder.into_iter().chain(own.baseline).all(|other| own.index <= other) {
             let truth = Predictions { predicted: None, scores: None, slices: Vec::new(), ..run.data };
             truths.insert(own.test_set.pairing.clone(), (own.index, truth));
         }

@@ -7,6 +7,7 @@ pub(crate) mod datasets;
 mod earlier;
 pub(crate) mod evaluation;
 mod examine;
+mod rebase;
 mod standings;
 pub(crate) mod survey;
 pub(crate) mod test_set;

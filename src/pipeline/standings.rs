@@ -28,14 +28,14 @@ pub(super) fn conclude(
     let pairing = if peers().all(|member| member.test_set.has_own_ids) { Pairing::Id } else { Pairing::Position };
     let mut dataset = Dataset {
         name,
-        task: exemplar.test_set.task,
+        task: exemplar.test_set.shape.task,
         rows: exemplar.test_set.rows,
         fingerprint: exemplar.test_set.fingerprint.clone(),
-        classes: exemplar.test_set.known_classes.clone(),
+        classes: exemplar.test_set.shape.classes.clone(),
         positive_label: agreement.positive.as_ref().map(|(class, _)| class.clone()),
         baseline: analysis.baseline.clone(),
         paired_by: peers().all(|member| member.test_set.pairing == exemplar.test_set.pairing).then_some(pairing),
-        majority: evaluate::majority(&exemplar.model, exemplar.test_set.task),
+        majority: evaluate::majority(&exemplar.model, exemplar.test_set.shape.task),
         weighted: exemplar.weighted,
         beta: analysis.beta,
         notes: peers().flat_map(|member| member.notes.clone()).collect::<IndexSet<_>>().into_iter().collect(),

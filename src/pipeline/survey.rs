@@ -63,8 +63,8 @@ fn see(source: &ModelSource) -> Result<(SeenModel, test_set::TestSet)> {
         name: source.name.clone(),
         files: ready.model.sources.into_iter().map(|file| file.path).collect(),
         rows: ready.test_set.rows,
-        task: ready.test_set.task,
-        classes: ready.test_set.known_classes.clone(),
+        task: ready.test_set.shape.task,
+        classes: ready.test_set.shape.classes.clone(),
         positive_label: ready.positive.map(|(class, _)| ready.data.classes[class as usize].clone()),
         read_as: ready.model.read_as,
     };

@@ -1,6 +1,6 @@
 //! A model's rows in their canonical order, and what identifies the rows that it was tested on.
 
-use crate::data::{Ids, Predictions, Task};
+use crate::data::{Ids, Predictions, Shape};
 use crate::error::{Error, Result};
 use crate::input::{self, Loaded, ModelSource};
 use crate::results::Source;
@@ -17,15 +17,27 @@ pub(crate) struct TestSet {
     /// Equal for two models exactly when their rows can be paired.
     pub pairing: String,
     pub has_own_ids: bool,
-    pub task: Task,
+    pub shape: Shape,
     pub rows: u64,
     pub true_classes: Vec<String>,
-    /// Also those that only the scores or the config mention.
-    pub known_classes: Vec<String>,
 }
 
-/// Reads and sorts a model's rows. `borrowed_ids` are another file's for the same rows in the same order.
-pub(crate) fn load(source: &ModelSource, borrowed_ids: Option<&Ids>) -> Result<(Loaded, TestSet)> {
+/// Another file's ids, or lack of them, for a file that has the same true labels in the same order.
+#[derive(Debug)]
+pub(crate) struct LentIds {
+    in_file_order: String,
+    ids: Option<Ids>,
+}
+
+impl LentIds {
+    pub fn of(source: &ModelSource) -> Result<Self> {
+        let data = input::read(source)?.predictions;
+        Ok(Self { in_file_order: data.truth_digest(), ids: data.ids })
+    }
+}
+
+/// Reads and sorts a model's rows.
+pub(crate) fn load(source: &ModelSource, borrowed_ids: Option<&LentIds>) -> Result<(Loaded, TestSet)> {
     let mut loaded = input::read(source)?;
     let data = &mut loaded.predictions;
     if let Some(largest) = data.weights.iter().flatten().copied().reduce(f64::max).filter(|it| !WEIGHTS.contains(it)) {
@@ -34,8 +46,8 @@ pub(crate) fn load(source: &ModelSource, borrowed_ids: Option<&Ids>) -> Result<(
         return Err(in_files(source, &cause));
     }
     let (in_file_order, has_own_ids) = (data.truth_digest(), data.ids.is_some());
-    if !has_own_ids {
-        data.ids = borrowed_ids.cloned();
+    if let Some(lent) = borrowed_ids.filter(|it| it.in_file_order == in_file_order && it.ids.is_some() != has_own_ids) {
+        data.ids.clone_from(&lent.ids);
     }
     let moved = data.sort_by_id().map_err(|duplicate| {
         let (id, [first, second]) = (name(&duplicate.id), duplicate.rows);
@@ -51,10 +63,9 @@ pub(crate) fn load(source: &ModelSource, borrowed_ids: Option<&Ids>) -> Result<(
         fingerprint,
         in_file_order,
         has_own_ids,
-        task: data.task,
+        shape: data.shape(),
         rows: data.rows(),
         true_classes: true_classes(data),
-        known_classes: data.known_classes().map(|class| data.classes[class as usize].clone()).collect(),
     };
     Ok((loaded, test_set))
 }

@@ -1,7 +1,7 @@
 //! An unstratified bootstrap over groups of identical rows. Its cost follows the groups, not the rows.
 
+use rand::rngs::Xoshiro256PlusPlus as Random;
 use rand::{RngExt, SeedableRng};
-use rand_chacha::ChaCha8Rng;
 use rand_distr::{Binomial, StandardNormal};
 use rayon::prelude::*;
 
@@ -34,8 +34,7 @@ impl Resampling {
             .iter()
             .fold(self.seed, |seed, &size| (seed.rotate_left(29) ^ size as u64).wrapping_mul(0x9E37_79B9_7F4A_7C15));
         let batch = |batch: u32| {
-            let mut random = ChaCha8Rng::seed_from_u64(seed);
-            random.set_stream(batch.into());
+            let mut random = Random::seed_from_u64(seed.wrapping_add(u64::from(batch) << 40));
             let (mut measure, mut drawn) = (measure.clone(), vec![0.0; sizes.len()]);
             let mut values = vec![0.0; statistics * BATCH.min(self.resamples - batch * BATCH) as usize];
             for out in values.chunks_mut(statistics.max(1)) {
@@ -82,25 +81,34 @@ impl Urn {
         urn
     }
 
-    fn draw(&self, mut rows: u64, random: &mut ChaCha8Rng, drawn: &mut [f64]) {
+    fn draw(&self, mut rows: u64, random: &mut Random, drawn: &mut [f64]) {
         drawn.fill(0.0);
         for &(group, share) in &self.large {
             let taken = binomial(rows, share, random);
             drawn[group] = taken as f64;
             rows -= taken;
         }
-        for _ in 0..if self.small.is_empty() { 0 } else { rows } {
-            drawn[self.small[random.random_range(0..self.small.len() as u32) as usize] as usize] += 1.0;
+        if self.small.is_empty() {
+            return;
+        }
+        // Each half of a random word picks a row, with a bias of under one in 2^32 / rows.
+        let mut take = |bits: u64| drawn[self.small[((bits * self.small.len() as u64) >> 32) as usize] as usize] += 1.0;
+        for pair in 0..rows.div_ceil(2) {
+            let bits: u64 = random.random();
+            take(bits >> 32);
+            if 2 * pair + 1 < rows {
+                take(bits & u64::from(u32::MAX));
+            }
         }
     }
 }
 
-/// From a variance of 10 up, a rounded normal draw with the binomial's skew is as good as exact, and five times quicker.
+/// From a variance of 5 up, a rounded normal draw with the binomial's skew is as good as exact, and five times quicker.
 #[inline]
-fn binomial(trials: u64, chance: f64, random: &mut ChaCha8Rng) -> u64 {
+fn binomial(trials: u64, chance: f64, random: &mut Random) -> u64 {
     let mean = trials as i64 as f64 * chance;
     let variance = mean * (1.0 - chance);
-    if variance < 10.0 {
+    if variance < 5.0 {
         return Binomial::new(trials, chance).map_or(trials, |binomial| random.sample(binomial));
     }
     let z: f64 = random.sample(StandardNormal);

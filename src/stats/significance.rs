@@ -52,10 +52,13 @@ pub(crate) fn corrected_resampled_t(
     confidence: f64,
 ) -> Option<(f64, f64, f64)> {
     let folds = deltas.len() as f64;
-    let t = StudentsT::new(0.0, 1.0, folds - 1.0).ok()?;
     let mean = deltas.iter().sum::<f64>() / folds;
     let variance = deltas.iter().map(|delta| (delta - mean).powi(2)).sum::<f64>() / (folds - 1.0);
-    let error = ((1.0 / folds + overlap) * variance + extra_variance).sqrt();
+    let between = (1.0 / folds + overlap) * variance;
+    let error = (between + extra_variance).sqrt();
+    // Satterthwaite's degrees of freedom: only the folds' part of the variance is estimated from few values.
+    let freedom = (folds - 1.0) * (1.0 + extra_variance / between).powi(2);
+    let t = StudentsT::new(0.0, 1.0, freedom.clamp(0.0, 1e4)).ok()?;
     (error > 1e-12).then(|| {
         let reach = t.inverse_cdf(0.5 + confidence / 2.0) * error;
         (mean - reach, mean + reach, 2.0 * t.sf(mean.abs() / error))

@@ -46,6 +46,23 @@ fn repeating_the_rows_adds_no_evidence() {
 }
 
 #[test]
+fn a_second_seed_does_not_hide_a_large_drop() {
+    let [old, new] = [[10, 10], [45, 46]].map(|wrong| table(&wrong, |_, row| row));
+    let built = results("baseline: old", &[("old", &old), ("new", &new)]);
+    assert_eq!(comparison(model(&built, "new"), "baseline")["metrics"]["accuracy"]["verdict"], "worse");
+}
+
+#[test]
+fn seeds_over_rows_sorted_by_class_count_once_without_ids() {
+    let accuracy = |seeds: usize| {
+        let line = |row: usize| format!("{},{},{}\n", row / 100, row % 100 / 50, row % 100 / 60);
+        let table = "fold,y_true,y_pred\n".to_owned() + &(0..100 * seeds).map(line).collect::<String>();
+        model(&results("", &[("m", &table)]), "m")["metrics"]["accuracy"].clone()
+    };
+    assert_alike(&accuracy(1), &accuracy(4), "accuracy");
+}
+
+#[test]
 fn ids_that_start_again_in_each_fold_are_other_rows() {
     let restarting = results("", &[("m", &table(&[20; 3], |fold, row| row + fold))]);
     let unique = results("", &[("m", &table(&[20; 3], |fold, row| fold * 100 + row))]);

@@ -66,6 +66,21 @@ fn delong_by_hand() {
 }
 
 #[test]
+fn rows_below_every_positive_count_whether_or_not_they_are_placed() {
+    // A count of 1 takes the path that places every row.
+    let line = |row: usize| {
+        let truth = u8::from(row > 560 && !row.is_multiple_of(3));
+        format!("{truth},0.{:03},0.{:03},1\n", row + row * 5 % 7, row / 4 * 4)
+    };
+    let table = "y_true,new_proba,old_proba,n\n".to_owned() + &(0..600).map(line).collect::<String>();
+    let [skipping, placing] =
+        ["", "columns: {count: n}"].map(|more| results(&format!("baseline: old\n{more}"), &[("m", &table)]));
+    for part in ["metrics", "comparisons", "operating_points"] {
+        crate::support::assert_alike(&model(&skipping, "new")[part], &model(&placing, "new")[part], part);
+    }
+}
+
+#[test]
 fn no_interval_is_given_where_none_is_sound() {
     let found = metrics("", "y_true,y_score\n1,.9\n0,.95\n0,.2\n0,.1\n");
     for key in ["roc_auc", "f1", "ece"] {

@@ -3,8 +3,10 @@
 #[path = "../common/mod.rs"]
 mod common;
 
+mod agreement;
 mod comparisons;
 mod datasets;
+mod earlier;
 mod findings;
 mod folds;
 mod frozen;

@@ -17,6 +17,9 @@ use crate::text;
 /// The bytes that one thread parses at a time. They stay in its cache between being read, hashed and parsed.
 const PIECE: usize = 512 << 10;
 
+/// Smaller files are read by one thread: models side by side use the others better.
+const BYTES_WORTH_THREADS: u64 = if cfg!(test) { 1 } else { 48 << 20 };
+
 pub(super) struct Delimited {
     file: TextFile,
     delimiter: u8,
@@ -93,7 +96,9 @@ impl Delimited {
     ) -> Result<Progress, Cause> {
         let mut progress =
             Progress { rows_above: self.header.rows_above, places: Places::lines(), ..Progress::default() };
-        let threads = if limit == usize::MAX { rayon::current_num_threads().min(16) } else { 1 };
+        let size = self.file.path.metadata().map_or(0, |it| it.len());
+        let is_large = size >= BYTES_WORTH_THREADS || self.file.compression.is_some();
+        let threads = if limit == usize::MAX && is_large { rayon::current_num_threads().min(16) } else { 1 };
         let (mut block, mut next) = (Vec::new(), Vec::new());
         let mut last = read_more(text, &mut block, piece).map_err(|cause| cause.to_string())?;
         while !last {
@@ -101,11 +106,16 @@ impl Delimited {
             let whole_lines = memchr::memrchr(b'\n', &block).map_or(block.len(), |at| at + 1);
             next.clear();
             next.extend_from_slice(&block[whole_lines..]);
-            let (parsed, ended) = rayon::join(
-                || self.parse_shared(&block[..whole_lines], slots, &mut progress, limit, threads),
-                || read_more(text, &mut next, piece * threads),
-            );
+            let is_first = progress.rows == 0;
+            let mut parse = || self.parse_shared(&block[..whole_lines], slots, &mut progress, limit, threads);
+            let mut fetch = || read_more(text, &mut next, piece * threads);
+            let (parsed, ended) = if threads == 1 { (parse(), fetch()) } else { rayon::join(parse, fetch) };
             let consumed = parsed?;
+            if is_first && limit == usize::MAX {
+                // Growing a column step by step would copy it and leave holes in the heap.
+                let rows = progress.rows as u64 * size.div_ceil(consumed.max(piece / 2) as u64);
+                slots.iter_mut().for_each(|slot| slot.builder.reserve(rows as usize));
+            }
             if progress.rows >= limit {
                 return Ok(progress);
             }

@@ -91,6 +91,19 @@ impl Builder {
         Self { want, state, review_at: if want == Want::Text { usize::MAX } else { 1 } }
     }
 
+    /// A hint, so a failure to allocate is no error.
+    pub fn reserve(&mut self, rows: usize) {
+        let _ = match &mut self.state {
+            State::Texts(texts) => texts.column.codes.try_reserve_exact(rows),
+            State::Ids(Ids::Integers(ids)) => ids.try_reserve_exact(rows),
+            State::Numbers(columns) => columns.iter_mut().try_for_each(|column| match column {
+                Numbers::Double(values) => values.try_reserve_exact(rows),
+                Numbers::Single(values) => values.try_reserve_exact(rows),
+            }),
+            State::Ids(Ids::Text(_)) => Ok(()),
+        };
+    }
+
     /// The path of nearly every cell of a large text file.
     #[inline]
     pub fn push_text(&mut self, bytes: &[u8]) -> Result<(), Cause> {

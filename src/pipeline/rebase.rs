@@ -1,0 +1,40 @@
+//! Finds the config's entries again below another folder, such as a checkout of the main branch.
+
+use std::path::{Component, Path, PathBuf};
+
+use crate::config::Entry;
+use crate::paths;
+
+/// `root` may stand for the config's folder or for any folder on the entries' way.
+pub(super) fn entries_at(root: &Path, entries: &[Entry]) -> Vec<Entry> {
+    let root = paths::absolute(root);
+    let at = |entry: &Entry, path: PathBuf| {
+        let mut entry = Entry { path, ..entry.clone() };
+        // Earlier predictions answer the earlier truth, where there is one.
+        if let Some(truth) = &mut entry.reading.truth {
+            let shown = PathBuf::from(&truth.shown);
+            if let Some(earlier) = (0..names(&shown).count()).find_map(|skipped| below(&root, &shown, skipped)) {
+                (truth.shown, truth.path) = (paths::slashed(&earlier), earlier);
+            }
+        }
+        entry
+    };
+    let moved = |skipped: usize| -> Vec<Entry> {
+        entries.iter().filter_map(|entry| Some(at(entry, below(&root, &entry.path, skipped)?))).collect()
+    };
+    let depth = entries.iter().map(|entry| names(&entry.path).count()).max().unwrap_or(0);
+    let found = (0..depth).map(moved).find(|moved| !moved.is_empty());
+    found.unwrap_or_else(|| entries.iter().take(1).map(|entry| at(entry, root.clone())).collect())
+}
+
+fn names(path: &Path) -> impl Iterator<Item = Component<'_>> {
+    path.components().filter(|part| matches!(part, Component::Normal(_)))
+}
+
+/// `path` less its first names, below `root`, if all of it before any wildcard exists there.
+fn below(root: &Path, path: &Path, skipped: usize) -> Option<PathBuf> {
+    let rest = || names(path).skip(skipped);
+    let is_plain = |name: &Component| !name.as_os_str().to_string_lossy().contains(['*', '?', '[', '{']);
+    let exists = rest().next().is_some() && root.join(rest().take_while(is_plain).collect::<PathBuf>()).exists();
+    exists.then(|| root.join(rest().collect::<PathBuf>()))
+}
