@@ -1,6 +1,6 @@
 """Seeded, synthetic prediction files in the shapes that the benchmark times.
 
-python benches/workloads.py nightly /tmp/nightly
+python benches/workloads.py nightly target/nightly
 """
 
 from __future__ import annotations

@@ -34,6 +34,13 @@ impl Packed {
         }
     }
 
+    /// The codes at these positions that are not 0, if they are held so.
+    pub fn sparse(&self, positions: std::ops::Range<usize>) -> Option<&[(u32, u32)]> {
+        let Self::Sparse(held) = self else { return None };
+        let rest = &held[held.partition_point(|&(at, _)| (at as usize) < positions.start)..];
+        Some(&rest[..rest.partition_point(|&(at, _)| (at as usize) < positions.end)])
+    }
+
     /// Fills `out` with the entries of `table` for the codes from `start` on.
     pub fn look_up<T: Copy>(&self, table: &[T], start: usize, out: &mut [T]) {
         fn fill<C: Copy + Into<u32>, T: Copy>(codes: &[C], table: &[T], out: &mut [T]) {
@@ -43,12 +50,11 @@ impl Packed {
             Self::Bytes(held) => fill(&held[start..], table, out),
             Self::Shorts(held) => fill(&held[start..], table, out),
             Self::Words(held) => fill(&held[start..], table, out),
-            Self::Sparse(held) => {
+            Self::Sparse(_) => {
                 out.fill(table[0]);
-                let from = |position: usize| held.partition_point(|&(at, _)| (at as usize) < position);
-                held[from(start)..from(start + out.len())]
-                    .iter()
-                    .for_each(|&(at, code)| out[at as usize - start] = table[code as usize]);
+                for &(at, code) in self.sparse(start..start + out.len()).unwrap_or_default() {
+                    out[at as usize - start] = table[code as usize];
+                }
             }
         }
     }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use rayon::prelude::*;
 
 use super::design::Design;
-use super::statistic::{BLOCK, Evidence, Influence, Statistic};
+use super::statistic::{Evidence, Influence, Statistic};
 use super::support::{LONE_ROW, area_is_rough, class_is_small, too_many_lone_classes};
 use crate::data::{Amount, Packed, Predictions};
 use crate::metrics::{Area, Average, Metric, NO_LABELS, Sweep};
@@ -96,13 +96,13 @@ pub(super) fn mean_area(
     let members = data.vocabulary().members;
     let pulls: Vec<f64> = members.iter().map(|set| set.iter().map(|&class| pull[class as usize]).sum()).collect();
     let mut by_row: Vec<f64> = data.truth.iter().map(|&truth| pulls[truth as usize]).collect();
-    by_row.par_chunks_mut(BLOCK).with_min_len(4).enumerate().for_each(|(block, sums)| {
-        let mut part = vec![0.0; sums.len()];
-        for (_, class) in classes {
-            class.influence.iter().for_each(|influence| influence.fill(block * BLOCK, &mut part));
-            let share = weight(class) / total;
-            sums.iter_mut().zip(&part).for_each(|(sum, part)| *sum += share * part);
-        }
+    const ROWS_A_TASK: usize = 16_384;
+    by_row.par_chunks_mut(ROWS_A_TASK).enumerate().for_each(|(task, sums)| {
+        let mut scratch = vec![0.0; sums.len()];
+        let influences =
+            classes.iter().filter_map(|(_, class)| Some((class.influence.as_ref()?, weight(class) / total)));
+        let common: f64 = influences.map(|(it, share)| it.add_to(task * ROWS_A_TASK, share, sums, &mut scratch)).sum();
+        sums.iter_mut().for_each(|sum| *sum += common);
     });
     let sides: Vec<f64> = classes.iter().map(|(_, class)| class.smaller_side(design)).collect();
     let smallest = sides.iter().copied().fold(f64::INFINITY, f64::min);

@@ -28,6 +28,8 @@ pub(super) struct Scored {
     pub sweep: Option<Sweep>,
     pub class_curves: Vec<(u32, GridCurves)>,
     pub calibration: Option<Calibration>,
+    /// Multiclass: each row's largest score.
+    pub largest: Vec<f64>,
 }
 
 pub(super) struct Scoring<'a> {
@@ -65,10 +67,14 @@ impl Scoring<'_> {
         } else if let Some(positive) = positive {
             BinaryScores::new(scores, positive).inspect(|scores| self.binary(scores, positive, &mut scored));
         } else if let Some(scores) = ClassScores::new(self.data) {
-            let ((of_rows, calibration), ()) =
-                rayon::join(|| self.of_rows(&scores), || self.areas(&scores, &mut scored));
+            let of_rows = || {
+                let (top, largest) =
+                    if self.data.task == Task::Multiclass { scores.largest() } else { Default::default() };
+                (self.of_rows(&scores, &top, &largest), largest)
+            };
+            let (((of_rows, calibration), largest), ()) = rayon::join(of_rows, || self.areas(&scores, &mut scored));
             scored.of_model.extend(of_rows);
-            scored.calibration = calibration;
+            (scored.calibration, scored.largest) = (calibration, largest);
         }
         for (metric, _) in self.metrics().filter(|(_, definition)| matches!(definition, Definition::Calibration)) {
             let evidence = Evidence::None("binning biases it upward, so no interval would be honest");
@@ -105,14 +111,13 @@ impl Scoring<'_> {
         scored.pair = self.data.known_classes().find(|&class| class != positive).map(|negative| (negative, positive));
     }
 
-    fn of_rows(&self, scores: &ClassScores) -> (Vec<Statistic>, Option<Calibration>) {
+    fn of_rows(&self, scores: &ClassScores, top: &[u32], largest: &[f64]) -> (Vec<Statistic>, Option<Calibration>) {
         let (data, mut statistics, mut calibration) = (self.data, Vec::new(), None);
         if data.task == Task::Multiclass && scores.kind != ScoreKind::Decision {
             let squared_sums = scores.squared_sums();
             let losses = |loss| scores.losses(loss, &data.truth, squared_sums.as_deref().unwrap_or_default());
             statistics.extend(self.losses(squared_sums.as_ref().err().map(String::as_str), losses));
             calibration = squared_sums.is_ok().then(|| {
-                let (top, largest) = scores.largest();
                 Calibration::of(data, scores.single_precision(), |row| {
                     (scores.readable(largest[row]), top[row] == data.truth[row])
                 })
@@ -171,15 +176,14 @@ impl Scoring<'_> {
         self.metrics().filter_map(statistic).collect()
     }
 
-    fn mean(&self, metric: Metric, mut values: Vec<f64>) -> Statistic {
+    fn mean(&self, metric: Metric, values: Vec<f64>) -> Statistic {
         let moments = Moments::of(values.iter().enumerate().map(|(row, &value)| (value, self.data.amount(row))));
         if !moments.variance.is_finite() {
             return Statistic::undefined(metric, "the logits are too large to sum".into());
         }
         let influence = self.will_compare.then(|| {
             let scale = moments.influence_scale();
-            values.iter_mut().for_each(|value| *value = (*value - moments.mean) * scale);
-            Influence::ByRow(values)
+            Influence::SingleRows(values.iter().map(|value| ((value - moments.mean) * scale) as f32).collect())
         });
         let evidence = Evidence::Variance {
             variance: moments.variance,

@@ -9,7 +9,7 @@ use crate::metrics::Metric;
 use crate::results::{Difference, Estimate, Method};
 
 /// Rows handled at a time, so that they stay in the cache.
-pub(super) const BLOCK: usize = 2048;
+const BLOCK: usize = 8192;
 
 #[derive(Debug)]
 pub(super) struct Statistic {
@@ -38,6 +38,8 @@ pub(super) enum Evidence {
 #[derive(Debug)]
 pub(super) enum Influence {
     ByRow(Vec<f64>),
+    /// For losses, whose paired test needs no more digits.
+    SingleRows(Vec<f32>),
     /// Each row's place in a sweep, and the influence at each place.
     ByPlace(Arc<Packed>, Vec<f64>),
 }
@@ -67,13 +69,32 @@ impl Influence {
     pub fn fill(&self, start: usize, out: &mut [f64]) {
         match self {
             Self::ByRow(values) => out.copy_from_slice(&values[start..start + out.len()]),
+            Self::SingleRows(values) => {
+                out.iter_mut().zip(&values[start..]).for_each(|(out, &value)| *out = value.into())
+            }
             Self::ByPlace(places, table) => places.look_up(table, start, out),
         }
     }
 
+    /// Adds `share` of the influences from row `start` on to `sums`, but for a part common to all rows, which it returns.
+    pub fn add_to(&self, start: usize, share: f64, sums: &mut [f64], scratch: &mut [f64]) -> f64 {
+        if let Self::ByPlace(places, table) = self
+            && let Some(entries) = places.sparse(start..start + sums.len())
+        {
+            entries
+                .iter()
+                .for_each(|&(row, place)| sums[row as usize - start] += share * (table[place as usize] - table[0]));
+            return share * table[0];
+        }
+        self.fill(start, scratch);
+        sums.iter_mut().zip(scratch).for_each(|(sum, part)| *sum += share * *part);
+        0.0
+    }
+
     /// The variance of the statistic with this influence, less the one with `other`.
     pub fn variance(&self, other: Option<&Self>, data: &Predictions) -> f64 {
-        let (mut own, mut theirs, mut sums) = ([0.0; BLOCK], [0.0; BLOCK], [0.0; 8]);
+        let room = BLOCK.min(data.len().next_multiple_of(8));
+        let (mut own, mut theirs, mut sums) = (vec![0.0; room], vec![0.0; room], [0.0; 8]);
         for start in (0..data.len()).step_by(BLOCK) {
             let length = BLOCK.min(data.len() - start);
             self.fill(start, &mut own[..length]);

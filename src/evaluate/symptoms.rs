@@ -63,7 +63,7 @@ fn disagreeing_rows(run: &Run) -> Option<u64> {
         })
     } else {
         let matrix = ClassScores::new(data).filter(|_| data.task == Task::Multiclass)?;
-        let (_, largest) = matrix.largest();
+        let largest = &run.scored.largest;
         amount_where(data, |row| matrix.get(labels[row], row).is_some_and(|own| own < largest[row]))
     };
     Some(disagreeing.rows as u64)

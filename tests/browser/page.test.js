@@ -6,7 +6,7 @@ import { delimiter, join } from "node:path";
 import { after, test } from "node:test";
 import axe from "axe-core";
 import { chromium } from "playwright-core";
-import { build, names } from "./reports.js";
+import { build, buildTrend, names } from "./reports.js";
 
 const candidates = ["chromium", "chromium-browser", "google-chrome"];
 const folders = process.env.PATH.split(delimiter);
@@ -85,6 +85,16 @@ for (const name of names) {
     });
   });
 }
+
+test("the trend page fits a phone and a desktop, and is accessible", async () => {
+  built.set("trend", buildTrend(scratch));
+  for (const [width, colorScheme] of [[390, "dark"], [1400, "light"]]) {
+    await visit("trend", { colorScheme, viewport: { width, height: 900 } }, async (page) => {
+      assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), width, "nothing overflows");
+      assert.deepEqual(await seriousViolations(page), []);
+    });
+  }
+});
 
 test("the dark theme is accessible on a phone", async () => {
   for (const name of ["example", "regression"]) {

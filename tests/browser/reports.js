@@ -71,3 +71,15 @@ export function build(name, scratch) {
   if (![0, 1, 3].includes(run.status)) throw new Error(`${name}: ${run.error ?? run.stderr}`);
   return pathToFileURL(join(output, "index.html")).href;
 }
+
+/** Archives three nights of the churn sample and returns the address of the trend page. */
+export function buildTrend(scratch) {
+  const [archive, output] = [join(scratch, "archive"), join(scratch, "night")];
+  for (const night of range(3)) {
+    const flags = ["-o", output, "--archive", archive, "--against", archive];
+    const env = { SOURCE_DATE_EPOCH: String(1767225600 + night * 86400) };
+    const run = spawnSync(program, ["build", join(repository, "sample_runs/churn"), ...flags], { encoding: "utf8", env });
+    if (run.status !== 0) throw new Error(`night ${night}: ${run.error ?? run.stderr}`);
+  }
+  return pathToFileURL(join(archive, "index.html")).href;
+}

@@ -105,7 +105,7 @@ impl Builder {
     }
 
     /// The path of nearly every cell of a large text file.
-    #[inline]
+    #[inline(always)]
     pub fn push_text(&mut self, bytes: &[u8]) -> Result<(), Cause> {
         match &mut self.state {
             State::Texts(texts) => {
