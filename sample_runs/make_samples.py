@@ -67,9 +67,7 @@ def scores_for(matrix: Matrix, truth: Flags, evidence: Floats) -> Floats:
         margin[rows] -= np.sort(evidence[rows])[below - 1 : below + 1].mean()
     # Two unit normals this far apart have log odds of separation times margin.
     quantile = NormalDist().inv_cdf
-    separation = quantile(matrix.tp / truth.sum()) + quantile(
-        matrix.tn / (~truth).sum()
-    )
+    separation = quantile(matrix.tp / truth.sum()) + quantile(matrix.tn / (~truth).sum())
     # The extra step keeps a rounded score on its own side of 0.5.
     return sigmoid(separation * margin + 0.001 * np.sign(margin))
 
@@ -80,9 +78,7 @@ def churn() -> None:
     truth = rng.permutation(rows) < CHURN["svc"].fn + CHURN["svc"].tp
 
     def trait(values: list[str], left: list[float], stayed: list[float]) -> Any:
-        return np.where(
-            truth, rng.choice(values, rows, p=left), rng.choice(values, rows, p=stayed)
-        )
+        return np.where(truth, rng.choice(values, rows, p=left), rng.choice(values, rows, p=stayed))
 
     country = trait(["France", "Germany", "Spain"], [0.4, 0.4, 0.2], [0.53, 0.21, 0.26])
     gender = trait(["Female", "Male"], [0.56, 0.44], [0.43, 0.57])
@@ -124,12 +120,12 @@ def topics() -> None:
     prior = np.array([np.log(share / (1 - share)) for share in shares.values()])
     shared = rng.normal(size=truth.shape)
     ids = {"id": range(1001, 1001 + len(truth))}
-    write("topics/labels.csv", {**ids, **dict(zip(shares, truth.T.astype(int)))})
+    write("topics/labels.csv", {**ids, **dict(zip(shares, truth.T.astype(int), strict=True))})
     for name, skill in (("bag_of_words", 1.8), ("transformer", 2.5)):
         separation = skill * np.array([0.9, 1.2, 1.0, 0.8])
         noise = 0.8 * shared + 0.6 * rng.normal(size=truth.shape)
         scores = sigmoid(prior + separation * (separation * (truth - 0.5) + noise))
-        by_label = dict(zip(shares, map(decimals, scores.T)))
+        by_label = dict(zip(shares, map(decimals, scores.T), strict=True))
         write(f"topics/runs/{name}.csv", {**ids, **by_label})
 
 
@@ -152,7 +148,7 @@ def predictions(data: Any, rows: Any, probabilities: Floats) -> Columns:
         "id": [f"r{row}" for row in rows],
         "y_true": names[data.target[rows]],
         "y_pred": names[rounded.argmax(axis=1)],
-        **{f"prob_{name}": decimals(p) for name, p in zip(names, rounded.T)},
+        **{f"prob_{name}": decimals(p) for name, p in zip(names, rounded.T, strict=True)},
     }
 
 

@@ -58,6 +58,12 @@ pub(super) struct Args {
 pub(super) fn run(args: Args) -> Result<Status> {
     let Args { targets, output, baseline, positive_label, against, archive, accept, threads, quiet } = args;
     let plan = config::load(&targets, &Overrides { output, baseline, positive_label, against, archive })?;
+    if !targets.is_empty() && !config::is_config(&targets[0]) && std::path::Path::new(config::DEFAULT_CONFIG).exists() {
+        console::warn(&format!(
+            "{} and its gates are not used, since paths were given. Give none to use it.",
+            config::DEFAULT_CONFIG
+        ));
+    }
     if let Some(threads) = threads {
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads.into());
         pool.build_global().map_err(|cause| Error::new(format!("cannot start {threads} threads: {cause}")))?;
@@ -78,6 +84,10 @@ pub(super) fn run(args: Args) -> Result<Status> {
         let failed = results.gates.iter().filter(|gate| gate.status == GateStatus::Failed);
         failed.for_each(|gate| console::error(&format!("gate failed: {}", gate.message)));
     } else {
+        if !results.skipped.is_empty() {
+            let skipped = crate::text::list(results.skipped.iter().map(|file| &file.path), 3);
+            console::note(&format!("skipped {skipped}; `clfreport scan` says why"));
+        }
         let page = plan.output.join("index.html");
         let written = if page.exists() { &page } else { &plan.output };
         let shown = if written.is_absolute() { paths::slashed(written) } else { paths::shown(written, ".".as_ref()) };

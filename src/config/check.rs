@@ -107,6 +107,10 @@ impl Checker<'_> {
         if key.contains(':') {
             return format!("{start}; put a space after the colon");
         }
+        if let Some((outer, inner)) = key.split_once('.').filter(|(outer, _)| schema["properties"].get(outer).is_some())
+        {
+            return format!("{start}; nest it, as in `{outer}: {{{}: …}}`", name(inner));
+        }
         let mut homes = keys(self.root).filter(|home| {
             let rule = &self.root["properties"][home];
             forms(rule).into_iter().chain(forms(&rule["items"])).any(|form| form["properties"].get(key).is_some())

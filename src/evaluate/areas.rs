@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use super::design::Design;
+use super::design::{Design, about_class};
 use super::statistic::{Evidence, Influence, Statistic};
 use super::support::{LONE_ROW, area_is_rough, class_is_small, too_many_lone_classes};
 use crate::data::{Amount, Packed, Predictions};
@@ -24,7 +24,7 @@ pub(super) struct ClassArea {
 impl ClassArea {
     /// Influences are kept if the rows' places are.
     pub fn new(area: Area, sweep: &Sweep, places: Option<&Arc<Packed>>, class: &str) -> Self {
-        let value = sweep.area(area).map_err(|reason| reason.replace("{class}", &crate::text::name(class)));
+        let value = sweep.area(area).map_err(|reason| about_class(reason, class));
         let mut table = vec![0.0; if places.is_some() { sweep.places() } else { 0 }];
         let record = |place: usize, influence: f64| table.get_mut(place).into_iter().for_each(|slot| *slot = influence);
         let variance = value.as_ref().map_or(0.0, |&value| sweep.variance(area, value, record));

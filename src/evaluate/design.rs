@@ -125,8 +125,12 @@ impl Design {
     }
 }
 
-pub(super) fn undefined(reason: &str, class: &str) -> Estimate {
-    Estimate { reason: Some(reason.replace("{class}", &crate::text::name(class))), ..Estimate::default() }
+pub(super) fn undefined(reason: &str) -> Estimate {
+    Estimate { reason: Some(reason.into()), ..Estimate::default() }
+}
+
+pub(super) fn about_class(reason: &str, class: &str) -> String {
+    reason.replace("{class}", &crate::text::name(class))
 }
 
 fn interval(value: f64, (low, high): (f64, f64), (least, most): (f64, f64), method: Method, rough: bool) -> Estimate {

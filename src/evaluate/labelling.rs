@@ -72,7 +72,7 @@ pub(crate) fn settle_labels(
             data.label_sets = sets.into_iter().collect();
             (labels, Some(used))
         }
-        (_, Task::Multiclass, Some(scores)) if threshold.is_none() => (scores.largest().0, None),
+        (_, Task::Multiclass, Some(scores)) if threshold.is_none() => (scores.survey().top, None),
         _ => bail!(
             "`threshold` is set, but with more than two classes the largest score decides. Remove `threshold` for this entry."
         ),

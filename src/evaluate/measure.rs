@@ -3,7 +3,7 @@
 use indexmap::IndexMap;
 use rayon::prelude::*;
 
-use super::design::{Spread, undefined};
+use super::design::{Spread, about_class, undefined};
 use super::label_spread::{class_spreads, class_value, pooled, pooled_spreads};
 use super::run::Run;
 use super::scope::Scope;
@@ -27,9 +27,26 @@ pub(crate) fn measure(run: &Run, scope: &Scope) -> Measurement {
     let cells = Cells::of([&run.data]);
     let classes = cells.by_class();
     let name = |class: u32| run.data.classes[class as usize].clone();
-    let results: Vec<(u32, ClassResult)> = (run.classes_in(scope).into_par_iter().with_min_len(CLASSES_PER_TASK))
-        .map(|class| (class, measure_class(run, class, &classes[class as usize], scope)))
-        .collect();
+    // Among many classes of one size, few tables of counts are distinct.
+    let key = |class: u32| {
+        classes[class as usize].0.iter().flat_map(|it| [it.rows, it.mass, it.squares].map(f64::to_bits)).collect()
+    };
+    let wanted = run.classes_in(scope);
+    let distinct: IndexMap<Vec<u64>, u32> = wanted.iter().map(|&class| (key(class), class)).collect();
+    let tables = distinct.values().collect::<Vec<_>>().into_par_iter().with_min_len(CLASSES_PER_TASK);
+    let by_table: Vec<ClassResult> = tables.map(|&class| measure_class(run, &classes[class as usize], scope)).collect();
+    let of_class = |class: u32| {
+        let mut result = by_table[distinct.get_index_of::<Vec<u64>>(&key(class))?].clone();
+        let metrics = &mut result.measured.metrics;
+        for reason in metrics.values_mut().filter_map(|estimate| estimate.reason.as_mut()) {
+            *reason = about_class(reason, &run.data.classes[class as usize]);
+        }
+        metrics.extend(
+            run.scored.of_class(class).iter().map(|statistic| (statistic.metric.key(), statistic.estimate(run))),
+        );
+        Some((class, result))
+    };
+    let results: Vec<(u32, ClassResult)> = wanted.into_iter().filter_map(of_class).collect();
     let mut metrics = label_metrics(run, &cells, &classes, scope);
     metrics.extend(run.scored.of_model.iter().map(|statistic| (statistic.metric.key(), statistic.estimate(run))));
     if let Some((_, positive)) = results.iter().find(|(class, _)| Some(*class) == run.positive) {
@@ -87,15 +104,15 @@ fn label_metrics(run: &Run, cells: &Cells<1>, classes: &[ClassCells], scope: &Sc
     let supports = classes.iter().map(ClassCells::support).filter(|support| support.rows > 0.0);
     let rough = few_rows || supports.map(|support| design.independent(support)).any(class_is_small);
     for (metric, ([value], spread)) in metrics.into_iter().zip(pooled_spreads(cells, classes, &functions, design)) {
-        let estimate =
-            value.map_or_else(|reason| undefined(reason, ""), |value| design.estimate(metric, value, spread, rough));
+        let estimate = value.map_or_else(undefined, |value| design.estimate(metric, value, spread, rough));
         estimates.insert(metric.key(), estimate);
     }
     estimates
 }
 
-fn measure_class(run: &Run, class: u32, cells: &ClassCells, scope: &Scope) -> ClassResult {
-    let (design, name) = (&run.design, &run.data.classes[class as usize]);
+/// The label metrics. Reasons still say `{class}`.
+fn measure_class(run: &Run, cells: &ClassCells, scope: &Scope) -> ClassResult {
+    let design = &run.design;
     let counts = ClassCells::counts(&cells.masses(), 0);
     let definitions = scope.class_metrics.iter().map(|&metric| (metric, metric.definition(run.data.task)));
     let is_function = |definition: &Definition| matches!(definition, Definition::ClassFunction(_));
@@ -109,7 +126,7 @@ fn measure_class(run: &Run, class: u32, cells: &ClassCells, scope: &Scope) -> Cl
     for (metric, definition) in definitions.filter(|(metric, _)| !metric.needs_scores()) {
         let spread = if is_function(&definition) { spreads.next() } else { None };
         let estimate = match (class_value(definition, &counts, &scope.settings), definition, spread) {
-            (Err(reason), ..) => undefined(reason, name),
+            (Err(reason), ..) => undefined(reason),
             (Ok(value), _, Some(spread)) => design.estimate(metric, value, spread, rough),
             (Ok(_), Definition::ClassShare { among, right, .. }, None) => {
                 let side = |agree: bool| {
@@ -124,8 +141,6 @@ fn measure_class(run: &Run, class: u32, cells: &ClassCells, scope: &Scope) -> Cl
         };
         metrics.insert(metric.key(), estimate);
     }
-    metrics
-        .extend(run.scored.of_class(class).iter().map(|statistic| (statistic.metric.key(), statistic.estimate(run))));
     let measured = Measured { metrics, comparisons: Vec::new() };
     ClassResult { support: Mass(counts.support()), outcomes: outcomes(&counts), measured }
 }

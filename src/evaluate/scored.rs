@@ -11,7 +11,7 @@ use super::scope::Scope;
 use super::statistic::{Evidence, Influence, Statistic, amount_where};
 use super::support::mean_is_rough;
 use crate::data::{Numbers, Predictions, ScoreKind, ScoreLayout, Task};
-use crate::metrics::{Area, BinaryScores, Calibration, ClassScores, Definition, Metric, Sweep};
+use crate::metrics::{Area, BinaryScores, Calibration, ClassScores, Definition, Metric, RowSurvey, Sweep};
 use crate::results::Method;
 use crate::stats::Moments;
 
@@ -68,9 +68,8 @@ impl Scoring<'_> {
             BinaryScores::new(scores, positive).inspect(|scores| self.binary(scores, positive, &mut scored));
         } else if let Some(scores) = ClassScores::new(self.data) {
             let of_rows = || {
-                let (top, largest) =
-                    if self.data.task == Task::Multiclass { scores.largest() } else { Default::default() };
-                (self.of_rows(&scores, &top, &largest), largest)
+                let survey = if self.data.task == Task::Multiclass { scores.survey() } else { RowSurvey::default() };
+                (self.of_rows(&scores, &survey), survey.largest)
             };
             let (((of_rows, calibration), largest), ()) = rayon::join(of_rows, || self.areas(&scores, &mut scored));
             scored.of_model.extend(of_rows);
@@ -111,17 +110,13 @@ impl Scoring<'_> {
         scored.pair = self.data.known_classes().find(|&class| class != positive).map(|negative| (negative, positive));
     }
 
-    fn of_rows(&self, scores: &ClassScores, top: &[u32], largest: &[f64]) -> (Vec<Statistic>, Option<Calibration>) {
+    fn of_rows(&self, scores: &ClassScores, survey: &RowSurvey) -> (Vec<Statistic>, Option<Calibration>) {
         let (data, mut statistics, mut calibration) = (self.data, Vec::new(), None);
         if data.task == Task::Multiclass && scores.kind != ScoreKind::Decision {
-            let squared_sums = scores.squared_sums();
-            let losses = |loss| scores.losses(loss, &data.truth, squared_sums.as_deref().unwrap_or_default());
-            statistics.extend(self.losses(squared_sums.as_ref().err().map(String::as_str), losses));
-            calibration = squared_sums.is_ok().then(|| {
-                Calibration::of(data, scores.single_precision(), |row| {
-                    (scores.readable(largest[row]), top[row] == data.truth[row])
-                })
-            });
+            let flaw = survey.flaw();
+            statistics.extend(self.losses(flaw.as_deref(), |loss| scores.losses(loss, &data.truth, &survey.squares)));
+            let row = |row: usize| (scores.readable(survey.largest[row]), survey.top[row] == data.truth[row]);
+            calibration = flaw.is_none().then(|| Calibration::of(data, scores.single_precision(), row));
         }
         let mut ranks = None;
         for (metric, k) in self.metrics().filter_map(|(metric, _)| Some((metric, metric.top_k()?))) {

@@ -120,7 +120,7 @@ impl Statistic {
     pub fn estimate(&self, run: &Run) -> Estimate {
         let value = match &self.value {
             Ok(value) => *value,
-            Err(reason) => return undefined(reason, ""),
+            Err(reason) => return undefined(reason),
         };
         match self.evidence {
             Evidence::None(reason) => run.design.estimate(self.metric, value, Spread::Unknown(reason), false),

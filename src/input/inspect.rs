@@ -45,6 +45,10 @@ pub(crate) fn inspect(file: &SourceFile, reading: &Reading, slices: &[String]) -
         Err(unresolved) if unresolved.shown != file.shown || question.looks_like_predictions() => {
             refused(unresolved.into())
         }
+        // A run that died while writing its header leaves such a file.
+        Err(_) if file.path.extension().is_some_and(|it| it == "csv" || it == "tsv") && !files.has_rows(0) => {
+            refused(Error::new(format!("{}: {NO_ROWS}", file.shown)))
+        }
         Err(unresolved) => unrelated(&unresolved.cause),
     }
 }

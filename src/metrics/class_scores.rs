@@ -2,6 +2,8 @@
 
 use std::borrow::Cow;
 
+use rayon::prelude::*;
+
 use super::probability::{bad_sum, clipped_loss};
 use super::registry::Loss;
 use crate::data::{Numbers, Predictions, ScoreKind, ScoreLayout, Task};
@@ -21,7 +23,7 @@ impl<'a> ClassScores<'a> {
         let ScoreLayout::PerClass(columns) = &scores.layout else { return None };
         let mut matrix = Self { kind: scores.kind, columns, rows: data.len(), softmax: None };
         if scores.kind == ScoreKind::Logit && data.task != Task::Multilabel {
-            let (top, largest) = matrix.largest();
+            let RowSurvey { top, largest, .. } = matrix.survey();
             // Summed without the largest, whose 1 would swamp the rest and tie every confident row.
             let mut rest = vec![0.0; data.len()];
             for (class, column) in matrix.each() {
@@ -63,25 +65,36 @@ impl<'a> ClassScores<'a> {
         if self.softmax.is_some() { score.exp() } else { score }
     }
 
-    /// Each row's first largest score: its class and its value.
-    pub fn largest(&self) -> (Vec<u32>, Vec<f64>) {
-        let (mut top, mut largest) = (vec![0; self.rows], vec![f64::NEG_INFINITY; self.rows]);
-        const AT_ONCE: usize = 16;
-        for (class, column) in self.each() {
-            for ((top, largest), scores) in
-                top.chunks_mut(AT_ONCE).zip(largest.chunks_mut(AT_ONCE)).zip(column.chunks(AT_ONCE))
-            {
-                // A new largest is rare, and looking for one needs no branch.
-                if scores.iter().zip(&*largest).fold(false, |any, (score, largest)| any | (score > largest)) {
-                    for ((top, largest), &score) in
-                        top.iter_mut().zip(largest).zip(scores).filter(|((_, it), score)| **score > **it)
-                    {
-                        (*top, *largest) = (class, score);
+    /// One pass over the matrix, a few rows at a time so that their sums stay in the cache.
+    pub fn survey(&self) -> RowSurvey {
+        const ROWS: usize = 2048;
+        let block = |start: usize| {
+            let rows = start..self.rows.min(start + ROWS);
+            let (mut survey, mut scores) = (RowSurvey::empty(rows.len()), vec![0.0; rows.len()]);
+            for (column, class) in self.columns.iter().zip(0..) {
+                match column {
+                    Some(Numbers::Single(values)) => {
+                        scores.iter_mut().zip(&values[start..]).for_each(|(to, &it)| *to = it.into())
                     }
+                    Some(Numbers::Double(values)) => scores.copy_from_slice(&values[rows.clone()]),
+                    None => continue,
+                }
+                if let Some(softmax) = &self.softmax {
+                    scores.iter_mut().zip(&softmax[start..]).for_each(|(it, &row)| *it = log_softmax(*it, row));
+                }
+                survey.note_largest(class, &scores);
+                if self.softmax.is_some() {
+                    scores.iter_mut().for_each(|score| *score = score.exp());
+                }
+                for ((sum, square), probability) in survey.sums.iter_mut().zip(&mut survey.squares).zip(&scores) {
+                    *sum += probability;
+                    *square += probability * probability;
                 }
             }
-        }
-        (top, largest)
+            survey
+        };
+        let blocks: Vec<RowSurvey> = (0..self.rows).into_par_iter().step_by(ROWS).with_min_len(4).map(block).collect();
+        blocks.into_iter().fold(RowSurvey::default(), RowSurvey::followed_by)
     }
 
     fn of_truth(&self, truth: &[u32]) -> impl Iterator<Item = f64> {
@@ -99,19 +112,6 @@ impl<'a> ClassScores<'a> {
         ranks
     }
 
-    /// Each row's sum of squared probabilities, or why the rows are not probabilities.
-    pub fn squared_sums(&self) -> Result<Vec<f64>, String> {
-        let (mut sums, mut squares) = (vec![0.0; self.rows], vec![0.0; self.rows]);
-        for (_, column) in self.each() {
-            for ((sum, square), &score) in sums.iter_mut().zip(&mut squares).zip(column.iter()) {
-                let probability = self.readable(score);
-                *sum += probability;
-                *square += probability * probability;
-            }
-        }
-        bad_sum(sums.into_iter()).map_or(Ok(squares), Err)
-    }
-
     pub fn losses(&self, loss: Loss, truth: &[u32], squared_sums: &[f64]) -> Vec<f64> {
         let own = self.of_truth(truth);
         match loss {
@@ -121,6 +121,59 @@ impl<'a> ClassScores<'a> {
                 own.zip(squared_sums).map(|(own, sum)| (sum - 2.0 * self.readable(own) + 1.0).max(0.0)).collect()
             }
         }
+    }
+}
+
+/// For each row: its first largest score and that score's class, and the sums of its probabilities and their squares.
+#[derive(Debug, Default)]
+pub(crate) struct RowSurvey {
+    pub top: Vec<u32>,
+    pub largest: Vec<f64>,
+    sums: Vec<f64>,
+    pub squares: Vec<f64>,
+}
+
+impl RowSurvey {
+    fn empty(rows: usize) -> Self {
+        Self {
+            top: vec![0; rows],
+            largest: vec![f64::NEG_INFINITY; rows],
+            sums: vec![0.0; rows],
+            squares: vec![0.0; rows],
+        }
+    }
+
+    fn followed_by(mut self, next: Self) -> Self {
+        self.top.extend(next.top);
+        self.largest.extend(next.largest);
+        self.sums.extend(next.sums);
+        self.squares.extend(next.squares);
+        self
+    }
+
+    fn note_largest(&mut self, class: u32, scores: &[f64]) {
+        const AT_ONCE: usize = 16;
+        let (whole, _) = scores.as_chunks::<AT_ONCE>();
+        for start in (0..scores.len()).step_by(AT_ONCE) {
+            // A new largest is rare, and looking for one needs no branch.
+            let is_larger = |next: &[f64; AT_ONCE]| {
+                next.iter()
+                    .zip(&self.largest[start..start + AT_ONCE])
+                    .fold(false, |any, (score, largest)| any | (score > largest))
+            };
+            if whole.get(start / AT_ONCE).is_none_or(is_larger) {
+                for (row, &score) in scores.iter().enumerate().skip(start).take(AT_ONCE) {
+                    if score > self.largest[row] {
+                        (self.top[row], self.largest[row]) = (class, score);
+                    }
+                }
+            }
+        }
+    }
+
+    /// Why the rows are not probabilities, if they are not.
+    pub fn flaw(&self) -> Option<String> {
+        bad_sum(self.sums.iter().copied())
     }
 }
 

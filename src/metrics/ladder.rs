@@ -24,7 +24,8 @@ impl Ladder {
     pub fn new(scores: impl Iterator<Item = f64>) -> Self {
         // Integers sort twice as fast. Flipping the low bits of negatives orders them, and undoes itself.
         let flip = |bits: i64| bits ^ ((bits >> 63) as u64 >> 1) as i64;
-        let mut keys: Vec<i64> = scores.map(|score| flip((score + 0.0).to_bits() as i64)).collect();
+        let mut keys = Vec::new();
+        scores.for_each(|score| keys.push(flip((score + 0.0).to_bits() as i64)));
         if keys.len() < super::ROWS_WORTH_THREADS / 4 {
             keys.sort_unstable()
         } else {

@@ -11,7 +11,7 @@ mod tally;
 
 pub(crate) use binary_scores::BinaryScores;
 pub(crate) use cells::{Cell, Cells, ClassCells, nudge};
-pub(crate) use class_scores::ClassScores;
+pub(crate) use class_scores::{ClassScores, RowSurvey};
 pub(crate) use probability::Calibration;
 pub(crate) use registry::{Area, Average, Definition, Loss, Metric, all, find};
 pub(crate) use sweep::Sweep;

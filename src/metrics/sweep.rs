@@ -39,7 +39,12 @@ pub(crate) struct Step {
 impl Sweep {
     /// Also gives each row's place, if asked.
     pub fn new(scores: &[f64], is_positive: &[bool], data: &Predictions, with_places: bool) -> (Self, Option<Packed>) {
-        let ladder = Ladder::new(scores.iter().zip(is_positive).filter(|(_, is)| **is).map(|(&score, _)| score));
+        // With many classes, most runs of rows hold no positive and can be passed at a glance.
+        let runs =
+            scores.chunks(32).zip(is_positive.chunks(32)).filter(|(_, run)| run.iter().fold(false, |any, is| any | is));
+        let ladder = Ladder::new(
+            runs.flat_map(|(scores, run)| scores.iter().zip(run).filter(|(_, is)| **is).map(|(&score, _)| score)),
+        );
         let mut mass = vec![0.0; 3 * ladder.rungs().len() + 1];
         if let Some(reaching) = ladder.few_reaching(scores).filter(|_| data.is_plain()) {
             let (sweep, places) = Self::of_few(ladder, mass, &reaching, scores, is_positive);

@@ -118,6 +118,17 @@ impl<'a> EarlierModels<'a> {
         Some(at)
     }
 
+    /// Whether every one of `today`'s models would be compared with its own files.
+    pub fn is_today(&self, today: &[ModelSource]) -> bool {
+        let place = |source: &ModelSource| source.files.first().and_then(|file| file.path.canonicalize().ok());
+        let files = self
+            .models
+            .iter()
+            .filter_map(|(_, origin)| if let Origin::Files(files) = origin { place(files) } else { None });
+        let files: std::collections::HashSet<PathBuf> = files.collect();
+        today.iter().all(|source| place(source).is_some_and(|path| files.contains(&path)))
+    }
+
     fn is_namesake(&self, at: usize, source: &ModelSource) -> bool {
         let name = &self.models[at].0;
         // Two splits with one truth are stored with the split in their names.

@@ -71,6 +71,11 @@ pub(crate) fn evaluate(plan: &Plan, hooks: &Hooks) -> Result<Results> {
                        `max_drop` gates are skipped. The first build that passes becomes the reference.";
         findings.push(Finding::new(Code::NoReference, None, None, message));
     }
+    if earlier.as_ref().is_some_and(|earlier| earlier.is_today(&scan.models)) {
+        let message = "`against` leads to the very files that are being measured, so no model can differ from its earlier \
+                       run and no drop can show. Point it at the earlier run's folder.";
+        findings.push(Finding::new(Code::IdenticalPredictions, None, None, message));
+    }
     let conclude = |((name, members), agreed)| standings::conclude(&examiner, name, members, agreed, &mut findings);
     let datasets = groups.into_iter().zip(agreed).map(conclude).collect::<Result<_>>()?;
     findings.sort_by_key(|finding| (finding.severity, finding.code));

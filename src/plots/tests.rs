@@ -154,7 +154,7 @@ fn the_forest_plot_prefers_the_earlier_run_to_the_baseline() {
     earlier.kind = ComparisonKind::Against;
     earlier.metrics["f1"] = crate::results::Difference { delta: -0.01, ..Default::default() };
     comparisons.push(earlier);
-    assert_eq!(of_kind(&results, PlotKind::Deltas).alt, "Change from the earlier run. F1: model_0 −0.010 unclear.");
+    assert_eq!(of_kind(&results, PlotKind::Deltas).alt, "Change from the earlier run. F1: model_0 −0.010 untested.");
     results.datasets[0].leaderboard_metrics.clear();
     assert!(has_text(&of_kind(&results, PlotKind::Deltas), "no intervals"));
 }

@@ -117,6 +117,19 @@ pub(crate) struct Difference {
     pub reason: Option<String>,
 }
 
+impl Difference {
+    /// The verdict as a reader is told it: `unclear` is kept for what a test could not decide.
+    pub fn word(&self) -> &'static str {
+        match self.verdict {
+            Verdict::Better => "better",
+            Verdict::Worse => "worse",
+            Verdict::Unclear if self.delta == 0.0 => "no change",
+            Verdict::Unclear if self.p.is_none() => "untested",
+            Verdict::Unclear => "unclear",
+        }
+    }
+}
+
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Verdict {

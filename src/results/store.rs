@@ -47,7 +47,7 @@ pub(crate) fn pretty_json(value: &impl Serialize) -> Result<Vec<u8>> {
 pub(crate) fn read_metrics(folder: &Path) -> Result<Results> {
     let path = folder.join(METRICS);
     if !path.is_file() {
-        bail!("{}: no {METRICS} here. Give a folder that `clfreport build` wrote.", folder.display());
+        bail!("{}: no {METRICS} here. Give a report's folder, or one of an archive's snapshots/.", folder.display());
     }
     read_versioned(&path)
 }

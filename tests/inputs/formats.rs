@@ -90,7 +90,7 @@ fn a_diverged_models_json_is_refused_not_skipped() {
         .with("runs/b.json", r#"{"y_true": [1, 0], "y_score": [NaN, NaN]}"#)
         .with("runs/log.json", r#"{"labels": ["a", "b"], "loss": NaN}"#);
     let run = diverged.0.run(&["build"]).exits(3).complains("runs/a.jsonl: line 1").complains("runs/b.json: line 1");
-    assert!(!run.stderr.contains("log.json"));
+    assert!(run.stderr.lines().all(|line| !line.contains("log.json") || line.contains("skipped")));
 }
 
 #[test]

@@ -42,3 +42,8 @@ fn two_splits_with_one_truth_find_their_stored_selves() {
     scratch.run(&["build"]).exits(0);
     scratch.run(&["build"]).exits(0);
 }
+
+#[test]
+fn comparing_runs_with_themselves_is_pointed_out() {
+    project("", &[("b", BARE)]).run(&["build", "--against", "runs"]).exits(0).complains("the very files");
+}

@@ -63,7 +63,9 @@ fn no_model(plan: &Plan, index: usize, skipped: &[SkippedFile]) -> String {
     // A table that could be read with more config is the likeliest to have been meant.
     let promise = |file: &&SkippedFile| (file.reason.contains('\n'), is_table(file.path.as_ref()));
     let Some(file) = skipped.iter().rev().max_by_key(promise) else {
-        return format!("{start}: it holds or matches no file. Check the path, and that the run finished.");
+        return format!(
+            "{start}: it holds or matches no file, a report's own aside. Check the path, and that the run finished."
+        );
     };
     let (cause, advice) = cause_and_advice(&file.reason);
     let others = if skipped.len() > 1 { " `clfreport scan` gives the reasons for the other files." } else { "" };

@@ -25,7 +25,7 @@ pub(super) const ENTRIES: &[Entry] = &[
     },
     Entry {
         key: "f1",
-        synonyms: &["f1_score"],
+        synonyms: &["f1_score", "f1score"],
         title: "F1",
         formula: "2·TP / (2·TP + FP + FN), the harmonic mean of precision and recall",
         advice: "Prefer it where false alarms and misses are both costly. It is low if either of the two is.",

@@ -3,7 +3,7 @@
 use super::{Figure, by_model, leading_metrics, lower_is_better};
 use crate::plots::cast::{Cast, Member};
 use crate::plots::dots::{self, Label, Mark, Panel};
-use crate::results::{ComparisonKind, Difference, Measured, key_of};
+use crate::results::{ComparisonKind, Difference, Measured};
 use crate::text::name;
 
 /// With more models, fewer metrics are shown.
@@ -63,8 +63,5 @@ pub(in crate::plots) fn draw(cast: &Cast) -> Option<Figure> {
 }
 
 fn outcome(cast: &Cast, difference: Option<&Difference>) -> String {
-    difference.map_or_else(
-        || "not compared".into(),
-        |it| format!("{} {}", cast.decimals().signed(it.delta), key_of(&it.verdict)),
-    )
+    difference.map_or_else(|| "not compared".into(), |it| format!("{} {}", cast.decimals().signed(it.delta), it.word()))
 }

@@ -112,7 +112,7 @@ impl Conclusion {
     }
 }
 
-/// Whether any model got worse or better than its namesake in the earlier run, on the leaderboard's metrics.
+/// Whether any model got worse or better than its namesake in the earlier run. A loss outweighs a gain.
 pub(in crate::report) fn change_since_earlier(results: &Results) -> Option<String> {
     let Some(earlier) = &results.against.as_ref()?.reference else {
         return Some("There is no earlier run to compare with yet.".into());
@@ -141,6 +141,7 @@ pub(in crate::report) fn change_since_earlier(results: &Results) -> Option<Strin
                     };
                     let delta = scope.decimals.signed(difference.delta);
                     models.push(format!("{}{on} ({} {delta})", name(&model.name), metric_phrase(key)));
+                    break;
                 }
             }
         }

@@ -1,7 +1,7 @@
 //! Each model's deltas to its references, with their tests.
 
 use super::scope::references;
-use super::table::{Cell, Table, verdict_word};
+use super::table::{Cell, Table, tone_of};
 use super::{Block, Scope, metric_phrase, metric_title};
 use crate::number::{self, DASH};
 use crate::results::{ComparisonKind, Difference};
@@ -49,15 +49,16 @@ fn table(scope: &Scope, caption: String, kind: ComparisonKind, models: &[usize],
 
 fn cells(scope: &Scope, table: &mut Table, difference: &Difference, shared_reason: Option<&str>) -> [Cell; 6] {
     let or_dash = |text: Option<String>| Cell::text(text.unwrap_or_else(|| DASH.into()));
-    let verdict = verdict_word(difference);
+    let verdict = difference.word();
     let reason = difference.reason.as_deref().or(shared_reason);
-    let mark = reason.and_then(|reason| table.footnote(&format!("No verdict: {reason}")));
+    let mark =
+        reason.filter(|_| difference.delta != 0.0).and_then(|reason| table.footnote(&format!("No verdict: {reason}")));
     [
         Cell::text(scope.decimals.signed(difference.delta)),
         or_dash(difference.low.zip(difference.high).map(|(low, high)| scope.decimals.signed_interval(low, high))),
         or_dash(difference.p.map(number::p_value)),
         or_dash(difference.p_adjusted.map(number::p_value)),
-        Cell { tone: verdict, mark, ..Cell::text(verdict) },
+        Cell { tone: tone_of(difference), mark, ..Cell::text(verdict) },
         or_dash(difference.method.map(|method| method.title().into())),
     ]
 }

@@ -133,13 +133,9 @@ pub(super) fn prose(text: &str) -> String {
     shorten(&one_line(text), 1500)
 }
 
-pub(super) fn verdict_word(difference: &Difference) -> &'static str {
-    match difference.verdict {
-        Verdict::Better => "better",
-        Verdict::Worse => "worse",
-        Verdict::Unclear if difference.p.is_none() && difference.delta != 0.0 => "untested",
-        Verdict::Unclear => "unclear",
-    }
+/// A CSS class, so one word.
+pub(super) fn tone_of(difference: &Difference) -> &'static str {
+    if difference.delta == 0.0 { "unclear" } else { difference.word() }
 }
 
 impl Table {
@@ -235,7 +231,7 @@ impl Table {
             Verdict::Worse => "✗",
             Verdict::Unclear => "",
         };
-        Cell { sign, delta: self.decimals.signed(difference.delta), tone: verdict_word(difference), ..cell }
+        Cell { sign, delta: self.decimals.signed(difference.delta), tone: tone_of(difference), ..cell }
     }
 
     pub fn dash(&mut self, reason: Option<String>) -> Cell {
