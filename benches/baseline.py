@@ -1,4 +1,4 @@
-"""A hand-tuned comparison script to time clfreport against: polars, scors and matplotlib.
+"""A tuned comparison script to time clfreport against: polars, scors and matplotlib.
 
     python benches/baseline.py RUNS OUTPUT [--resamples 1000]
 

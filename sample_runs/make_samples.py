@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from sklearn import (  # type: ignore[import-untyped]
+from sklearn import (
     calibration,
     datasets,
     ensemble,
