@@ -1,6 +1,9 @@
 //! A metric of scores, with each row's influence on it. Subtracting two models' influences gives their paired test.
 
+use std::ops::Range;
 use std::sync::Arc;
+
+use itertools::Itertools;
 
 use super::design::{Spread, undefined};
 use super::run::Run;
@@ -76,15 +79,30 @@ impl Influence {
         }
     }
 
+    /// The influence that most of these rows share, and the other rows with theirs, if it is held so.
+    fn sparse(&self, rows: Range<usize>) -> Option<(f64, impl Iterator<Item = (u32, f64)>)> {
+        let Self::ByPlace(places, table) = self else { return None };
+        let entries = places.sparse(rows)?;
+        Some((table[0], entries.iter().map(|&(row, place)| (row, table[place as usize]))))
+    }
+
+    /// As `variance` for plain rows, visiting only those that stand out in either model.
+    fn sparse_variance(&self, other: &Self, rows: usize) -> Option<f64> {
+        let ((own_common, own), (their_common, theirs)) = (self.sparse(0..rows)?, other.sparse(0..rows)?);
+        let (mut sum, mut rest) = (0.0, rows);
+        for either in own.merge_join_by(theirs, |own, theirs| own.0.cmp(&theirs.0)) {
+            let (own, theirs) = either.map_any(|own| own.1, |theirs| theirs.1).or(own_common, their_common);
+            sum += (own - theirs).powi(2);
+            rest -= 1;
+        }
+        Some(sum + rest as f64 * (own_common - their_common).powi(2))
+    }
+
     /// Adds `share` of the influences from row `start` on to `sums`, but for a part common to all rows, which it returns.
     pub fn add_to(&self, start: usize, share: f64, sums: &mut [f64], scratch: &mut [f64]) -> f64 {
-        if let Self::ByPlace(places, table) = self
-            && let Some(entries) = places.sparse(start..start + sums.len())
-        {
-            entries
-                .iter()
-                .for_each(|&(row, place)| sums[row as usize - start] += share * (table[place as usize] - table[0]));
-            return share * table[0];
+        if let Some((common, exceptions)) = self.sparse(start..start + sums.len()) {
+            exceptions.for_each(|(row, influence)| sums[row as usize - start] += share * (influence - common));
+            return share * common;
         }
         self.fill(start, scratch);
         sums.iter_mut().zip(scratch).for_each(|(sum, part)| *sum += share * *part);
@@ -93,6 +111,11 @@ impl Influence {
 
     /// The variance of the statistic with this influence, less the one with `other`.
     pub fn variance(&self, other: Option<&Self>, data: &Predictions) -> f64 {
+        if data.is_plain()
+            && let Some(variance) = other.and_then(|other| self.sparse_variance(other, data.len()))
+        {
+            return variance;
+        }
         let room = BLOCK.min(data.len().next_multiple_of(8));
         let (mut own, mut theirs, mut sums) = (vec![0.0; room], vec![0.0; room], [0.0; 8]);
         for start in (0..data.len()).step_by(BLOCK) {
@@ -165,4 +188,20 @@ impl Statistic {
 
 pub(super) fn amount_where(data: &Predictions, wanted: impl Fn(usize) -> bool) -> Amount {
     (0..data.len()).filter(|&row| wanted(row)).map(|row| data.amount(row)).sum()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn sparse_influences_pair_up_by_row() {
+        let sparse = |entries: &[(u32, u32)], table: &[f64]| {
+            Influence::ByPlace(Arc::new(Packed::Sparse(entries.to_vec())), table.to_vec())
+        };
+        // [1, 4, 1, 2, 1, 1] less [3, 3, 3, 7, 3, 0].
+        let (own, theirs) = (sparse(&[(1, 2), (3, 1)], &[1.0, 2.0, 4.0]), sparse(&[(3, 1), (5, 2)], &[3.0, 7.0, 0.0]));
+        assert_eq!(own.sparse_variance(&theirs, 6), Some(4.0 + 1.0 + 4.0 + 25.0 + 4.0 + 1.0));
+        assert_eq!(own.sparse_variance(&Influence::ByRow(vec![0.0; 6]), 6), None);
+    }
 }

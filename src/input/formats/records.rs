@@ -5,7 +5,12 @@
 
 use std::borrow::Cow;
 
+use wide::u8x16;
+
 use crate::input::limits;
+
+/// Bytes searched at once. Fields are too short for a `memchr` each to pay.
+const WINDOW: usize = 64;
 
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Field<'a> {
@@ -57,6 +62,8 @@ pub(super) struct Records<'a> {
     /// The lines before `offset`.
     pub lines: usize,
     pub fields: Vec<Field<'a>>,
+    /// Where the window starts, and a bit for each byte in it that would end a field.
+    window: (usize, u64),
 }
 
 enum Quoted {
@@ -69,7 +76,15 @@ enum Quoted {
 
 impl<'a> Records<'a> {
     pub fn new(text: &'a [u8], delimiter: u8, last: bool) -> Self {
-        Self { text, delimiter, last, offset: 0, lines: 0, fields: Vec::new() }
+        Self {
+            text,
+            delimiter,
+            last,
+            offset: 0,
+            lines: 0,
+            fields: Vec::new(),
+            window: (0, field_ends(text, delimiter)),
+        }
     }
 
     /// Reads a record into `fields`. False if no whole record is left; then, or on an error, nothing is consumed.
@@ -136,22 +151,18 @@ impl<'a> Records<'a> {
         byte == self.delimiter || byte == b'\n' || byte == b'\r'
     }
 
-    /// Looks at eight bytes at a time: fields are too short for `memchr` to pay.
     #[inline]
-    fn field_end(&self, mut at: usize) -> usize {
-        const ONES: u64 = u64::from_le_bytes([1; 8]);
-        while let Some(bytes) = self.text[at..].first_chunk() {
-            let word = u64::from_le_bytes(*bytes);
-            let marks = |byte: u8| {
-                let differences = word ^ (ONES * u64::from(byte));
-                differences.wrapping_sub(ONES) & !differences & (ONES << 7)
-            };
-            match marks(self.delimiter) | marks(b'\n') | marks(b'\r') {
-                0 => at += 8,
-                found => return at + found.trailing_zeros() as usize / 8,
+    fn field_end(&mut self, mut at: usize) -> usize {
+        loop {
+            if at.wrapping_sub(self.window.0) >= WINDOW {
+                self.window = (at, field_ends(&self.text[at..], self.delimiter));
+            }
+            let (start, ends) = self.window;
+            match ends >> (at - start) {
+                0 => at = start + WINDOW,
+                found => return at + found.trailing_zeros() as usize,
             }
         }
-        self.text[at..].iter().position(|&byte| self.ends_field(byte)).map_or(self.text.len(), |length| at + length)
     }
 
     fn quoted(&self, mut at: usize) -> Quoted {
@@ -169,8 +180,40 @@ impl<'a> Records<'a> {
     }
 }
 
+/// A bit for each delimiter and line break in the first window of `text`, and for each place past its end.
+fn field_ends(text: &[u8], delimiter: u8) -> u64 {
+    let Some(window) = text.first_chunk::<WINDOW>() else {
+        let mut padded = [delimiter; WINDOW];
+        padded[..text.len()].copy_from_slice(text);
+        return field_ends(&padded, delimiter);
+    };
+    window.as_chunks::<16>().0.iter().rev().fold(0, |ends, &bytes| {
+        let is = |byte: u8| u8x16::new(bytes).simd_eq(u8x16::splat(byte));
+        ends << 16 | u64::from((is(delimiter) | is(b'\n') | is(b'\r')).to_bitmask())
+    })
+}
+
 fn line_breaks(bytes: &[u8]) -> usize {
     memchr::memchr2_iter(b'\n', b'\r', bytes)
         .filter(|&at| bytes[at] == b'\n' || bytes.get(at + 1) != Some(&b'\n'))
         .count()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn fields_end_in_the_right_place_wherever_the_window_falls() {
+        for length in 0..3 * WINDOW {
+            let long = "x".repeat(length);
+            let text = format!("{long},a,\"{long},\",b\r\nc,{long}");
+            let mut records = Records::new(text.as_bytes(), b',', true);
+            let mut rows: Vec<Vec<String>> = Vec::new();
+            while records.advance().unwrap() {
+                rows.push(records.fields.iter().map(Field::text).collect());
+            }
+            assert_eq!(rows, [vec![&long, "a", &format!("{long},"), "b"], vec!["c", &long]]);
+        }
+    }
 }

@@ -16,17 +16,21 @@ pub(super) struct Dictionary {
 }
 
 impl Dictionary {
-    #[inline]
+    #[inline(always)]
     pub fn push(&mut self, text: &[u8]) -> Result<(), Cause> {
         let code = match *text {
             [digit @ b'0'..=b'9'] => self.small_code(u16::from(digit - b'0')),
-            _ => match self.index.get(text) {
-                Some(&code) => code,
-                None => self.code(cells::utf8(text)?),
-            },
+            _ => self.hashed_code(text)?,
         };
         self.column.codes.push(code);
         Ok(())
+    }
+
+    fn hashed_code(&mut self, text: &[u8]) -> Result<u32, Cause> {
+        match self.index.get(text) {
+            Some(&code) => Ok(code),
+            None => Ok(self.code(cells::utf8(text)?)),
+        }
     }
 
     #[inline]
