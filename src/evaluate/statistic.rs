@@ -64,19 +64,20 @@ impl Influence {
             return Self::ByPlace(Arc::new(Packed::Bytes(by_row)), few);
         }
         let mut by_row = vec![0.0; rows];
-        self.fill(0, &mut by_row);
+        places.look_up(table, 0, &mut by_row);
         Self::ByRow(by_row)
     }
 
-    /// The influences of `out.len()` rows from `start` on.
-    pub fn fill(&self, start: usize, out: &mut [f64]) {
+    /// The influences of `room.len()` rows from `start` on. They are written to `room` unless they are held by row.
+    fn block<'a>(&'a self, start: usize, room: &'a mut [f64]) -> &'a [f64] {
         match self {
-            Self::ByRow(values) => out.copy_from_slice(&values[start..start + out.len()]),
+            Self::ByRow(values) => return &values[start..start + room.len()],
             Self::SingleRows(values) => {
-                out.iter_mut().zip(&values[start..]).for_each(|(out, &value)| *out = value.into())
+                room.iter_mut().zip(&values[start..]).for_each(|(out, &value)| *out = value.into())
             }
-            Self::ByPlace(places, table) => places.look_up(table, start, out),
+            Self::ByPlace(places, table) => places.look_up(table, start, room),
         }
+        room
     }
 
     /// The influence that most of these rows share, and the other rows with theirs, if it is held so.
@@ -104,8 +105,7 @@ impl Influence {
             exceptions.for_each(|(row, influence)| sums[row as usize - start] += share * (influence - common));
             return share * common;
         }
-        self.fill(start, scratch);
-        sums.iter_mut().zip(scratch).for_each(|(sum, part)| *sum += share * *part);
+        sums.iter_mut().zip(self.block(start, scratch)).for_each(|(sum, part)| *sum += share * part);
         0.0
     }
 
@@ -116,20 +116,25 @@ impl Influence {
         {
             return variance;
         }
-        let room = BLOCK.min(data.len().next_multiple_of(8));
-        let (mut own, mut theirs, mut sums) = (vec![0.0; room], vec![0.0; room], [0.0; 8]);
+        let [mut own_room, mut their_room, mut squares] = [(); 3].map(|()| vec![0.0; BLOCK.min(data.len())]);
+        let mut sums = [0.0; 8];
         for start in (0..data.len()).step_by(BLOCK) {
             let length = BLOCK.min(data.len() - start);
-            self.fill(start, &mut own[..length]);
-            other.iter().for_each(|other| other.fill(start, &mut theirs[..length]));
-            own.iter_mut().zip(&theirs).for_each(|(own, theirs)| *own = (*own - theirs).powi(2));
+            let own = self.block(start, &mut own_room[..length]);
+            let theirs = match other {
+                Some(other) => other.block(start, &mut their_room[..length]),
+                None => &their_room[..length],
+            };
+            squares.clear();
+            squares.extend(own.iter().zip(theirs).map(|(own, theirs)| (own - theirs).powi(2)));
             if !data.is_plain() {
-                own.iter_mut().zip(start..data.len()).for_each(|(square, row)| *square *= data.amount(row).squares);
+                squares.iter_mut().zip(start..).for_each(|(square, row)| *square *= data.amount(row).squares);
             }
             // Eight running sums can be added at once.
-            own[length..].fill(0.0);
-            own.chunks_exact(8)
-                .for_each(|squares| sums.iter_mut().zip(squares).for_each(|(sum, square)| *sum += square));
+            squares.resize(length.next_multiple_of(8), 0.0);
+            for eight in squares.as_chunks::<8>().0 {
+                sums.iter_mut().zip(eight).for_each(|(sum, square)| *sum += square);
+            }
         }
         sums.iter().sum()
     }

@@ -35,17 +35,20 @@ impl<const MODELS: usize> Cells<MODELS> {
         let mut vocabulary = data.vocabulary();
         let tables = models.map(|model| vocabulary.absorb(&model.vocabulary()));
         let (labels, codes) = (models.map(Predictions::labels), vocabulary.members.len());
-        let predicted = |row: usize| std::array::from_fn(|model| tables[model][labels[model][row] as usize]);
-        let empty = |truth, predicted| Cell { truth, predicted, amount: Amount::default() };
+        let predicted =
+            |row: usize| -> [u32; MODELS] { std::array::from_fn(|model| tables[model][labels[model][row] as usize]) };
         let mut cells: Vec<Cell<MODELS>> = Vec::new();
         if let Some(places) = codes.checked_pow(MODELS as u32 + 1).filter(|&places| places <= DENSE_PLACES) {
-            cells.resize(places, empty(0, [0; MODELS]));
-            for (row, &truth) in data.truth.iter().enumerate() {
-                let predicted: [u32; MODELS] = predicted(row);
-                let cell = &mut cells[predicted.iter().fold(truth as usize, |at, &code| at * codes + code as usize)];
-                *cell = Cell { truth, predicted, amount: cell.amount + data.amount(row) };
-            }
-            cells.retain(|cell| cell.amount.rows > 0.0);
+            let place_of_row = data.truth.iter().enumerate().map(|(row, &truth)| {
+                predicted(row).iter().fold(truth as usize, |place, &code| place * codes + code as usize)
+            });
+            let digit = |place: usize, position: usize| (place / codes.pow(position as u32) % codes) as u32;
+            let amounts = amounts_by_place(place_of_row, places, data).into_iter().enumerate();
+            cells.extend(amounts.filter(|(_, amount)| amount.rows > 0.0).map(|(place, amount)| Cell {
+                truth: digit(place, MODELS),
+                predicted: std::array::from_fn(|model| digit(place, MODELS - 1 - model)),
+                amount,
+            }));
         } else {
             let mut amounts: HashMap<_, Amount> = HashMap::new();
             for (row, &truth) in data.truth.iter().enumerate() {
@@ -107,8 +110,10 @@ impl<const MODELS: usize> Cells<MODELS> {
 
     pub fn tallier(&self, model: usize) -> Tallier {
         let mut entries = Vec::new();
-        for (index, cell) in self.cells.iter().enumerate() {
-            for (class, combination) in self.touched(cell) {
+        // Neighbours add to the same sum and would wait for each other, so four stretches of cells take turns.
+        let stretch = self.cells.len().div_ceil(4);
+        for index in (0..stretch).flat_map(|first| (first..self.cells.len()).step_by(stretch)) {
+            for (class, combination) in self.touched(&self.cells[index]) {
                 let count = match ClassCells::sides(combination, model) {
                     (true, true) => 0,
                     (false, true) => 1,
@@ -120,6 +125,17 @@ impl<const MODELS: usize> Cells<MODELS> {
         }
         Tallier { entries, sums: vec![0.0; self.vocabulary.classes.len() * 3] }
     }
+}
+
+fn amounts_by_place(place_of_row: impl Iterator<Item = usize>, places: usize, data: &Predictions) -> Vec<Amount> {
+    if data.is_plain() {
+        let mut rows = vec![0_u64; places];
+        place_of_row.for_each(|place| rows[place] += 1);
+        return rows.into_iter().map(|rows| Amount::plain(rows as f64)).collect();
+    }
+    let mut amounts = vec![Amount::default(); places];
+    place_of_row.enumerate().for_each(|(row, place)| amounts[place] += data.amount(row));
+    amounts
 }
 
 impl ClassCells {
