@@ -3,18 +3,29 @@
 use std::fmt::Display;
 use std::path::Path;
 
+use crate::message::Message;
+
 /// Why something could not be done. The message names the file, the cause and, where there is one, the fix.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 #[error("{message}")]
 pub struct Error {
-    message: String,
+    message: Message,
 }
 
 pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
 
 impl Error {
-    pub(crate) fn new(message: impl Into<String>) -> Self {
+    pub(crate) fn new(message: impl Into<Message>) -> Self {
         Self { message: message.into() }
+    }
+
+    pub(crate) fn into_message(self) -> Message {
+        self.message
+    }
+
+    /// Puts a file, or a place in one, before the cause.
+    pub(crate) fn about(self, subject: impl Display) -> Self {
+        Self::new(self.message.about(subject))
     }
 
     pub(crate) fn in_file(path: &Path, cause: impl Display) -> Self {

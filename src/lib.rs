@@ -16,6 +16,7 @@ mod evaluate;
 mod gates;
 mod inference;
 mod input;
+mod message;
 mod metrics;
 mod number;
 mod parameters;

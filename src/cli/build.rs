@@ -106,13 +106,13 @@ pub(super) fn run(args: Args) -> Result<Status> {
     } else if !quiet {
         console::out(&report::leaderboard(&results));
     }
-    let named = report::with_shown_names(&results);
-    let findings = report::FindingGroup::all(&named.findings);
+
+    let findings = report::FindingGroup::all(&results.findings);
     for group in findings.iter().filter(|group| !quiet || group.first.severity == Severity::Error) {
-        print_finding(group, &named);
+        print_finding(group, &results);
     }
     if quiet || args.json {
-        for message in report::failure_messages(&named) {
+        for message in report::failure_messages(&results) {
             console::error(&format!("gate failed: {message}"));
         }
     }
@@ -126,7 +126,7 @@ pub(super) fn run(args: Args) -> Result<Status> {
         let shown = if written.is_absolute() { paths::slashed(written) } else { paths::shown(written, ".".as_ref()) };
         console::status(&format!("Report: {}", shown));
     }
-    super::comment::tell_github_actions(&named, &plan.output, args.json);
+    super::comment::tell_github_actions(&results, &plan.output, args.json);
     Ok(status(&results))
 }
 

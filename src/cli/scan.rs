@@ -55,7 +55,7 @@ pub(super) fn run(args: Args) -> Result<Status> {
     if let Some(advice) = layout_advice(&plan, &found) {
         console::note(&advice);
     }
-    found.refused.iter().for_each(|refusal| console::error(&refusal.message));
+    found.refused.iter().for_each(|refusal| console::error(&refusal.message.to_string()));
     Ok(match (found.datasets.is_empty(), found.refused.is_empty()) {
         (true, _) => Status::Error,
         (false, false) => Status::Incomplete,
@@ -66,7 +66,7 @@ pub(super) fn run(args: Args) -> Result<Status> {
 pub(super) fn layout_advice(plan: &Plan, found: &DryRun) -> Option<String> {
     let files =
         found.datasets.iter().map(|it| it.models.iter().filter_map(|model| Some(&**model.files.first()?)).collect());
-    input::layout_advice(plan, &files.collect::<Vec<_>>())
+    input::layout_advice(plan, &files.collect::<Vec<_>>()).map(|advice| advice.to_string())
 }
 
 fn model(seen: &SeenModel) -> String {

@@ -10,7 +10,8 @@ use super::leaderboard::majority;
 use super::shared_findings::{Observation, findings};
 use crate::config::Analysis;
 use crate::data::INVALID;
-use crate::inference::small_sample::LONE_ROW;
+use crate::message::Message;
+
 use crate::resolve::SliceFaults;
 use crate::results::{Code, ComparisonKind, Dataset, Estimate, Finding, Measured, Model, Task, Verdict};
 use crate::text::{counted, list, name};
@@ -54,7 +55,7 @@ pub(crate) fn diagnose(
     let is_noise =
         |code: Code| code == Code::NoBetterThanMajority && dataset.task == Task::Binary && analysis.weighs_errors();
     for &(code, check) in CHECKS.iter().filter(|(code, _)| !is_noise(*code)) {
-        let seen: Vec<_> = subjects.iter().filter_map(|it| Some((&*it.model.name, check(it)?))).collect();
+        let seen: Vec<_> = subjects.iter().filter_map(|it| Some((it.model, check(it)?))).collect();
         all.extend(findings(code, &dataset.name, &seen));
     }
     all.extend(findings(Code::IdenticalPredictions, &dataset.name, &identical_predictions(&subjects)));
@@ -232,18 +233,19 @@ fn slice_differs(Subject { slices, .. }: &Subject) -> Option<Observation> {
     })
 }
 
-fn identical_predictions<'a>(subjects: &[Subject<'a>]) -> Vec<(&'a str, Observation)> {
+fn identical_predictions<'a>(subjects: &[Subject<'a>]) -> Vec<(&'a Model, Observation)> {
     let mut first_seen = BTreeMap::new();
     let copy = |&Subject { model, diagnostics, .. }: &Subject<'a>| {
         // Scores that differ anywhere all but surely move one of these.
         let of_scores = ["log_loss", "average_precision", "average_precision_macro"]
             .map(|key| model.measured.value(key).map(f64::to_bits));
-        let original =
-            *first_seen.entry((&model.fingerprint, diagnostics.labels_hash, of_scores)).or_insert(&model.name);
-        let fact =
-            format!("makes the same predictions as {} on every row, so they are one result, not two", name(original));
+        let original = *first_seen.entry((&model.fingerprint, diagnostics.labels_hash, of_scores)).or_insert(model);
+        let fact = format!(
+            "makes the same predictions as {} on every row, so they are one result, not two",
+            name(original.shown_name())
+        );
         let advice = "Check that a file was not copied or a checkpoint reused.";
-        (*original != model.name).then_some((&*model.name, Observation { fact, advice }))
+        (original.name != model.name).then_some((model, Observation { fact, advice }))
     };
     subjects.iter().filter_map(copy).collect()
 }
@@ -254,10 +256,8 @@ fn lost_slice(dataset: &Dataset) -> Option<Finding> {
         0 => String::new(),
         more => format!(", and most rows of {}", counted(more as u64, "other slice")),
     };
-    let message = format!(
-        "{}{likewise}, so no model is judged on them. Predict those rows, or count them as errors with `missing_rows: wrong`.",
-        first.in_words()
-    );
+    let message = Message::new(format!("{}{likewise}, so no model is judged on them", first.in_words()))
+        .with_advice("Predict those rows, or count them as errors with `missing_rows: wrong`.");
     Some(Finding::new(Code::SliceMissing, Some(&dataset.name), None, message))
 }
 
@@ -266,17 +266,17 @@ fn small_support(dataset: &Dataset) -> Option<Finding> {
         // Invalid answers are no class, so it is no news that the truth has none.
         let classes = model.per_class.iter().filter(|(class, _)| *class != INVALID).map(|(_, it)| &it.measured);
         let all = [&model.measured].into_iter().chain(classes).flat_map(|measured| &measured.metrics);
-        all.filter(|(_, it)| it.rough || it.reason.as_deref() == Some(LONE_ROW)).map(|(key, _)| key.clone()).collect()
+        all.filter(|(_, it)| it.rough || it.has_lone_class).map(|(key, _)| key.clone()).collect()
     };
-    let thin = dataset.models.iter().map(|model| (&*model.name, thin_metrics(model)));
-    let (models, metrics): (Vec<&str>, Vec<Vec<String>>) = thin.filter(|(_, metrics)| !metrics.is_empty()).unzip();
+    let thin = dataset.models.iter().map(|model| (model, thin_metrics(model)));
+    let (models, metrics): (Vec<&Model>, Vec<Vec<String>>) = thin.filter(|(_, metrics)| !metrics.is_empty()).unzip();
     let message = format!(
         "Some intervals of {} rest on few rows of a class, or on few errors: those of {}. They are marked rough or left \
          out, since they may hold the true value less often than stated. Intervals hold from about ten rows of each \
          class, in ten groups or more.",
-        list(&models, 5),
+        list(models.iter().map(|model| model.shown_name()), 5),
         list(metrics.iter().flatten().unique(), 3)
     );
-    let model = models.first().copied().filter(|_| models.len() == 1);
+    let model = models.first().map(|model| &*model.name).filter(|_| models.len() == 1);
     (!models.is_empty()).then(|| Finding::new(Code::SmallSupport, Some(&dataset.name), model, message))
 }

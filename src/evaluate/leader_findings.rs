@@ -1,6 +1,7 @@
 //! Where the model that leads overall is behind the others.
 
 use crate::inference::leader_on_slices::leader_shortfalls;
+use crate::message::Message;
 use crate::number::Decimals;
 use crate::results::{Code, Dataset, Finding};
 use crate::text::{counted, name};
@@ -22,18 +23,19 @@ pub(crate) fn leader_behind_on_slice(dataset: &Dataset, confidence: f64, raised:
             "{} = {} ({own}, and {} has {theirs})",
             name(&it.slice.column),
             name(&it.slice.value),
-            name(&it.rival.name)
+            name(it.rival.shown_name())
         )
     });
     let mut slices = named.collect::<Vec<_>>().join("; ");
     if shortfalls.len() > SLICES_NAMED {
         slices += &format!("; and on {}", counted((shortfalls.len() - SLICES_NAMED) as u64, "more slice"));
     }
-    let message = format!(
-        "{} leads overall, but its {} is significantly worse than another model's where {slices}. \
-         The overall number hides that. Look at those rows before shipping it.",
-        name(&leader.name),
+    let fact = format!(
+        "{} leads overall, but its {} is significantly worse than another model's where {slices}",
+        name(leader.shown_name()),
         dataset.primary_metric
     );
+    let message =
+        Message::new(fact).with_advice("The overall number hides that. Look at those rows before shipping it.");
     (!shortfalls.is_empty()).then(|| Finding::new(Code::WorseOnSlice, Some(&dataset.name), Some(&leader.name), message))
 }

@@ -12,7 +12,7 @@ use super::statistic::Statistic;
 use crate::data::Task;
 use crate::inference::jackknives;
 use crate::inference::small_sample::{
-    LEAST_GROUPS_OF_A_CLASS, LEAST_ROWS_OF_A_CLASS, LONE_ROW, class_is_small, classes_are_small, counts_are_rough,
+    LEAST_GROUPS_OF_A_CLASS, LEAST_ROWS_OF_A_CLASS, class_is_small, classes_are_small, counts_are_rough, of_lone_class,
 };
 use crate::metrics::{Counts, Definition, Metric, OfSummary, OneVsRest, about_class};
 use crate::results::{ClassResult, ConfusionCell, Estimate, Mass, Measured, Outcomes};
@@ -125,9 +125,7 @@ fn metrics_over_classes(rows: &ScoredRows, tables: &LabelTables<1>, scope: &Scop
     for (metric, jackknife) in metrics.into_iter().zip(jackknives) {
         let estimate = match (jackknife.values[0], metric.definition(task)) {
             (Err(reason), _) => Estimate::undefined(reason),
-            (Ok(value), Definition::MacroFunction(_)) if has_lone_classes => {
-                Estimate::without_interval(value, LONE_ROW)
-            }
+            (Ok(value), Definition::MacroFunction(_)) if has_lone_classes => of_lone_class(value),
             (Ok(value), _) => jackknife.estimate(unit, value, metric.range(), rows_if_perfect).rough_if(is_rough),
         };
         estimates.push((metric.key(), estimate));
@@ -150,7 +148,7 @@ fn measure_class(rows: &ScoredRows, classes: &OneVsRest, class: u32, scope: &Sco
                 let (truth, predicted) = OneVsRest::sides(combination, 0);
                 among(truth, predicted).then_some((truth == predicted) == right)
             }),
-            (Ok(value), _) if support.rows < 2.0 => Estimate::without_interval(value, LONE_ROW),
+            (Ok(value), _) if support.rows < 2.0 => of_lone_class(value),
             (Ok(value), Definition::F1) => {
                 let outcome = |combination: usize| (combination != 0).then_some(combination == OneVsRest::TP);
                 unit.f1(&table, value, outcome).rough_if(is_small)

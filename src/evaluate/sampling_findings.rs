@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use itertools::Itertools;
 
+use crate::message::Message;
 use crate::results::{Code, Dataset, Finding, Model};
 use crate::text::{counted, list, name};
 
@@ -23,14 +24,16 @@ pub(crate) fn rows_not_independent(dataset: &Dataset, found: &PossibleGroup) -> 
         Some(_) => format!("the interval of {metric} would be about as wide, though others may widen"),
         None => "intervals may be much wider".into(),
     };
-    let message = format!(
-        "The column {column} repeats: {} have {}. Intervals and tests take the rows to be independent. \
-         If rows with one {column} belong together, {effect}. Pass --group, or set for the files that have it:\n\
-         columns: {{group: {}}}",
+    let fact = format!(
+        "The column {column} repeats: {} have {}",
         counted(dataset.rows, "row"),
-        counted(found.groups, "value"),
-        quoted(&found.column)
+        counted(found.groups, "value")
     );
+    let message = Message::new(fact)
+        .with_details("Intervals and tests take the rows to be independent.")
+        .with_details(format!("If rows with one {column} belong together, {effect}."))
+        .with_advice("Pass --group, or set for the files that have it:")
+        .with_config(format!("columns: {{group: {}}}", quoted(&found.column)));
     Finding::new(Code::RowsNotIndependent, Some(&dataset.name), None, message)
 }
 
@@ -54,20 +57,24 @@ pub(crate) fn seeds_as_models(dataset: &Dataset) -> Option<Finding> {
         dataset.models.iter().filter_map(|model| Some((with_seed_placeholder(&model.name)?, model))).collect();
     let trainings: HashMap<&String, usize> = seeded.iter().map(|(recipe, _)| recipe).counts();
     let (recipe, _) = seeded.iter().find(|(recipe, _)| trainings[recipe] > 1)?;
-    let siblings = seeded.iter().filter(|(other, _)| other == recipe).map(|(_, model)| &model.name).sorted();
+    let siblings = seeded.iter().filter(|(other, _)| other == recipe).map(|(_, model)| model.shown_name()).sorted();
     let paths: Vec<String> =
         seeded.iter().filter_map(|(_, model)| with_seed_placeholder(&model.sources.first()?.path)).unique().collect();
     let others =
         if seeded.len() < dataset.models.len() { ", and list the models without a seed beside it" } else { "" };
-    let remedy = match entry(&paths) {
-        Some(entry) => format!("use this entry{others}:\nexperiments: [{entry}]"),
-        None => "capture the seed with {seed} in `files`, or name its column in `columns.seed`.".into(),
+    let (remedy, config) = match entry(&paths) {
+        Some(entry) => (format!("use this entry{others}:"), format!("experiments: [{entry}]")),
+        None => {
+            ("capture the seed with {seed} in `files`, or name its column in `columns.seed`.".into(), String::new())
+        }
     };
-    let message = format!(
-        "{} differ only in their seed, but are ranked as separate models, so a lucky seed can lead. \
-         To compare recipes, with the mean and spread of their seeds, {remedy}",
+    let fact = format!(
+        "{} differ only in their seed, but are ranked as separate models, so a lucky seed can lead",
         list(siblings, 3)
     );
+    let message = Message::new(fact)
+        .with_advice(format!("To compare recipes, with the mean and spread of their seeds, {remedy}"))
+        .with_config(config);
     Some(Finding::new(Code::SeedsAsModels, Some(&dataset.name), None, message))
 }
 

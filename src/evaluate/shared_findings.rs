@@ -3,7 +3,8 @@
 use indexmap::IndexMap;
 use itertools::Itertools;
 
-use crate::results::{Code, Finding};
+use crate::message::Message;
+use crate::results::{Code, Finding, Model};
 use crate::text::{list, name};
 
 /// More models than this with one code share one finding.
@@ -20,30 +21,38 @@ pub(crate) struct Observation {
     pub advice: &'static str,
 }
 
-pub(crate) fn findings(code: Code, dataset: &str, seen: &[(&str, Observation)]) -> Vec<Finding> {
+pub(crate) fn findings(code: Code, dataset: &str, seen: &[(&Model, Observation)]) -> Vec<Finding> {
     if seen.len() <= MOST_REPEATS {
-        let finding = |(model, it): &(&str, Observation)| {
-            Finding::new(code, Some(dataset), Some(model), format!("{} {}. {}", name(model), it.fact, it.advice))
+        let finding = |(model, it): &(&Model, Observation)| {
+            let message = Message::new(format!("{} {}.", name(model.shown_name()), it.fact)).with_advice(it.advice);
+            Finding::new(code, Some(dataset), Some(&model.name), message)
         };
         return seen.iter().map(finding).collect();
     }
-    let mut by_advice: IndexMap<&str, IndexMap<&str, Vec<&str>>> = IndexMap::new();
+    let mut by_advice: IndexMap<&str, ModelsByFact> = IndexMap::new();
     for (model, it) in seen {
         by_advice.entry(it.advice).or_default().entry(&it.fact).or_default().push(model);
     }
-    let shared = |(advice, by_fact)| Finding::new(code, Some(dataset), None, shared_message(&by_fact, advice));
+    let shared = |(advice, by_fact): (&str, ModelsByFact)| Finding {
+        models: by_fact.values().flatten().map(|model| model.name.clone()).collect(),
+        ..Finding::new(code, Some(dataset), None, shared_message(&by_fact).with_advice(advice))
+    };
     by_advice.into_iter().map(shared).collect()
 }
 
-fn shared_message(by_fact: &IndexMap<&str, Vec<&str>>, advice: &str) -> String {
-    let sentence = |(fact, models): (&&str, &Vec<&str>)| match &models[1..] {
-        [] => format!("{} {fact}.", name(models[0])),
-        others => format!("{} {fact}. The same holds for {}.", name(models[0]), list(others, MOST_REPEATS)),
+type ModelsByFact<'a> = IndexMap<&'a str, Vec<&'a Model>>;
+
+fn shared_message(by_fact: &ModelsByFact) -> Message {
+    let names = |models: &[&Model]| list(models.iter().map(|model| model.shown_name()), MOST_REPEATS);
+    let sentence = |(fact, models): (&&str, &Vec<&Model>)| match models.split_at(1) {
+        (first, []) => format!("{} {fact}.", names(first)),
+        (first, others) => format!("{} {fact}. The same holds for {}.", names(first), names(others)),
     };
-    let mut message = format!("{} {advice}", by_fact.iter().take(MOST_FACTS).map(sentence).join(" "));
-    let untold: Vec<&str> = by_fact.values().skip(MOST_FACTS).flatten().copied().collect();
-    if !untold.is_empty() {
-        message += &format!(" Also flagged, each for facts of its own: {}.", list(untold, MOST_REPEATS));
+    let mut told = by_fact.iter().take(MOST_FACTS).map(sentence);
+    let message = Message::new(told.next().unwrap_or_default()).with_details(told.join(" "));
+    let untold: Vec<&Model> = by_fact.values().skip(MOST_FACTS).flatten().copied().collect();
+    if untold.is_empty() {
+        return message;
     }
-    message
+    message.with_details(format!("Also flagged, each for facts of its own: {}.", names(&untold)))
 }

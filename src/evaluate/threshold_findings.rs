@@ -2,6 +2,7 @@
 
 use crate::config::Plan;
 use crate::inference::is_clearly_above;
+use crate::message::Message;
 use crate::metrics;
 use crate::results::{Code, Dataset, Finding, Model, Split, Task};
 use crate::text::name;
@@ -35,17 +36,17 @@ pub(crate) fn threshold_hides_ranking(dataset: &Dataset) -> Option<Finding> {
         1 => " One more model is held back likewise.".into(),
         more => format!(" {more} more models are held back likewise."),
     };
-    let message = format!(
+    let fact = format!(
         "{} is behind {} on {key} ({:.3} against {:.3}), yet its scores rank the rows better (ROC AUC {:.3} against \
-         {:.3}), so its threshold holds it back.{others} Choose the thresholds on validation rows with \
-         `tune_threshold`, or compare the models at one budget, as with:\nprimary_metric: recall_at_fpr_0.05",
-        name(&hidden.name),
-        name(&ahead.name),
+         {:.3}), so its threshold holds it back.{others}",
+        name(hidden.shown_name()),
+        name(ahead.shown_name()),
         hidden.measured.value(key)?,
         ahead.measured.value(key)?,
         auc(hidden)?,
-        auc(ahead)?,
+        auc(ahead)?
     );
+    let message = Message::new(fact).with_advice("Choose the thresholds on validation rows with `tune_threshold`, or compare the models at one budget, as with:").with_config("primary_metric: recall_at_fpr_0.05");
     Some(Finding::new(Code::ThresholdHidesRanking, Some(&dataset.name), Some(&hidden.name), message))
 }
 
@@ -68,10 +69,12 @@ pub(crate) fn threshold_not_tuned(datasets: &[Dataset], plan: &Plan) -> Option<F
     let places = [&validation.name].into_iter().chain(validation.models[0].sources.iter().map(|source| &source.path));
     let words = places.flat_map(|place| place.rsplit(|it: char| !it.is_alphanumeric())).map(str::to_lowercase);
     let split = words.into_iter().find(|word| ["val", "valid", "validation", "dev", "oof"].contains(&&**word))?;
-    let message = format!(
-        "Every model also has validation rows, in {}, but none has its threshold chosen on them. \
-         To choose each there and measure it here, set:\ntune_threshold: {{split: {split}, goal: max_f1}}",
+    let fact = format!(
+        "Every model also has validation rows, in {}, but none has its threshold chosen on them",
         name(&validation.name)
     );
+    let message = Message::new(fact)
+        .with_advice("To choose each there and measure it here, set:")
+        .with_config(format!("tune_threshold: {{split: {split}, goal: max_f1}}"));
     Some(Finding::new(Code::ThresholdNotTuned, Some(&test.name), None, message))
 }

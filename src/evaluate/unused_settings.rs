@@ -2,6 +2,7 @@
 
 use crate::config::Analysis;
 use crate::data::find_class;
+use crate::message::Message;
 use crate::metrics::Metric;
 use crate::results::{Code, Dataset, Finding, Severity, Task, key_of};
 use crate::text::{list, name};
@@ -20,7 +21,8 @@ pub(crate) fn unused_settings(datasets: &[Dataset], analyses: &[&Analysis]) -> V
                 true => (Severity::Info, "Set it only in the entries that it is meant for"),
                 false => (Severity::Warning, "Correct it or remove it"),
             };
-            let message = format!("{key} has no effect here, since {why}. {advice}.");
+            let message =
+                Message::new(format!("{key} has no effect here, since {why}")).with_advice(format!("{advice}."));
             findings
                 .push(Finding { severity, ..Finding::new(Code::SettingUnused, Some(&dataset.name), None, message) });
         }

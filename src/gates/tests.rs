@@ -237,7 +237,7 @@ fn a_gate_that_cannot_see_its_limit_says_what_it_can_see() {
     };
     let [finding] = &findings(true, 0.098)[..] else { panic!("one finding") };
     assert_eq!(finding.code, Code::GateUnderpowered);
-    assert!(finding.message.contains("for new is 0.140"), "{}", finding.message);
+    assert!(finding.message.prose().contains("for new is 0.140"), "{}", finding.message);
     assert!(findings(true, 0.01).is_empty() && findings(false, 0.098).is_empty());
 }
 

@@ -70,7 +70,7 @@ impl Trainings {
             standard_error: Some(variance.sqrt()),
             corrected: seeds.iter().any(|seed| seed.corrected.is_some()).then_some(centre),
             rough: self.count < 3 || 2 * seeds.iter().filter(|seed| seed.rough).count() > seeds.len(),
-            reason: None,
+            ..Estimate::default()
         }
     }
 

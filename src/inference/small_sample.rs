@@ -1,6 +1,8 @@
 //! When there are too few rows for an interval, or for a dependable one.
 //! The bounds mark where coverage falls under 92% in the simulation that docs/statistics.md reports.
 
+use crate::results::Estimate;
+
 pub(crate) const LONE_ROW: &str = "a class has fewer than two rows";
 
 /// A class of one row adds no variance, so a mean over classes bears only a few such.
@@ -33,4 +35,9 @@ pub(crate) const LEAST_GROUPS_OF_A_CLASS: f64 = 10.0;
 /// `effective_n` is about how many of the rows make up the variance.
 pub(super) fn mean_is_rough(rows: f64, effective_n: f64) -> bool {
     rows < 30.0 || effective_n < 1.5
+}
+
+/// A value that has no interval, since a class has one row.
+pub(crate) fn of_lone_class(value: f64) -> Estimate {
+    Estimate { has_lone_class: true, ..Estimate::without_interval(value, LONE_ROW) }
 }

@@ -37,7 +37,7 @@ pub(super) struct Unopened {
 
 impl From<Unopened> for Error {
     fn from(Unopened { shown, why }: Unopened) -> Self {
-        Self::new(format!("{shown}: {}", why.cause()))
+        Self::new(why.cause()).about(shown)
     }
 }
 
@@ -195,7 +195,7 @@ impl Files {
         let slots =
             positions.iter().filter_map(|&at| if at < opened.own_columns { stored.next() } else { from_path.next() });
         builders.extend(slots.map(|slot| slot.builder));
-        extent.map_err(|cause| Error::new(format!("{}: {cause}", opened.file.shown)))
+        extent.map_err(|cause| Error::new(cause).about(&opened.file.shown))
     }
 
     fn positions_in(&self, opened: &Opened, columns: &[usize]) -> Result<Vec<usize>> {

@@ -1,5 +1,6 @@
-//! Config lines for the user to paste. They follow a message's first line, and any other choice is a comment.
+//! Config lines for the user to paste. Any other choice than the first is a comment.
 
+use crate::message::Message;
 use crate::text;
 
 /// The most names that a hint spells out.
@@ -7,7 +8,6 @@ const SHOWN: usize = 1000;
 /// A longer text is no name, and nobody would paste it.
 const LONGEST: usize = 1000;
 
-pub(super) const NOT_UTF8: &str = "the text is not UTF-8. Name its encoding, for example:\nencoding: windows-1252";
 pub(super) const FREE_TEXT: &str = "free_text: true";
 pub(super) const EXTRACT: &str = r"free_text: {extract: '(?i)answer(?: is|:)[^\w-]*(-?\w+)'}";
 /// The scanner puts in a real file, where it has seen a likely one.
@@ -49,4 +49,16 @@ pub(super) fn column(role: &str, name: &str) -> String {
 /// Each role, and its value as YAML.
 pub(super) fn columns<'a>(roles: impl IntoIterator<Item = (&'a str, String)>) -> String {
     format!("columns: {{{}}}", items(roles.into_iter().map(|(role, value)| format!("{role}: {value}"))))
+}
+
+pub(super) fn not_utf8() -> Message {
+    Message::new("the text is not UTF-8")
+        .with_advice("Name its encoding, for example:")
+        .with_config("encoding: windows-1252")
+}
+
+pub(super) fn one_score_for_each_class(fact: String) -> Message {
+    Message::new(fact)
+        .with_advice("Name one column for each class:")
+        .with_config("columns: {scores: {CLASS: COLUMN, CLASS: COLUMN}}")
 }

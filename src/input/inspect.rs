@@ -9,17 +9,18 @@ use super::source::{SourceFile, Subset};
 use super::table::{Want, cells};
 use crate::config::{Reading, TruthFile};
 use crate::error::{Error, Result};
+use crate::message::Message;
 
 #[derive(Debug, Clone)]
 pub(super) enum Inspection {
     Predictions(Contents),
     /// Not a table, or a table without predictions. The scanner refuses it instead if it was expected to hold some.
     Unrelated {
-        reason: String,
+        reason: Message,
     },
     /// It looks like predictions and cannot be read, or it is an empty table. The message names the file.
     Refused {
-        message: String,
+        message: Message,
     },
 }
 
@@ -41,14 +42,17 @@ pub(super) fn inspect(file: &SourceFile, reading: &Reading, slices: &[String]) -
         return inspection;
     }
     match formats::stand_in(&file.path, reading.truth.is_some()) {
-        Some(cause) => Inspection::Refused { message: format!("{}: {cause}, or list it in `exclude`.", file.shown) },
+        Some(cause) => {
+            let message = Message::new(format!("{cause}, or list it in `exclude`.")).about(&file.shown);
+            Inspection::Refused { message }
+        }
         None => inspection,
     }
 }
 
 fn as_table(file: &SourceFile, configured: &Reading, slices: &[String]) -> Inspection {
-    let unrelated = |reason: &str| Inspection::Unrelated { reason: reason.to_owned() };
-    let refused = |error: Error| Inspection::Refused { message: error.to_string() };
+    let unrelated = |reason: &str| Inspection::Unrelated { reason: reason.into() };
+    let refused = |error: Error| Inspection::Refused { message: error.into_message() };
     let is_truth = |truth: &TruthFile| {
         truth.path.canonicalize().is_ok_and(|truth| file.path.canonicalize().is_ok_and(|own| own == truth))
     };
@@ -57,7 +61,7 @@ fn as_table(file: &SourceFile, configured: &Reading, slices: &[String]) -> Inspe
     }
     let (files, reading) = match open_model(std::slice::from_ref(file), configured, slices) {
         Ok(opened) => opened,
-        Err(Unopened { why: Unreadable::NotTable(cause), .. }) => return unrelated(&cause),
+        Err(Unopened { why: Unreadable::NotTable(cause), .. }) => return Inspection::Unrelated { reason: cause },
         Err(Unopened { why: Unreadable::Empty, .. }) if is_part(&file.path) => {
             let members = configured.models.keys().cloned().collect();
             return Inspection::Predictions(Contents { members, ..Contents::default() });
@@ -95,7 +99,7 @@ fn as_table(file: &SourceFile, configured: &Reading, slices: &[String]) -> Inspe
         Err(_) if file.path.extension().is_some_and(|it| it == "csv" || it == "tsv") && !files.has_rows(0) => {
             refused(Error::new(format!("{}: {NO_ROWS}", file.shown)))
         }
-        Err(unresolved) => unrelated(&unresolved.cause),
+        Err(unresolved) => Inspection::Unrelated { reason: unresolved.cause },
     }
 }
 

@@ -85,8 +85,10 @@ pub(crate) fn read(sources: &[&ModelSource], truth_files: &TruthFiles, mut deliv
 }
 
 fn with_scope(scope: &Scope, loaded: Result<Loaded>) -> Result<Loaded> {
-    let mut loaded = loaded.map_err(|cause| Error::new(scope.place(&cause.to_string())))?;
-    loaded.findings.iter_mut().for_each(|(_, message)| *message = scope.place(message));
+    let mut loaded = loaded.map_err(|cause| Error::new(scope.place(cause.into_message())))?;
+    for finding in &mut loaded.findings {
+        finding.message = scope.place(std::mem::take(&mut finding.message));
+    }
     Ok(loaded)
 }
 

@@ -1,6 +1,5 @@
 //! What the scanner hands to the readers, and what they hand on.
 
-use std::fmt::Display;
 use std::path::{Path, PathBuf};
 
 use indexmap::IndexMap;
@@ -8,7 +7,8 @@ use indexmap::IndexMap;
 use crate::config::{Analysis, Reading};
 use crate::data::Predictions;
 use crate::error::Error;
-use crate::results::{Code, SkippedFile, Source};
+use crate::message::Message;
+use crate::results::{Finding, SkippedFile, Source};
 use crate::text::{list, name, quoted};
 
 #[derive(Debug, Clone, Default)]
@@ -23,7 +23,7 @@ pub(crate) struct Scan {
 pub(crate) struct Refusal {
     pub model: Option<String>,
     /// Names the file, the cause and the fix.
-    pub message: String,
+    pub message: Message,
 }
 
 /// Where one model's rows are, and how to read them.
@@ -68,10 +68,10 @@ impl ModelSource {
     }
 
     /// Names the model's files, where it has any.
-    pub fn error(&self, cause: impl Display) -> Error {
+    pub fn error(&self, cause: Error) -> Error {
         match list(self.files.iter().map(|file| &file.shown), 2) {
-            files if files.is_empty() => Error::new(cause.to_string()),
-            files => Error::new(format!("{files}: {cause}")),
+            files if files.is_empty() => cause,
+            files => cause.about(files),
         }
     }
 }
@@ -97,20 +97,25 @@ pub(crate) enum Scope {
 }
 
 impl Scope {
-    /// Puts the config lines that follow a message's first line in their place.
-    pub(super) fn place(&self, message: &str) -> String {
-        let Some((sentence, lines)) = message.split_once('\n') else { return message.to_owned() };
+    /// Says where the message's config lines go.
+    pub(super) fn place(&self, mut message: Message) -> Message {
+        let lines = message.config_mut();
+        if lines.is_empty() {
+            return message;
+        }
         match self {
-            Self::TopLevel => message.to_owned(),
-            Self::Notes(path) => format!("{sentence}\n# In {}:\n{lines}", name(path)),
+            Self::TopLevel => {}
+            Self::Notes(path) => lines.insert(0, format!("# In {}:", name(path))),
             Self::Entry(path) | Self::NewEntry(path) => {
                 let place = match self {
-                    Self::Entry(_) => "In `experiments`, add these keys to the entry that is there:",
-                    _ => "In `experiments`, add an entry for this model, or add the keys to its folder's entry:",
+                    Self::Entry(_) => "# In `experiments`, add these keys to the entry that is there:",
+                    _ => "# In `experiments`, add an entry for this model, or add the keys to its folder's entry:",
                 };
-                format!("{sentence}\n# {place}\n- path: {}\n  {}", quoted(path), lines.replace('\n', "\n  "))
+                lines.iter_mut().for_each(|line| line.insert_str(0, "  "));
+                lines.splice(..0, [place.to_owned(), format!("- path: {}", quoted(path))]);
             }
         }
+        message
     }
 }
 
@@ -140,6 +145,6 @@ pub(crate) struct Loaded {
     pub rows_ignored: u64,
     /// How many columns of its files nothing asked for.
     pub unread_columns: usize,
-    /// Doubts about the reading. Each becomes a finding of this model: a whole message that names the file.
-    pub findings: Vec<(Code, String)>,
+    /// Doubts about the reading. Each names the file, and not yet the model or its dataset.
+    pub findings: Vec<Finding>,
 }

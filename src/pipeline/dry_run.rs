@@ -51,7 +51,7 @@ pub(crate) fn dry_run(plan: &Plan) -> Result<DryRun> {
     for (source, outcome) in sources.into_iter().zip(outcomes) {
         match outcome {
             Ok(model) => seen.push(model),
-            Err(cause) => refused.push(Refusal { model: Some(source.name.clone()), message: cause.to_string() }),
+            Err(cause) => refused.push(Refusal { model: Some(source.name.clone()), message: cause.into_message() }),
         }
     }
     let groups = resolve::group(&seen.iter().map(|(identity, facts)| (identity.source, facts)).collect::<Vec<_>>());

@@ -54,7 +54,7 @@ impl Earlier {
         plan.entries.iter_mut().for_each(|entry| entry.analysis.explain.0.clear());
         let scan = input::scan(&plan)?;
         if scan.models.is_empty() {
-            let cause = scan.refused.first().map_or("", |refusal| &refusal.message);
+            let cause = scan.refused.first().map(|refusal| refusal.message.to_string()).unwrap_or_default();
             let hint = if _checkout.is_some() { " The prediction files must be committed." } else { "" };
             bail!("{name}: `against` found no model here to compare with.{hint} {cause}");
         }
@@ -110,7 +110,7 @@ fn read_runs(scan: &Scan, today: &[ModelSource], reader: &Reader) -> Vec<(ModelN
     }
     for refusal in &scan.refused {
         if let Some(model) = refusal.model.clone() {
-            models.push((ModelName { dataset: None, model }, Origin::Unreadable(refusal.message.clone())));
+            models.push((ModelName { dataset: None, model }, Origin::Unreadable(refusal.message.fact().into())));
         }
     }
     models

@@ -11,7 +11,7 @@ use crate::error::{Error, Result, bail};
 use crate::evaluate;
 use crate::input::{self, ModelSource, Refusal, Scan, Stamps};
 use crate::resolve::{self, Admission, EarlierRun, Origin, ReadModel, ResolvedDataset};
-use crate::results::{Against, Code, Finding, Results, SCHEMA_VERSION, Severity};
+use crate::results::{Against, Code, Finding, Results, SCHEMA_VERSION, Severity, give_shown_names};
 
 pub(super) struct Hooks<'a> {
     pub earlier: Option<Earlier>,
@@ -60,7 +60,8 @@ fn evaluate_once(plan: &Plan, scan: &Scan, stamps: &Stamps, hooks: &Hooks) -> Re
         _ => None,
     };
     let measurer = Measurer { plan, admission: &admission, keep: hooks.keep, load_kept, models: scan.models.len() };
-    let measured = measurer.measure(datasets, earlier_models, &step)?;
+    let mut measured = measurer.measure(datasets, earlier_models, &step)?;
+    give_shown_names(measured.iter_mut().flat_map(|(_, models)| models).map(|model| &mut model.results).collect());
     let (mut datasets, mut analyses) = (Vec::new(), Vec::new());
     for (spec, models) in measured {
         datasets.push(leaderboard::conclude(plan, &spec, models, &mut findings)?);
@@ -138,7 +139,7 @@ fn read_models<'a>(
     let mut outcomes: Vec<_> = outcomes.into_iter().map(|(_, outcome)| outcome).collect();
     resolve::tune(&mut outcomes);
 
-    let refusal = |it: &Refusal| Finding::new(Code::FileRefused, None, it.model.as_deref(), &it.message);
+    let refusal = |it: &Refusal| Finding::new(Code::FileRefused, None, it.model.as_deref(), it.message.clone());
     let (mut models, mut findings): (_, Vec<Finding>) = (Vec::new(), scan.refused.iter().map(refusal).collect());
     for (source, outcome) in scan.models.iter().zip(outcomes) {
         match outcome {
@@ -149,13 +150,13 @@ fn read_models<'a>(
                     Code::FileRefused,
                     source.dataset.as_deref(),
                     Some(&source.name),
-                    cause.to_string(),
+                    cause.into_message(),
                 ));
             }
         }
     }
     if models.is_empty() {
-        let causes: Vec<&str> = findings.iter().take(20).map(|finding| &*finding.message).collect();
+        let causes: Vec<String> = findings.iter().take(20).map(|finding| finding.message.to_string()).collect();
         bail!("no prediction file could be used\n{}", causes.join("\n"));
     }
     Ok((models, findings))

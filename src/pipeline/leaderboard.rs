@@ -7,6 +7,7 @@ use crate::config::Plan;
 use crate::error::Result;
 use crate::evaluate::{self, Reference};
 use crate::inference;
+use crate::message::Message;
 use crate::resolve::{DatasetSpec, PositiveClassSource};
 use crate::results::{Code, ComparisonKind, Dataset, Finding, Model};
 use crate::text::{list, name};
@@ -84,19 +85,16 @@ fn record_unpaired_with_baseline(dataset: &mut Dataset, place: usize) {
 fn guesses(dataset: &Dataset, spec: &DatasetSpec) -> Vec<Finding> {
     let mut findings = Vec::new();
     if let Some((class, PositiveClassSource::Rarer)) = &spec.positive {
-        let message = format!(
-            "{} is taken as the positive class because it is the rarer one. Precision, recall and F1 depend on that choice. \
-             Set `positive_label` or pass --positive-label to confirm or change it.",
-            name(class)
-        );
+        let message =
+            Message::new(format!("{} is taken as the positive class because it is the rarer one", name(class)))
+                .with_details("Precision, recall and F1 depend on that choice.")
+                .with_advice("Set `positive_label` or pass --positive-label to confirm or change it.");
         findings.push(Finding::new(Code::PositiveLabelGuessed, Some(&dataset.name), None, message));
     }
     if let Some(baseline) = dataset.baseline.as_ref().filter(|_| spec.baseline.is_none()) {
-        let message = format!(
-            "The baseline {} is not among the models, so nothing is compared with it. Restore its file, or choose from {}.",
-            name(baseline),
-            list(dataset.models.iter().map(|model| &model.name), 10)
-        );
+        let fact = format!("The baseline {} is not among the models, so nothing is compared with it", name(baseline));
+        let names = list(dataset.models.iter().map(|model| &model.name), 10);
+        let message = Message::new(fact).with_advice(format!("Restore its file, or choose from {names}."));
         findings.push(Finding::new(Code::BaselineMissing, Some(&dataset.name), None, message));
     }
     findings

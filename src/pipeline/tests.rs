@@ -33,7 +33,11 @@ fn a_file_that_changes_at_any_point_is_refused_by_name() {
 
         let refusal = &results.findings[0];
         assert_eq!((refusal.code, refusal.model.as_deref()), (Code::FileRefused, Some("leader")), "step {step}");
-        assert!(refusal.message.starts_with("leader.csv: the file changed during the build"), "{}", refusal.message);
+        assert!(
+            refusal.message.fact().starts_with("leader.csv: the file changed during the build"),
+            "{}",
+            refusal.message
+        );
         let ranked: Vec<_> = results.datasets[0].models.iter().map(|model| (&*model.name, model.rank)).collect();
         assert_eq!(ranked, [("middle", Some(1)), ("poor", Some(2))]);
     }

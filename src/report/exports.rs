@@ -15,7 +15,7 @@ const LATEX: &str = "leaderboard.tex";
 pub(super) fn files(results: &Results, options: &ReportOptions) -> Result<Vec<File>> {
     let mut files = Vec::from_iter(parameters::table(results)?.map(|table| (PARAMETERS.into(), table)));
     if options.formats.contains(&Format::Latex) {
-        files.push((LATEX.into(), latex::render(&super::with_shown_names(results)).into_bytes()));
+        files.push((LATEX.into(), latex::render(results).into_bytes()));
     }
     Ok(files)
 }

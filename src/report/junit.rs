@@ -34,7 +34,12 @@ pub(super) fn render(results: &Results) -> Result<Vec<u8>> {
     // A refused file's model meets no gate, so without these a crashed run would show as all green.
     for finding in results.findings.iter().filter(|finding| finding.code == Code::FileRefused) {
         let title = format!("{}: predictions can be read", name(finding.model.as_deref().unwrap_or("input")));
-        add(finding.dataset.as_deref(), title, TestCaseStatus::non_success(NonSuccessKind::Error), &finding.message);
+        add(
+            finding.dataset.as_deref(),
+            title,
+            TestCaseStatus::non_success(NonSuccessKind::Error),
+            &finding.message.to_string(),
+        );
     }
     let mut report = Report::new(name(&results.title));
     report.add_test_suite(suite);

@@ -5,7 +5,7 @@ mod exports;
 mod glossary;
 mod junit;
 mod markdown;
-mod shown_names;
+
 mod summary;
 pub(crate) mod templates;
 mod terminal;
@@ -14,7 +14,7 @@ mod tests;
 mod view;
 
 pub(crate) use glossary::glossary;
-pub(crate) use shown_names::with_shown_names;
+
 pub(crate) use summary::summary_of_stop;
 pub(crate) use terminal::leaderboard;
 pub(crate) use view::{FindingGroup, failure_messages};
@@ -48,20 +48,19 @@ pub(crate) fn page_of_snapshot(files: &[File]) -> Option<File> {
 
 fn drawn_files(results: &Results, options: &ReportOptions) -> Result<Vec<File>> {
     let fonts = Fonts::load(options.font.as_deref())?;
-    let shown = with_shown_names(results);
-    let plots = plots::draw_with_detail(&shown, &options.detail);
-    let (pages, images) = rayon::join(|| pages(results, &shown, &plots, options), || images(&plots, &fonts, options));
+
+    let plots = plots::draw_with_detail(results, &options.detail);
+    let (pages, images) = rayon::join(|| pages(results, &plots, options), || images(&plots, &fonts, options));
     let mut files = pages?;
     files.extend(images?);
     Ok(files)
 }
 
-/// `stored` is for a user's own templates; `results` has the names that readers see.
-fn pages(stored: &Results, results: &Results, plots: &[Plot], options: &ReportOptions) -> Result<Vec<File>> {
+fn pages(results: &Results, plots: &[Plot], options: &ReportOptions) -> Result<Vec<File>> {
     let templates = Templates::load(options.templates.as_deref())?;
     let mut context = templates::context(&view::Page::new(results, plots, options))?;
     if templates.may_use("results") {
-        context.insert("results", stored);
+        context.insert("results", results);
     }
     let built_in = [(Format::Html, "index.html"), (Format::Markdown, "report.md")];
     let wanted = built_in.into_iter().filter(|(format, _)| options.formats.contains(format)).map(|(_, name)| name);

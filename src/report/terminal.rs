@@ -11,7 +11,6 @@ const DATASETS: usize = 6;
 const GATES: usize = 30;
 
 pub(crate) fn leaderboard(results: &Results) -> String {
-    let results = &*super::with_shown_names(results);
     let mut lines = Vec::new();
     let scopes = Scope::all(results, &[]);
     if let Some(table) = view::overview(&scopes, MODELS, DATASETS) {

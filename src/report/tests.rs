@@ -5,7 +5,7 @@ use crate::plots::fixture::{names, results};
 use crate::results::{Code, Finding, GateResult, GateRule, GateStatus};
 
 fn text(results: &Results, name: &str) -> String {
-    let files = pages(results, results, &plots::draw(results), &ReportOptions::default()).unwrap();
+    let files = pages(results, &plots::draw(results), &ReportOptions::default()).unwrap();
     String::from_utf8(files.into_iter().find(|(path, _)| path == name).unwrap().1).unwrap()
 }
 
@@ -29,7 +29,7 @@ fn the_page_stays_small_and_says_what_it_leaves_out() {
 fn a_crowded_summary_keeps_its_verdict_and_failed_gates_longest() {
     let mut results = results(&names("model_", 3), &names("class_", 2));
     let long = "Очень длинно. ".repeat(100);
-    results.findings = vec![Finding::new(Code::PerfectScore, None, None, &long); 30];
+    results.findings = vec![Finding::new(Code::PerfectScore, None, None, long.as_str()); 30];
     let gate = |number| GateResult {
         dataset: None,
         model: None,

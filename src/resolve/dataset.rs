@@ -20,7 +20,7 @@ use super::tuning;
 use crate::config::{Analysis, Gate};
 use crate::data::{LabelSpace, Task, find_class};
 use crate::error::{Result, bail};
-use crate::results::{Code, Finding, LostSlice, Pairing, Split};
+use crate::results::{Finding, LostSlice, Pairing, Split};
 use crate::text::{list, name};
 
 /// What is decided for a dataset. Indices are into its members.
@@ -65,14 +65,14 @@ pub(crate) struct ResolvedDataset<'a> {
 impl ResolvedDataset<'_> {
     /// Models of one file share its findings, which are told once.
     pub fn findings_of_reading(&self) -> Vec<Finding> {
-        let mut models_by_finding: IndexMap<&(Code, String), Vec<&str>> = IndexMap::new();
+        let mut merged: IndexMap<_, Finding> = IndexMap::new();
         for Member { identity, .. } in &self.members {
-            identity.findings.iter().for_each(|found| models_by_finding.entry(found).or_default().push(&identity.name));
+            for found in &identity.findings {
+                let first = || Finding { dataset: Some(self.spec.name.clone()), ..found.clone() };
+                merged.entry((found.code, &found.message)).or_insert_with(first).add_model(&identity.name);
+            }
         }
-        let finding = |((code, message), models): (&(Code, String), Vec<&str>)| {
-            Finding::new(*code, Some(&self.spec.name), models.first().copied().filter(|_| models.len() == 1), message)
-        };
-        models_by_finding.into_iter().map(finding).collect()
+        merged.into_values().collect()
     }
 }
 

@@ -2,7 +2,8 @@
 
 use super::admit::Admitted;
 use crate::input::ModelSource;
-use crate::results::{Code, Source, Tuning};
+use crate::message::Message;
+use crate::results::{Code, Finding, Source, Tuning};
 
 /// What names a model and its files.
 #[derive(Debug)]
@@ -19,7 +20,18 @@ pub(crate) struct Identity<'a> {
     pub unpredicted: Option<Box<Admitted>>,
     pub tuned: Option<Tuned<'a>>,
     /// Doubts about how its files were read.
-    pub findings: Vec<(Code, String)>,
+    pub findings: Vec<Finding>,
+}
+
+impl Identity<'_> {
+    /// As it stands in a sentence.
+    pub fn shown_name(&self) -> String {
+        crate::text::name(self.source.display_name.as_ref().unwrap_or(&self.name))
+    }
+
+    pub(super) fn report(&mut self, code: Code, message: Message) {
+        self.findings.push(Finding::new(code, None, None, message));
+    }
 }
 
 /// Where a model's threshold comes from, under `tune_threshold`.

@@ -12,8 +12,9 @@ use super::waiting_room::Stay;
 use crate::config::{Analysis, MissingRows};
 use crate::data::IdIndex;
 use crate::error::Result;
+use crate::message::Message;
 use crate::results::{Code, LostSlice};
-use crate::text::{counted, name, thousands};
+use crate::text::{counted, thousands};
 
 const USUAL_MAX_MISSING: f64 = 0.05;
 
@@ -32,10 +33,11 @@ pub(super) struct Aligned {
 /// A model without ids, with another truth for an id, or that lacks too many rows keeps its own test set.
 pub(super) fn align(models: &mut [ReadModel], analysis: &Analysis, admission: &Admission) -> Result<Option<Aligned>> {
     if analysis.missing_rows != MissingRows::Fail {
-        let message = "`missing_rows` has no effect on rows with counts, so rows that a model lacks may go unseen. \
-                       Remove it, or give each row a line of its own.";
+        let message =
+            Message::new("`missing_rows` has no effect on rows with counts, so rows that a model lacks may go unseen")
+                .with_advice("Remove it, or give each row a line of its own.");
         let counted = models.iter_mut().filter(|(_, model)| model.facts.test_set.counts.is_some());
-        counted.for_each(|(identity, _)| identity.findings.push((Code::SettingUnused, message.into())));
+        counted.for_each(|(identity, _)| identity.report(Code::SettingUnused, message.clone()));
     }
     let first = &models[0].1.facts.test_set;
     let is_complete =
@@ -45,11 +47,11 @@ pub(super) fn align(models: &mut [ReadModel], analysis: &Analysis, admission: &A
     }
     for (identity, model) in models.iter_mut().filter(|(identity, _)| identity.unpredicted.is_some()) {
         if model.facts.test_set.id_index().is_none() {
-            let message = format!(
-                "{} lacks rows of its truth file, and `missing_rows` needs each id to stand once. Predict every row.",
-                name(&identity.name)
+            let fact = format!(
+                "{} lacks rows of its truth file, and `missing_rows` needs each id to occur once",
+                identity.shown_name()
             );
-            identity.findings.push((Code::TestSetDiffers, message));
+            identity.report(Code::TestSetDiffers, Message::new(fact).with_advice("Predict every row."));
         }
     }
     let Some((all, mut members)) = gather(models) else { return Ok(None) };
@@ -82,11 +84,10 @@ pub(super) fn align(models: &mut [ReadModel], analysis: &Analysis, admission: &A
         ),
     };
     if is_too_many(all.len() - rows.len(), all.len(), analysis) {
-        let message = format!(
-            "{note} Together that is more than `max_missing`, and those rows may be the hard ones. \
-             Predict them, or count them as errors with `missing_rows: wrong`."
-        );
-        members.iter().for_each(|&member| models[member].0.findings.push((Code::DoubtfulReading, message.clone())));
+        let message = Message::new(&note)
+            .with_details("Together that is more than `max_missing`, and those rows may be the hard ones.")
+            .with_advice("Predict them, or count them as errors with `missing_rows: wrong`.");
+        members.iter().for_each(|&member| models[member].0.report(Code::DoubtfulReading, message.clone()));
     }
     let columns = analysis.slices.iter().flat_map(|slicing| &slicing.columns).unique();
     let lost_slices = columns.flat_map(|column| all.lost_slices(column, &rows)).collect();
@@ -139,14 +140,16 @@ fn rows_of_all<'a>(all: &AllRows, models: impl Iterator<Item = &'a Admitted>) ->
 /// With no complete model to stand beside, nothing else would show that this one lacks rows.
 fn flag_as_incomplete((identity, _): &mut ReadModel, rows: usize) {
     if identity.rows_missing > 0 {
-        let message = format!(
-            "{} lacks {} of {}, and no test set within `max_missing` is left. Its numbers are for the rows that it has. \
-             Predict the rest, or raise `max_missing`.",
-            name(&identity.name),
+        let fact = format!(
+            "{} lacks {} of {}, and no test set within `max_missing` is left",
+            identity.shown_name(),
             thousands(identity.rows_missing),
             counted(rows as u64, "row")
         );
-        identity.findings.push((Code::TestSetDiffers, message));
+        let message = Message::new(fact)
+            .with_details("Its numbers are for the rows that it has.")
+            .with_advice("Predict the rest, or raise `max_missing`.");
+        identity.report(Code::TestSetDiffers, message);
     }
 }
 

@@ -9,6 +9,7 @@ use crate::config::TuneThreshold;
 use crate::data::{Costs, ScoreKind, Task, View, find_class};
 use crate::error::{Error, Result, bail};
 use crate::input::ModelSource;
+use crate::message::Message;
 use crate::metrics::{BinaryScores, OperatingGoal, Sweep, ThresholdSearch};
 use crate::results::{Code, ThresholdRule, Tuning, key_of};
 use crate::text::{list, name};
@@ -166,21 +167,25 @@ fn apply<'a>(
         thresholds.push(threshold);
     }
     if !choice.is_goal_met && std::ptr::eq(identity.source, validation) {
-        let message = format!(
+        let fact = format!(
             "No threshold of {} meets the goal of `tune_threshold` and still finds a positive, so it is given one above \
-             all of its validation scores. Loosen the goal, or drop the model.",
-            name(&identity.name)
+             all of its validation scores",
+            identity.shown_name()
         );
-        identity.findings.push((Code::GoalNotMet, message));
+        identity.report(Code::GoalNotMet, Message::new(fact).with_advice("Loosen the goal, or drop the model."));
     }
     if choice.is_leaked {
-        let message = format!(
-            "Most rows of {} have the id and the truth of a row of {}. If they are the same rows, the threshold is chosen \
-             on the rows that test it, which flatters it. Validate on other rows.",
+        let fact = format!(
+            "Most rows of {} have the id and the true label of a row of {}",
             files(validation),
             files(identity.source)
         );
-        identity.findings.push((Code::DoubtfulReading, message));
+        let message = Message::new(fact)
+            .with_details(
+                "If they are the same rows, the threshold is chosen on the test set, and its metrics are optimistic.",
+            )
+            .with_advice("Validate on other rows. If they are other rows, give them other ids.");
+        identity.report(Code::DoubtfulReading, message);
     }
     let (rule, limit) = ThresholdRule::of(tuning.goal);
     let results = Tuning { dataset: String::new(), rule, limit, thresholds };

@@ -53,6 +53,9 @@ pub(crate) struct Estimate {
     /// Why there is no value, or else why there is no interval.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub reason: Option<String>,
+    /// It has no interval because a class has one row.
+    #[serde(skip)]
+    pub has_lone_class: bool,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]

@@ -1,5 +1,6 @@
 //! Things that a reader of the report should know before trusting its numbers.
 
+use crate::message::Message;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -10,8 +11,11 @@ pub(crate) struct Finding {
     pub dataset: Option<String>,
     /// Null if the finding is about no model, or about many, which the message then lists.
     pub model: Option<String>,
-    /// What was seen, why it matters and what to do. Plain text; lines after the first are config to paste.
-    pub message: String,
+    #[serde(flatten)]
+    pub message: Message,
+    /// Every model that it is about. Empty if it is about the whole dataset, or the whole build.
+    #[serde(skip)]
+    pub models: Vec<String>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
@@ -58,7 +62,7 @@ pub(crate) enum Severity {
 }
 
 impl Finding {
-    pub fn new(code: Code, dataset: Option<&str>, model: Option<&str>, message: impl Into<String>) -> Self {
+    pub fn new(code: Code, dataset: Option<&str>, model: Option<&str>, message: impl Into<Message>) -> Self {
         let severity = match code {
             Code::FileRefused | Code::TestSetDiffers | Code::BaselineMissing => Severity::Error,
             Code::InvalidAnswers
@@ -68,7 +72,13 @@ impl Finding {
             | Code::SmallSupport => Severity::Info,
             _ => Severity::Warning,
         };
-        Self { code, severity, dataset: dataset.map(Into::into), model: model.map(Into::into), message: message.into() }
+        let (dataset, model) = (dataset.map(String::from), model.map(String::from));
+        Self { code, severity, dataset, models: Vec::from_iter(model.clone()), model, message: message.into() }
+    }
+
+    pub fn add_model(&mut self, name: &str) {
+        self.model = self.models.is_empty().then(|| name.into());
+        self.models.push(name.into());
     }
 }
 

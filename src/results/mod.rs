@@ -10,6 +10,7 @@ mod gate;
 mod history;
 mod model;
 mod problem;
+mod shown_names;
 pub(crate) mod store;
 mod trend;
 mod weak_spot;
@@ -24,6 +25,7 @@ pub(crate) use gate::*;
 pub(crate) use history::*;
 pub(crate) use model::*;
 pub(crate) use problem::*;
+pub(crate) use shown_names::*;
 pub(crate) use trend::*;
 pub(crate) use weak_spot::*;
 

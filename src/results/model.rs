@@ -12,6 +12,9 @@ pub(crate) struct Model {
     /// The run's own name, where its tracker gave it one. Pages show it in place of `name`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub display_name: Option<String>,
+    /// See [`super::give_shown_names`].
+    #[serde(skip)]
+    pub shown_as: Option<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub description: Option<String>,
     #[serde(default, skip_serializing_if = "IndexMap::is_empty")]
@@ -81,7 +84,7 @@ fn is_zero(rows: &u64) -> bool {
 impl Model {
     /// What a reader sees it called.
     pub fn shown_name(&self) -> &str {
-        self.display_name.as_deref().unwrap_or(&self.name)
+        self.shown_as.as_ref().or(self.display_name.as_ref()).unwrap_or(&self.name)
     }
 
     /// Its own results on the rows of another model's slice.

@@ -83,7 +83,7 @@ impl Results {
 impl Problem {
     fn of(kind: ProblemKind, finding: &Finding) -> Self {
         let models = finding.model.iter().cloned().collect();
-        Self { kind, dataset: finding.dataset.clone(), models, gates: 0, message: first_line(&finding.message) }
+        Self { kind, dataset: finding.dataset.clone(), models, gates: 0, message: finding.message.prose() }
     }
 }
 

@@ -49,7 +49,9 @@ pub(crate) fn read_metrics(folder: &Path) -> Result<Results> {
     if !path.is_file() {
         bail!("{}: no {METRICS} here. Give a report's folder, or one of an archive's snapshots/.", folder.display());
     }
-    read_versioned(&path)
+    let mut results: Results = read_versioned(&path)?;
+    super::give_shown_names(results.datasets.iter_mut().flat_map(|dataset| &mut dataset.models).collect());
+    Ok(results)
 }
 
 /// All that is needed to draw a report again.

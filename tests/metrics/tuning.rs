@@ -81,7 +81,7 @@ fn a_model_that_cannot_be_tuned_honestly_is_refused() {
         (Some(&labels), "needs scores, and runs/x_val.csv has none"),
         (Some(&margins), "one threshold cannot serve both"),
         (Some(&negatives), "its truth holds only one class"),
-        (Some(&test), "chosen on the rows that test it"),
+        (Some(&test), "chosen on the test set"),
     ] {
         let mut files = vec![("m_val", &*validation), ("m_test", &*test), ("x_test", &*test)];
         files.extend(own_validation.map(|table| ("x_val", &**table)));
@@ -146,7 +146,7 @@ fn validation_rows_that_are_test_rows_are_doubted() {
     };
     let test = table(0..300, 1);
     let leaked = results(TUNE, &[("m_val", &table(0..200, 1)), ("m_test", &test)]);
-    assert!(finding(&leaked, "doubtful_reading").contains("chosen on the rows that test it"));
+    assert!(finding(&leaked, "doubtful_reading").contains("chosen on the test set"));
     // Other rows, which are merely numbered from 0 too.
     let apart = results(TUNE, &[("m_val", &table(0..200, 2)), ("m_test", &test)]);
     assert!(!codes(&apart).contains(&"doubtful_reading"));

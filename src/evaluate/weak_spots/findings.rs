@@ -34,7 +34,12 @@ pub(crate) fn settle_weak_spots(dataset: &mut Dataset, confidence: f64) {
 /// A loss is a warning. Nearly every model is weaker somewhere, so that is a note, and only where nothing was lost.
 pub(crate) fn weak_spot_findings(dataset: &Dataset) -> Vec<Finding> {
     let finding = |model: &Model, fact: String| {
-        Finding::new(Code::WeakSpot, Some(&dataset.name), Some(&model.name), format!("{} {fact}.", name(&model.name)))
+        Finding::new(
+            Code::WeakSpot,
+            Some(&dataset.name),
+            Some(&model.name),
+            format!("{} {fact}.", name(model.shown_name())),
+        )
     };
     let loss = |model: &Model| {
         let references = [(ComparisonKind::Against, "its earlier run"), (ComparisonKind::Baseline, "the baseline")];

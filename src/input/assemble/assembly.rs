@@ -1,12 +1,11 @@
 //! What the steps of assembling one model share.
 
-use std::fmt::Display;
-
 use crate::config::Reading;
 use crate::input::selection::LeftOut;
 use crate::input::source::ModelSource;
 use crate::input::table::Table;
-use crate::results::Code;
+use crate::message::Message;
+use crate::results::{Code, Finding};
 use crate::text;
 
 /// One model's tables, row for row, and what has been said about how they were read.
@@ -19,7 +18,7 @@ pub(super) struct Assembly<'a> {
     /// The truth file's rows that count, if some have no prediction.
     pub whole_truth: Option<Table>,
     pub notes: Vec<String>,
-    pub findings: Vec<(Code, String)>,
+    pub findings: Vec<Finding>,
     pub rows_ignored: u64,
 }
 
@@ -33,8 +32,8 @@ impl<'a> Assembly<'a> {
         self.truth_file.as_ref().unwrap_or(&self.own)
     }
 
-    pub fn report(&mut self, code: Code, message: impl Display) {
-        self.findings.push((code, self.own.error(message).to_string()));
+    pub fn report(&mut self, code: Code, message: impl Into<Message>) {
+        self.findings.push(Finding::new(code, None, None, self.own.error(message).into_message()));
     }
 
     pub fn leave_out(&mut self, (rows, why): LeftOut) {

@@ -13,6 +13,7 @@ use crate::error::Result;
 use crate::input::hint;
 use crate::input::roles::class_names::{ClassNames, without_prefix};
 use crate::input::roles::{Source, is_about_one};
+use crate::message::Message;
 use crate::text;
 
 pub(super) struct Bound {
@@ -91,7 +92,9 @@ pub(super) fn bind(
     };
     if let Some(at) = classes.iter().position(|class| !seen.insert(class) && !is_merged(class)) {
         let (name, class) = (table.name(raw.column(at)), text::name(&classes[at]));
-        return Err(table.error(format!("{name} is a second score for the class {class}. Name one column for each class:\ncolumns: {{scores: {{CLASS: COLUMN, CLASS: COLUMN}}}}")));
+        return Err(
+            table.error(hint::one_score_for_each_class(format!("{name} is a second score for the class {class}")))
+        );
     }
     let mut lacking: Vec<&String> = required.iter().filter(|class| !seen.contains(class)).collect();
     if !lacking.is_empty() {
@@ -101,15 +104,15 @@ pub(super) fn bind(
         let are_indices = |labels: &[String]| {
             labels.iter().all(|label| without_prefix(label).parse::<usize>().is_ok_and(|index| index < width))
         };
-        let advice = if are_indices(&tags) && (is_array || lacking.len() == required.len()) {
-            format!(
-                "If the truth is right, list the classes in the order of the scores, which may not be this one:\n{}",
-                hint::classes(sorted)
+        let (advice, config) = if are_indices(&tags) && (is_array || lacking.len() == required.len()) {
+            (
+                "If the truth is right, list the classes in the order of the scores, which may not be this one:",
+                hint::classes(sorted),
             )
         } else if are_indices(required) && !are_indices(&tags) {
-            format!(
-                "If the truth holds indices, list the classes in their order, which may not be this one:\n{}",
-                hint::classes(&tags)
+            (
+                "If the truth holds indices, list the classes in their order, which may not be this one:",
+                hint::classes(&tags),
             )
         } else {
             let column = |class: &String| {
@@ -119,13 +122,11 @@ pub(super) fn bind(
                     .map_or("COLUMN".to_owned(), |at| hint::yaml(&table.full_name(raw.column(at))))
             };
             let pairs = hint::items(sorted.iter().map(|class| format!("{}: {}", hint::yaml(class), column(class))));
-            format!("Name a column for each class:\ncolumns: {{scores: {{{pairs}}}}}")
+            ("Name a column for each class:", format!("columns: {{scores: {{{pairs}}}}}"))
         };
         let columns = text::list(raw.named.source.columns().map(|column| table.name(column)), 10);
-        return Err(table.error(format!(
-            "the truth holds {}, but no score in {columns} is named for that. {advice}",
-            text::list(lacking, 5)
-        )));
+        let fact = format!("the truth holds {}, but no score in {columns} is named for that", text::list(lacking, 5));
+        return Err(table.error(Message::new(fact).with_advice(advice).with_config(config)));
     }
 
     // `prob_max` beside columns that add up without it is no class.

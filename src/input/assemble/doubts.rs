@@ -6,6 +6,7 @@ use super::assembly::Assembly;
 use super::labels::{Labels, Values, clean, marks_missing};
 use crate::error::Error;
 use crate::input::hint;
+use crate::message::Message;
 use crate::results::Code;
 use crate::text;
 
@@ -40,12 +41,13 @@ fn config(assembly: &Assembly, marks: &[String]) -> String {
 
 pub(super) fn report_unlabelled(assembly: &mut Assembly, marks: &[String]) {
     if !marks.is_empty() {
-        let message = format!(
-            "the truth holds {}, which counts as a class although the model never predicts it. If it is one, \
-             list it in `classes`. If it marks rows with no label, set:\n{}",
-            text::list(marks, 5),
-            config(assembly, marks)
+        let fact = format!(
+            "the truth holds {}, which counts as a class although the model never predicts it.",
+            text::list(marks, 5)
         );
+        let message = Message::new(fact)
+            .with_advice("If it is one, list it in `classes`. If it marks rows with no label, set:")
+            .with_config(config(assembly, marks));
         assembly.report(Code::DoubtfulReading, message);
     }
 }
@@ -55,17 +57,18 @@ pub(super) fn with_unlabelled(assembly: &Assembly, marks: &[String], fault: Erro
     if marks.is_empty() {
         return fault;
     }
-    let fault = fault.to_string();
-    let (sentence, lines) = fault.split_once('\n').unwrap_or((&fault, ""));
-    let is_separate = |line: &&str| *line == hint::FREE_TEXT;
-    let lines: String = lines.lines().filter(is_separate).map(|line| format!("\n{line}")).collect();
-    let cause = if lines.is_empty() {
-        sentence.rsplit_once(". ").filter(|_| sentence.ends_with(':')).map_or(sentence, |it| it.0)
+    let fault = fault.into_message();
+    let message = fault
+        .without_remedy()
+        .with_advice("To leave out the rows that have no label, set:")
+        .with_config(config(assembly, marks));
+    // Missing answers are a second fault, which that line does not fix.
+    let lacks_answers = fault.config().iter().any(|line| line == hint::FREE_TEXT);
+    Error::new(if lacks_answers {
+        message.with_config(format!("# To count a missing prediction as wrong:\n{}", hint::FREE_TEXT))
     } else {
-        sentence
-    };
-    let advice = "To leave out the rows that have no label";
-    Error::new(format!("{}. {advice}, set:\n{}{lines}", cause.trim_end_matches([':', '.']), config(assembly, marks)))
+        message
+    })
 }
 
 /// A cell that seems to hold several labels: its parts stand alone, or in other company, elsewhere.
@@ -91,11 +94,10 @@ pub(super) fn check_joined(assembly: &mut Assembly, truth: &Labels, predicted: O
         !crate::input::table::cells::is_list(cell) && crate::input::table::cells::number(cell).is_err()
     };
     if let Some(cell) = ['|', ';', ',', ' '].into_iter().find_map(|mark| joined(&cells, mark).filter(is_plain)) {
-        let message = format!(
-            "\"{}\" counts as one class, but looks like several labels. If it is one, set `task: multiclass`. If not, set:\n\
-             task: multilabel",
-            text::name(cell)
-        );
+        let message =
+            Message::new(format!("\"{}\" counts as one class, but looks like several labels.", text::name(cell)))
+                .with_advice("If it is one, set `task: multiclass`. If not, set:")
+                .with_config("task: multilabel");
         assembly.report(Code::LooksMultilabel, message);
     }
 }

@@ -12,6 +12,7 @@ use crate::data::{Categories, INVALID};
 use crate::input::answers::{Spellings, extracted};
 use crate::input::hint;
 use crate::input::table::{drop_unused, recode};
+use crate::message::Message;
 use crate::results::Code;
 use crate::text;
 
@@ -81,11 +82,8 @@ fn report_invalid(assembly: &mut Assembly, invalid: HashMap<&str, u64>, rows: u6
         text::counted(rows, "answer")
     );
     if 2 * count > rows && !extracts {
-        let config = hint::EXTRACT;
-        assembly.report(
-            Code::DoubtfulReading,
-            format!("{fact} If the class stands within a longer text, say where, as in:\n{config}"),
-        );
+        let advice = "If the class stands within a longer text, say where, as in:";
+        assembly.report(Code::DoubtfulReading, Message::new(fact).with_advice(advice).with_config(hint::EXTRACT));
     } else {
         assembly.report(Code::InvalidAnswers, fact);
     }
@@ -102,12 +100,13 @@ pub(super) fn dressed<'a>(classes: &[String], labels: &'a [String]) -> Option<&'
 
 pub(super) fn offer(assembly: &mut Assembly, truth: &[String], predicted: &[String]) {
     if let Some(label) = dressed(truth, predicted) {
-        let message = format!(
-            "the prediction \"{}\" counts as wrong, although it differs from a class only in case or punctuation. \
-             If the predictions are a language model's answers, set:\n{}",
-            text::name(label),
-            hint::FREE_TEXT
+        let fact = format!(
+            "the prediction \"{}\" counts as wrong, although it differs from a class only in case or punctuation",
+            text::name(label)
         );
+        let message = Message::new(fact)
+            .with_advice("If the predictions are a language model's answers, set:")
+            .with_config(hint::FREE_TEXT);
         assembly.report(Code::DoubtfulReading, message);
     }
 }

@@ -7,6 +7,7 @@ use crate::data::{Categories, IdIndex, Ids};
 use crate::error::Result;
 use crate::input::roles::{IdColumn, Layout, Trust, key};
 use crate::input::table::{Table, cells};
+use crate::message::Message;
 use crate::text;
 
 #[derive(Clone, Copy)]
@@ -110,14 +111,18 @@ pub(super) fn join(
         let lacking = unpredicted(rows, truth_file.rows(), counting);
         if let Some(&first) = lacking.first() {
             if assembly.source.analysis.missing_rows == MissingRows::Fail {
-                return Err(assembly.own.error(format!(
-                    "it has no prediction for {} of {}, the first with the id {}. Predict every row, or give a truth \
-                     file of just these rows, or say what to do with such rows:\nmissing_rows: drop\n\
-                     # Or, to count them as errors: missing_rows: wrong",
+                let fact = format!(
+                    "it has no prediction for {} of {}, the first with the id {}",
                     text::counted(lacking.len() as u64, "row"),
                     truth_file.shown(),
-                    text::name(&theirs.ids.in_row_order().get(first as usize)),
-                )));
+                    text::name(&theirs.ids.in_row_order().get(first as usize))
+                );
+                let message = Message::new(fact)
+                    .with_advice(
+                        "Predict every row, or give a truth file of just these rows, or say what to do with such rows:",
+                    )
+                    .with_config("missing_rows: drop\n# Or, to count them as errors: missing_rows: wrong");
+                return Err(assembly.own.error(message));
             }
             let mut whole = truth_file.clone();
             if let Some(rows) = counting {

@@ -8,6 +8,7 @@ use crate::error::Result;
 use crate::input::hint;
 use crate::input::roles::{Layout, key};
 use crate::input::table::{Table, cells};
+use crate::message::Message;
 use crate::results::Code;
 use crate::text;
 
@@ -107,7 +108,7 @@ fn order_by(pairs: &[Pair], rows: usize) -> Option<Vec<u32>> {
 enum Outcome {
     InOrder,
     Reordered(Vec<u32>, String),
-    Doubtful(String),
+    Doubtful(Message),
 }
 
 /// Puts the predictions in the order of the truth file, where a key says how. Gives that key's name.
@@ -164,13 +165,14 @@ fn judge(pairs: &[Pair], own: &Table, truth_file: &Table) -> Result<Outcome> {
     };
     match order_by(&key, own.rows()).filter(explains) {
         Some(rows) => Ok(Outcome::Reordered(rows, text::list(key.iter().map(|pair| &pair.own.name), 10))),
-        None => Err(own.error(format!(
-            "its column {} is in another order in {}, so rows cannot be matched by position. \
-             Name the columns that identify a row in both files:\n{}",
-            text::name(&differing.own.name),
-            truth_file.shown(),
-            config(if key.is_empty() { std::slice::from_ref(differing) } else { &key }, truth_file),
-        ))),
+        None => {
+            let (column, file) = (text::name(&differing.own.name), truth_file.shown());
+            let fact =
+                format!("its column {column} is in another order in {file}, so rows cannot be matched by position");
+            let config = config(if key.is_empty() { std::slice::from_ref(differing) } else { &key }, truth_file);
+            let advice = "Name the columns that identify a row in both files:";
+            Err(own.error(Message::new(fact).with_advice(advice).with_config(config)))
+        }
     }
 }
 
@@ -178,18 +180,20 @@ fn judge(pairs: &[Pair], own: &Table, truth_file: &Table) -> Result<Outcome> {
 fn check_shuffled(pairs: &[Pair], own: &Table, truth_file: &Table) -> Result<Outcome> {
     match pairs.iter().find(|pair| pair.own.is_permutation && pair.theirs.counts_rows && pair.have_same_values()) {
         None => Ok(Outcome::InOrder),
-        Some(pair) => Err(own.error(format!(
-            "its column {} holds the row numbers of {} in another order. If the two files are in one order all the \
-             same, remove the column. If these are ids, set:\n{}",
-            text::name(&pair.own.name),
-            truth_file.shown(),
-            config(&[*pair], truth_file),
-        ))),
+        Some(pair) => {
+            let (column, file) = (text::name(&pair.own.name), truth_file.shown());
+            let message = Message::new(format!("its column {column} holds the row numbers of {file} in another order"))
+                .with_advice(
+                    "If the two files are in one order all the same, remove the column. If these are ids, set:",
+                )
+                .with_config(config(&[*pair], truth_file));
+            Err(own.error(message))
+        }
     }
 }
 
 /// What could be a key, although nothing proves the order wrong or right.
-fn doubt(own: &[Coded], pairs: &[Pair], truth_file: &Table) -> Option<String> {
+fn doubt(own: &[Coded], pairs: &[Pair], truth_file: &Table) -> Option<Message> {
     if pairs.iter().any(|pair| pair.agree() && pair.own.is_distinct() && !pair.own.counts_rows) {
         return None;
     }
@@ -198,22 +202,24 @@ fn doubt(own: &[Coded], pairs: &[Pair], truth_file: &Table) -> Option<String> {
     if let Some(pair) = pairs.iter().find(is_shuffled) {
         let [own, theirs] = [pair.own, pair.theirs].map(|column| text::name(&column.name));
         let config = config(&[*pair], truth_file);
-        return Some(format!(
-            "{start}, but its column {own} holds the numbers of the column {theirs} there in another order. \
-             If they are ids, set:\n{config}"
-        ));
+        let fact =
+            format!("{start}, but its column {own} holds the numbers of the column {theirs} there in another order");
+        return Some(Message::new(fact).with_advice("If they are ids, set:").with_config(config));
     }
     let is_id = |column: &Coded| column.is_distinct() && !column.has_fractions && column.codes.len() > 2;
     let is_foreign = |pair: &&Pair| pair.are_namesakes() && !pair.agree() && is_id(pair.own) && is_id(pair.theirs);
     if let Some(pair) = pairs.iter().find(is_foreign) {
         let name = text::name(&pair.own.name);
-        return Some(format!("{start}, but the two differ in the column {name}. Check that they hold the same rows."));
+        let fact = format!("{start}, but the two differ in the column {name}");
+        return Some(
+            Message::new(fact).with_advice("Check that they hold the same rows. If they do, remove that column."),
+        );
     }
     let index = own.iter().find(|column| column.is_permutation && !column.is_named)?;
-    Some(format!(
-        "{start}, but its column {} holds shuffled row numbers. If they are rows of the truth file, sort by them.",
-        text::name(&index.name)
-    ))
+    let fact = format!("{start}, but its column {} holds shuffled row numbers", text::name(&index.name));
+    Some(
+        Message::new(fact).with_advice("If they are rows of the truth file, sort by them. If not, remove that column."),
+    )
 }
 
 /// Files of different lengths are joined by position only fold by fold. A key must then repeat in step.
@@ -231,13 +237,15 @@ fn check_repeated(pairs: &[Pair], own: &Table, truth_file: &Table) -> Result<()>
     };
     match pairs.iter().filter(is_key).find(|pair| !is_in_step(pair)) {
         None => Ok(()),
-        Some(pair) => Err(own.error(format!(
-            "it has {} and {} has {}, so they cannot be matched by position. To match them by {}, set:\n{}",
-            text::counted(own.rows() as u64, "row"),
-            truth_file.shown(),
-            text::thousands(truth_file.rows() as u64),
-            text::name(&pair.own.name),
-            config(&[*pair], truth_file),
-        ))),
+        Some(pair) => {
+            let fact = format!(
+                "it has {} and {} has {}, so they cannot be matched by position",
+                text::counted(own.rows() as u64, "row"),
+                truth_file.shown(),
+                text::thousands(truth_file.rows() as u64)
+            );
+            let advice = format!("To match them by {}, set:", text::name(&pair.own.name));
+            Err(own.error(Message::new(fact).with_advice(advice).with_config(config(&[*pair], truth_file))))
+        }
     }
 }

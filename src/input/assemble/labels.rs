@@ -9,6 +9,7 @@ use crate::error::Result;
 use crate::input::roles::{Source, key};
 use crate::input::table::{Column, Table, Want, cells};
 use crate::input::{hint, limits};
+use crate::message::Message;
 
 #[derive(Clone)]
 pub(super) struct Labels {
@@ -113,7 +114,9 @@ pub(super) fn check_is_classification(assembly: &Assembly, truth: &Labels) -> Re
     };
     if continuous {
         let (name, config) = (table.name(truth.column()), hint::classes(["0.5", "1", "1.5"]));
-        return Err(table.error(format!("the truth, {name}, holds continuous values: this is regression, not classification. If they are classes after all, list them:\n{config}")));
+        let fact = format!("the truth, {name}, holds continuous values: this is regression, not classification");
+        let advice = "If they are classes after all, list them:";
+        return Err(table.error(Message::new(fact).with_advice(advice).with_config(config)));
     }
     Ok(())
 }

@@ -79,7 +79,7 @@ pub(super) fn assemble(
     let implied = &question.files.head.implied;
     let mut assembly = Assembly::new(source, question.reading, own, truth_file);
     assembly.notes.clone_from(&implied.notes);
-    implied.doubts.iter().for_each(|doubt| assembly.report(Code::DoubtfulReading, doubt));
+    implied.doubts.iter().for_each(|doubt| assembly.report(Code::DoubtfulReading, doubt.as_str()));
     left_out.into_iter().for_each(|left_out| assembly.leave_out(left_out));
     pooling::check_writes(&mut assembly);
     truth_rows::narrow(&mut assembly, &layout)?;

@@ -15,6 +15,7 @@ use crate::error::Result;
 use crate::input::roles::Source;
 use crate::input::table::{Table, cells, recode};
 use crate::input::{hint, limits};
+use crate::message::Message;
 use crate::text;
 
 fn are_sets(labels: &Labels) -> bool {
@@ -50,7 +51,9 @@ fn one_each(sets: Sets, table: &Table) -> Result<Labelled> {
             Err(table.error_at(
                 row,
                 sets.column,
-                format!("the row has {count}, where one was expected. If that is right, set:\n{config}"),
+                Message::new(format!("the row has {count}, where one was expected"))
+                    .with_advice("If that is right, set:")
+                    .with_config(config),
             ))
         }
     }
@@ -73,12 +76,13 @@ pub(super) fn or_single(
             Some(_) if task.is_none() && in_columns && assembly.truth_file.is_some() => {
                 let (names, first) = (text::list(&truth.labels, 10), &truth.labels[0]);
                 let config = format!("task: multilabel\n# Or, for one of them: {}", hint::column("predicted", first));
-                return Err(assembly
-                    .own
-                    .error(format!("{names} may be the labels of one task, or separate tasks. Say which:\n{config}")));
+                let fact = format!("{names} may be the labels of one task, or separate tasks");
+                return Err(assembly.own.error(Message::new(fact).with_advice("Say which:").with_config(config)));
             }
             _ if assembly.reading.free_text.is_some() => {
-                let cause = "its rows have several labels, and `free_text` reads one a row. Set:\nfree_text: false";
+                let cause = Message::new("its rows have several labels, and `free_text` reads one a row")
+                    .with_advice("Set:")
+                    .with_config("free_text: false");
                 return Err(assembly.own.error(cause));
             }
             _ => {
@@ -189,9 +193,10 @@ fn check_coverage(table: &Table, truth: &Sets, predicted: &Sets) -> Result<()> {
     }
     if predicted.flagged && !lacking.is_empty() {
         let (lacking, config) = (text::list(lacking, 5), hint::classes(shared));
-        return Err(
-            table.error(format!("no column predicts {lacking}. If that is no label, list those that are:\n{config}"))
-        );
+        let message = Message::new(format!("no column predicts {lacking}"))
+            .with_advice("If that is no label, list those that are:")
+            .with_config(config);
+        return Err(table.error(message));
     }
     Ok(())
 }

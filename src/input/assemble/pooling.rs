@@ -9,6 +9,7 @@ use crate::input::formats::write_of;
 use crate::input::hint;
 use crate::input::roles::{Divider, RowColumns, Trust, is_named_as_group};
 use crate::input::table::Table;
+use crate::message::Message;
 use crate::results::Code;
 use crate::text;
 
@@ -75,12 +76,13 @@ pub(super) fn check_divisions(assembly: &mut Assembly, columns: &RowColumns, run
     let ids = columns.id.filter(|id| id.trust == Trust::Sure).and_then(|id| table.ids(id.column));
     let is_too_long = assembly.truth_file.as_ref().is_some_and(|truth| runs.is_none() && truth.rows() < table.rows());
     if is_too_long || ids.is_some_and(|ids| ids.first_repeat(runs).is_some()) {
-        return Err(table.error(format!("its rows repeat, and {facts}. To keep these apart, set:\n{config}")));
+        let message = Message::new(format!("its rows repeat, and {facts}"));
+        return Err(table.error(message.with_advice("To keep these apart, set:").with_config(config)));
     }
-    assembly.report(
-        Code::DoubtfulReading,
-        format!("all its rows are measured as one, but {facts}. If they belong together, list the column in `slices`. To keep them apart, set:\n{config}"),
-    );
+    let message = Message::new(format!("all its rows are measured as one, but {facts}"))
+        .with_advice("If they belong together, list the column in `slices`. To keep them apart, set:")
+        .with_config(config);
+    assembly.report(Code::DoubtfulReading, message);
     Ok(())
 }
 
@@ -89,11 +91,9 @@ pub(super) fn check_writes(assembly: &mut Assembly) {
     let parts = assembly.source.files.iter().filter(|file| !file.partitions.is_empty());
     let writes: HashSet<&str> = parts.filter_map(|file| write_of(file.path.file_name()?.to_str()?)).collect();
     if writes.len() > 1 {
-        let message = format!(
-            "its partitions hold the files of {} separate writes, which are pooled. \
-             If some are left from an earlier run, empty the folder and write it again.",
-            writes.len()
-        );
+        let fact = format!("its partitions hold the files of {} separate writes, which are pooled", writes.len());
+        let message = Message::new(fact)
+            .with_advice("If some are left from an earlier run, empty the folder and write it again.");
         assembly.report(Code::DoubtfulReading, message);
     }
 }
@@ -113,14 +113,16 @@ pub(super) fn check_repeats(assembly: &mut Assembly, repeating: &Repeating, trut
     let repeats: Vec<usize> = repeats.collect();
     let same_truth = repeats.iter().all(|&place| truth[ids.row_at(place - 1)] == truth[ids.row_at(place)]);
     if let Some(&first) = repeats.first().filter(|_| same_truth && !is_named_as_group(&name)) {
-        let message = format!(
-            "the column {} repeats on {}, first with {}, and each repeat is counted. A sampler that pads its last batch \
-             does this: remove the repeats. If they are different views of one thing, set:\n{}",
+        let fact = format!(
+            "the column {} repeats on {}, first with {}, and each repeat is counted",
             text::name(&name),
             text::counted(repeats.len() as u64, "row"),
             text::name(&sorted.get(first)),
-            hint::column("group", &name),
         );
+        let message = Message::new(fact)
+            .with_advice("A sampler that pads its last batch does this: remove the repeats.")
+            .with_advice("If they are different views of one thing, set:")
+            .with_config(hint::column("group", &name));
         assembly.report(Code::RowsRepeat, message);
     }
 }

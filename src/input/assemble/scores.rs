@@ -6,6 +6,7 @@ use crate::data::{Numbers, ScoreKind};
 use crate::error::Result;
 use crate::input::roles::{Scale, ScoreSource, Source, is_about_one};
 use crate::input::table::{Table, Want, to_numbers};
+use crate::message::Message;
 
 /// Single-precision softmax can pass 1 by this much.
 const ROUNDING: f64 = 1e-6;
@@ -103,9 +104,9 @@ pub(super) fn kind(assembly: &mut Assembly, raw: &mut RawScores) -> Result<Score
             }
             Some((row, at)) if claimed.is_some() => {
                 let value = raw.columns[at].get(row);
-                let cause = format!(
-                    "{value} is not a probability. If the scores are logits or decision values, say so:\nscore_kind: logit   # or decision"
-                );
+                let cause = Message::new(format!("{value} is not a probability"))
+                    .with_advice("If the scores are logits or decision values, say so:")
+                    .with_config("score_kind: logit   # or decision");
                 return Err(assembly.own.error_at(row, raw.column(at), cause));
             }
             Some(_) => (

@@ -16,6 +16,7 @@ use crate::data::{
 use crate::error::Result;
 use crate::input::table::{cells, first_row, recode, respell};
 use crate::input::{hint, limits};
+use crate::message::Message;
 use crate::text;
 
 /// One label a row, and the column that holds them.
@@ -133,11 +134,9 @@ fn merged_per_class(assembly: &mut Assembly, bound: binding::Bound, index: &Hash
 }
 
 fn cannot_merge(assembly: &Assembly, class: &str, why: &str) -> crate::Error {
-    assembly.own.error(format!(
-        "`rename` merges several classes into {}, but their scores cannot be added, since {why}. \
-         Name one column for each class:\ncolumns: {{scores: {{CLASS: COLUMN, CLASS: COLUMN}}}}",
-        text::name(class)
-    ))
+    let class = text::name(class);
+    let fact = format!("`rename` merges several classes into {class}, but their scores cannot be added, since {why}");
+    assembly.own.error(hint::one_score_for_each_class(fact))
 }
 
 /// Applies `rename`, turns indices into the names in `classes`, and spells booleans as the truth does.
@@ -179,16 +178,18 @@ fn check_present(assembly: &Assembly, naming: &Naming, truth: &Labelled, predict
     for (table, Labelled { column, labels }) in columns() {
         let Some((row, mark)) = first_row(labels, is_missing) else { continue };
         let mut cause = match mark {
-            "" => cells::EMPTY.to_owned(),
-            _ => format!("\"{mark}\" marks a missing label. If it is a class, list it in `classes`"),
+            "" => Message::new(cells::EMPTY),
+            _ => Message::new(format!("\"{mark}\" marks a missing label"))
+                .with_advice("If it is a class, list it in `classes`"),
         };
         if std::ptr::eq(labels, &truth.labels)
             && predicted.is_some_and(|it| !mark.is_empty() && it.labels.values.iter().any(|own| own == mark))
         {
-            cause += &format!(". To leave out such rows, set:\nignore_labels: {}", hint::list([mark]));
+            let config = format!("ignore_labels: {}", hint::list([mark]));
+            cause = cause.with_advice("To leave out such rows, set:").with_config(config);
         } else if lacks_answer {
-            cause +=
-                &format!(". To count a prediction that is missing or no class as wrong, set:\n{}", hint::FREE_TEXT);
+            let advice = "To count a prediction that is missing or no class as wrong, set:";
+            cause = cause.with_advice(advice).with_config(hint::FREE_TEXT);
         }
         return Err(table.error_at(row, *column, cause));
     }
@@ -232,12 +233,12 @@ fn no_shared_class(assembly: &Assembly, truth: &Labelled, predicted: &Labelled) 
     let class = |(at, label): (usize, &String)| find_class(&truths, label).or(in_order.then_some(at));
     let classes: Vec<Option<usize>> = predictions.iter().enumerate().map(class).collect();
     let is_sentence = |label: &String| label.split_whitespace().nth(3).is_some();
-    let advice = if classes.contains(&None) && free_text::dressed(&truths, &predictions).is_some() {
-        format!("If these are a language model's answers, set:\n{}", hint::FREE_TEXT)
+    let (advice, config) = if classes.contains(&None) && free_text::dressed(&truths, &predictions).is_some() {
+        ("If these are a language model's answers, set:", hint::FREE_TEXT.to_owned())
     } else if classes.contains(&None) && predictions.iter().any(is_sentence) {
-        format!(
-            "If these are a language model's answers, say where the class stands in them, as in:\n{}",
-            hint::EXTRACT
+        (
+            "If these are a language model's answers, say where the class stands in them, as in:",
+            hint::EXTRACT.to_owned(),
         )
     } else {
         let pair = |(label, class): (&String, Option<usize>)| {
@@ -245,12 +246,13 @@ fn no_shared_class(assembly: &Assembly, truth: &Labelled, predicted: &Labelled) 
         };
         let kept = assembly.reading.rename.iter().map(|(from, to)| format!("{}: {}", hint::yaml(from), hint::yaml(to)));
         let pairs = hint::items(kept.chain(predictions.iter().zip(classes).map(pair)));
-        format!("Say which is which, and check any guess here:\nrename: {{{pairs}}}")
+        ("Say which is which, and check any guess here:", format!("rename: {{{pairs}}}"))
     };
-    assembly.own.error(format!(
-        "the truth ({}) and the column {} ({}) share no class. {advice}",
+    let fact = format!(
+        "the truth ({}) and the column {} ({}) share no class",
         text::list(&truths, 5),
         assembly.own.name(predicted.column),
-        text::list(&predictions, 5),
-    ))
+        text::list(&predictions, 5)
+    );
+    assembly.own.error(Message::new(fact).with_advice(advice).with_config(config))
 }

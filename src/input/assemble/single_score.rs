@@ -8,6 +8,7 @@ use crate::error::Result;
 use crate::input::hint;
 use crate::input::roles::class_names::{ClassNames, without_prefix};
 use crate::input::roles::{Scale, Source};
+use crate::message::Message;
 use crate::results::Code;
 use crate::text;
 
@@ -61,7 +62,10 @@ pub(super) fn interpret(
                 hint::column("predicted", "COLUMN"),
                 hint::yaml(pair.names[1])
             );
-            return Err(assembly.own.error(format!("{name} seems to be the predicted class's probability, which needs predicted labels and values within 0 and 1. Set:\n{config}")));
+            let fact = format!(
+                "{name} seems to be the predicted class's probability, which needs predicted labels and values within 0 and 1"
+            );
+            return Err(assembly.own.error(Message::new(fact).with_advice("Set:").with_config(config)));
         };
         if !outputs.unknown_classes.is_empty() && predicted.iter().any(|label| !pair.codes.contains(label)) {
             assembly.notes.push(format!(
@@ -90,14 +94,18 @@ pub(super) fn interpret(
     let is_guess =
         kind == ScoreKind::Decision && assembly.reading.score_kind.is_none() && raw.named.scale == Scale::Unstated;
     if is_guess && predicted.is_none() && assembly.reading.threshold.is_none() && raw.is_never_below(0.0) {
-        return Err(assembly.own.error(format!("{name} passes 1 and is never negative, so it is unclear from which score a row is positive. Say so:\nscore_kind: decision\nthreshold: NUMBER")));
+        let fact =
+            format!("{name} passes 1 and is never negative, so it is unclear from which score a row is positive");
+        let message = Message::new(fact).with_advice("Say so:").with_config("score_kind: decision\nthreshold: NUMBER");
+        return Err(assembly.own.error(message));
     }
     let by_labels = || pair.with_high_scores(&raw.columns[0], predicted?);
     let Some(class) = stated.or(named_class).or(conventional).or_else(by_labels).or(positive) else {
         let [first, second] = pair.names.map(hint::yaml);
-        return Err(assembly.own.error(format!(
-            "{name} may be the score of {first} or of {second}. Say which:\nscore_class: {second}   # or {first}"
-        )));
+        let message = Message::new(format!("{name} may be the score of {first} or of {second}"))
+            .with_advice("Say which:")
+            .with_config(format!("score_class: {second}   # or {first}"));
+        return Err(assembly.own.error(message));
     };
     assembly.notes.push(format!("{name} is the score of {}", pair.name(class)));
     Ok(raw.columns.pop().map(|values| Scores { kind, layout: ScoreLayout::Single { class, values } }))
@@ -166,15 +174,11 @@ fn is_confidence(assembly: &mut Assembly, raw: &RawScores, predicted: Option<&[u
     let as_confidence = ("the predicted class's probability".to_owned(), hint::column("confidence", &name));
     let as_score = (format!("the probability of {}", text::name(class)), format!("score_class: {}", hint::yaml(class)));
     let (taken, other) = if is_confidence { (as_confidence, as_score) } else { (as_score, as_confidence) };
-    let message = format!(
-        "{} is never below 0.5, and a threshold on it gives the stored labels. It is read as {}; `{}` confirms that. \
-         If it is {}, set:\n{}",
-        text::name(&name),
-        taken.0,
-        taken.1,
-        other.0,
-        other.1
-    );
+    let fact = format!("{} is never below 0.5, and a threshold on it gives the stored labels", text::name(&name));
+    let message = Message::new(fact)
+        .with_details(format!("It is read as {}", taken.0))
+        .with_advice(format!("`{}` confirms that. If it is {}, set:", taken.1, other.0))
+        .with_config(other.1);
     assembly.report(Code::DoubtfulReading, message);
     is_confidence
 }
@@ -204,14 +208,17 @@ fn among_many(
     }
     if let [only] = outputs.classes.as_slice() {
         let config = hint::classes(["OTHER", only]);
-        return Err(assembly.own.error(format!(
-            "the truth holds only {}. Name both classes, and the one that {name} is for:\n{config}\nscore_class: CLASS",
-            text::name(only)
-        )));
+        let message = Message::new(format!("the truth holds only {}", text::name(only)))
+            .with_advice(format!("Name both classes, and the one that {name} is for:"))
+            .with_config(config)
+            .with_config("score_class: CLASS");
+        return Err(assembly.own.error(message));
     }
-    Err(assembly.own.error(format!(
-        "{name} holds one number a row, but the truth has {classes} ({}). If this is regression, it is not classification; otherwise name the predicted labels, or a score for each class:\n{}",
-        text::list(&outputs.classes, 5),
-        hint::column("predicted", "COLUMN"),
-    )))
+    let fact =
+        format!("{name} holds one number a row, but the truth has {classes} ({})", text::list(&outputs.classes, 5));
+    let message = Message::new(fact)
+        .with_details("If this is regression, it is not classification.")
+        .with_advice("Otherwise name the predicted labels, or a score for each class:")
+        .with_config(hint::column("predicted", "COLUMN"));
+    Err(assembly.own.error(message))
 }

@@ -36,7 +36,7 @@ fn value(text: &str, ends: impl Fn(char) -> bool) -> Result<(String, &str), Caus
             _ => value.push(c),
         }
     }
-    Err("a quote opens and never closes".to_owned())
+    Err("a quote opens and never closes".into())
 }
 
 fn ends_cell(c: char) -> bool {
@@ -51,7 +51,7 @@ fn after_keyword<'a>(line: &'a str, keyword: &str) -> Option<&'a str> {
 pub(super) fn open(file: TextFile) -> Result<(Head, Arff), Unreadable> {
     let (mut names, mut defaults, mut header_lines) = (Vec::new(), Vec::new(), None);
     file.each_line(false, |number, line| {
-        let broken = |cause| Unreadable::Broken(format!("line {number}: {cause}"));
+        let broken = |cause: Cause| Unreadable::Broken(cause.about(format_args!("line {number}")));
         let line = String::from_utf8_lossy(line);
         if let Some(rest) = after_keyword(&line, "@attribute") {
             let (name, kind) = value(rest, |c| c.is_whitespace() || c == '{').map_err(broken)?;
@@ -61,11 +61,11 @@ pub(super) fn open(file: TextFile) -> Result<(Head, Arff), Unreadable> {
         } else if after_keyword(&line, "@data").is_some() {
             header_lines = Some(number);
         } else if !line.trim_start().starts_with(['%', '@']) {
-            return Err(Unreadable::NotTable(format!("line {number} is not part of an ARFF header")));
+            return Err(Unreadable::NotTable(format!("line {number} is not part of an ARFF header").into()));
         }
         Ok(header_lines.is_none() && names.len() <= limits::COLUMNS)
     })?;
-    let header_lines = header_lines.ok_or_else(|| Unreadable::Broken("no line of it starts with @data".to_owned()))?;
+    let header_lines = header_lines.ok_or_else(|| Unreadable::Broken("no line of it starts with @data".into()))?;
     let implied = Implied { reading: implied(&names), ..Implied::default() };
     let head = Head { names: names.clone(), named: true, format: "ARFF".to_owned(), implied, ..Head::default() };
     Ok((head, Arff { file, names, defaults, header_lines }))
@@ -91,7 +91,7 @@ fn implied(names: &[String]) -> Reading {
 impl Arff {
     fn cells(&self, line: &str) -> Result<Vec<String>, Cause> {
         if line.ends_with('}') && line.rsplit_once(",").is_some_and(|(_, last)| last.trim_start().starts_with('{')) {
-            return Err("the row has a weight in braces, which cannot be read. Save it as an attribute".to_owned());
+            return Err("the row has a weight in braces, which cannot be read. Save it as an attribute".into());
         }
         let sparse = line.strip_prefix('{').and_then(|inner| inner.strip_suffix('}'));
         let (mut cells, mut rest) =
@@ -114,7 +114,7 @@ impl Arff {
             Ok(cells)
         } else {
             let cells = crate::text::counted(cells.len() as u64, "cell");
-            Err(format!("the row has {cells}, and the header has {}", self.names.len()))
+            Err(format!("the row has {cells}, and the header has {}", self.names.len()).into())
         }
     }
 }
@@ -126,7 +126,7 @@ impl Reader for Arff {
                 return Ok(false);
             }
             let cells = cells::utf8(line).and_then(|line| self.cells(line.trim()));
-            let cells = cells.map_err(|cause| Unreadable::Broken(format!("line {number}: {cause}")))?;
+            let cells = cells.map_err(|cause| Unreadable::Broken(cause.about(format_args!("line {number}"))))?;
             for Slot { column, builder } in slots.iter_mut() {
                 builder.push_text(cells[*column].as_bytes()).map_err(|cause| {
                     Unreadable::Broken(in_cell(&format!("line {number}"), &self.names, *column, cause))

@@ -40,8 +40,10 @@ pub(super) fn open(
             let more = (3 * start.len()).clamp(4096, limits::ROW_BYTES / 2);
             let whole = read_more(text, &mut start, more)?;
             if start.iter().take(4096).take_while(|&&byte| byte != b'\n').any(|&byte| byte == 0) {
-                let cause = "it is not UTF-8 text. If it is text, name its encoding, for example:\nencoding: utf-16le";
-                return Err(Unreadable::NotTable(cause.to_owned()));
+                let cause = Cause::new("it is not UTF-8 text")
+                    .with_advice("If it is text, name its encoding, for example:")
+                    .with_config("encoding: utf-16le");
+                return Err(Unreadable::NotTable(cause));
             }
             let sniffed = dialect::sniff(&start, whole, dialect, plain_text, is_known);
             // Very wide rows are costly to look at, and a few tell enough.
@@ -54,7 +56,11 @@ pub(super) fn open(
     let dialect::Sniffed { delimiter, header, fault, .. } = file.read(false, sniff)?.0?;
     if let Some(fault) = fault {
         let cause = format!("line {}: {fault}", file.skip_lines + 1);
-        return Err(if header.known > 1 { Unreadable::Broken(cause) } else { Unreadable::NotTable(cause) });
+        return Err(if header.known > 1 {
+            Unreadable::Broken(cause.into())
+        } else {
+            Unreadable::NotTable(cause.into())
+        });
     }
 
     let format = match delimiter {
@@ -215,7 +221,9 @@ impl Delimited {
                     continue;
                 }
             }
-            if !quoting::advance(&mut records, names.len()).map_err(|cause| format!("line {line}: {cause}"))? {
+            if !quoting::advance(&mut records, names.len())
+                .map_err(|cause| Cause::from(cause).about(format_args!("line {line}")))?
+            {
                 break;
             }
             let fields = records.fields.as_slice();
@@ -277,7 +285,9 @@ impl Delimited {
         let counts = format!("{}, and {model} has {}", text::counted(fields.len() as u64, "cell"), names.len());
         match fields.get(names.len()..) {
             Some(extra) if extra.iter().all(Field::is_blank) => Ok(()),
-            Some(_) => Err(format!("line {line}: the row has {counts}. Quote any cell that holds the delimiter")),
+            Some(_) => {
+                Err(format!("line {line}: the row has {counts}. Quote any cell that holds the delimiter").into())
+            }
             None if names[fields.len()..].iter().all(String::is_empty)
                 && slots.iter().all(|slot| slot.column < fields.len()) =>
             {

@@ -34,17 +34,17 @@ struct Sheet {
 }
 
 fn damaged(fault: impl std::fmt::Display) -> Cause {
-    format!("the workbook is damaged, cut short or protected by a password ({})", text::name(&fault.to_string()))
+    format!("the workbook is damaged, cut short or protected by a password ({})", text::name(&fault.to_string())).into()
 }
 
 pub(super) fn open(path: &Path, dialect: &Dialect, is_known: IsKnown) -> Result<(Head, Excel), Unreadable> {
     if path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"~$")) {
-        return Err(Unreadable::NotTable("it is Excel's mark that a workbook is open".to_owned()));
+        return Err(Unreadable::NotTable("it is Excel's mark that a workbook is open".into()));
     }
     let archive =
         zip::ZipArchive::new(BufReader::new(File::open(path)?)).map_err(|fault| Unreadable::Broken(damaged(fault)))?;
     if archive.decompressed_size().unwrap_or(0) > limits::expanded(path.metadata()?.len()).into() {
-        return Err(Unreadable::Broken(limits::EXPANDS_TOO_FAR.to_owned()));
+        return Err(Unreadable::Broken(limits::EXPANDS_TOO_FAR.into()));
     }
     let mut workbook =
         Xlsx::new(BufReader::new(File::open(path)?)).map_err(|fault| Unreadable::Broken(damaged(fault)))?;
@@ -58,9 +58,9 @@ pub(super) fn open(path: &Path, dialect: &Dialect, is_known: IsKnown) -> Result<
     sheets.sort_by_key(|sheet| std::cmp::Reverse(sheet.header.known.min(2)));
     if sheets.get(1).is_some_and(|second| second.header.known > 1) {
         let names = text::list(sheets.iter().filter(|sheet| sheet.header.known > 1).map(|sheet| &sheet.name), 10);
-        return Err(Unreadable::Broken(format!(
-            "the sheets {names} each look like predictions. Save each as a file of its own"
-        )));
+        return Err(Unreadable::Broken(
+            format!("the sheets {names} each look like predictions. Save each as a file of its own").into(),
+        ));
     }
     let sheet = sheets.into_iter().next().ok_or(Unreadable::Empty)?;
     let format = format!("Excel, sheet {}", text::name(&sheet.name));
@@ -101,7 +101,7 @@ fn each_row(
         }
         number = row;
         if column >= limits::COLUMNS {
-            return Err(limits::TOO_MANY_COLUMNS.to_owned());
+            return Err(limits::TOO_MANY_COLUMNS.into());
         } else if !text.is_empty() {
             cells.resize(cells.len().max(column + 1), String::new());
             cells[column] = text;

@@ -55,18 +55,18 @@ fn select(path: &str, document: &Value) -> Vec<Value> {
 }
 
 fn nothing_at(path: &str) -> Unreadable {
-    Unreadable::NotTable(format!("`records` is {}, which finds nothing in it", text::name(path)))
+    Unreadable::NotTable(format!("`records` is {}, which finds nothing in it", text::name(path)).into())
 }
 
 pub(super) fn select_in_document(file: &TextFile, path: &str, request: &Request) -> Result<(Head, Held), Unreadable> {
     let mut bytes = Vec::new();
     let is_too_large = |length: u64| length > limits::DOCUMENT_BYTES;
     if is_too_large(file.path.metadata()?.len()) {
-        return Err(Unreadable::Broken(TOO_LARGE.to_owned()));
+        return Err(Unreadable::Broken(TOO_LARGE.into()));
     }
     let (length, sha256) = file.read(true, |text| text.take(limits::DOCUMENT_BYTES + 1).read_to_end(&mut bytes))?;
     if is_too_large(length? as u64) {
-        return Err(Unreadable::Broken(TOO_LARGE.to_owned()));
+        return Err(Unreadable::Broken(TOO_LARGE.into()));
     }
     let damaged = |fault| Unreadable::Broken(json_walk::unreadable(&fault, file.skip_lines).cause());
     let document: Value = json_nan::parse(&bytes).map_err(damaged)?;
@@ -87,7 +87,7 @@ pub(super) fn select_in_lines(file: &TextFile, path: &str, request: &Request) ->
     let sha256 = file.each_line(true, |number, line| {
         bytes += line.len() as u64;
         if bytes > limits::DOCUMENT_BYTES {
-            return Err(Unreadable::Broken(TOO_LARGE.to_owned()));
+            return Err(Unreadable::Broken(TOO_LARGE.into()));
         }
         let document = json_lines::parse(number, line).map_err(|fault| Unreadable::Broken(fault.cause()))?;
         records.extend(select(path, &document));
@@ -95,8 +95,8 @@ pub(super) fn select_in_lines(file: &TextFile, path: &str, request: &Request) ->
         Ok(true)
     })?;
     if records.is_empty() {
-        let advice = "If each line is a record, set:\nrecords: null";
-        return Err(Unreadable::Broken(format!("{}. {advice}", nothing_at(path).cause())));
+        let cause = nothing_at(path).cause().with_advice("If each line is a record, set:").with_config("records: null");
+        return Err(Unreadable::Broken(cause));
     }
     Ok(Held::new(records, lines, sha256, "JSON Lines", request))
 }

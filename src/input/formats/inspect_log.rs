@@ -18,6 +18,7 @@ use super::reader::{Head, Implied, ModelName, Request, Unreadable};
 use super::stream::{self, Bounded, TextFile};
 use crate::config::{Columns, FreeText, Reading};
 use crate::input::limits;
+use crate::message::Message;
 use crate::text;
 
 /// What is needed of a log. Its transcripts, which are most of it, are passed over.
@@ -76,11 +77,11 @@ pub(super) fn open(file: &TextFile, request: &Request) -> Result<(Head, Held), U
 }
 
 pub(super) fn open_archive(path: &Path, request: &Request) -> Result<(Head, Held), Unreadable> {
-    let damaged = |fault| Unreadable::Broken(format!("the Inspect log is damaged or cut short ({fault})"));
+    let damaged = |fault| Unreadable::Broken(format!("the Inspect log is damaged or cut short ({fault})").into());
     let mut file = File::open(path)?;
     let mut mark = [0; 2];
     if file.read_exact(&mut mark).is_ok() && mark != *b"PK" {
-        return Err(Unreadable::NotTable("it is not an Inspect log".to_owned()));
+        return Err(Unreadable::NotTable("it is not an Inspect log".into()));
     }
     let mut archive = ZipArchive::new(BufReader::new(file)).map_err(damaged)?;
     let Some(header) = archive.index_for_name("header.json") else { return Err(unfinished("started")) };
@@ -103,9 +104,9 @@ pub(super) fn open_archive(path: &Path, request: &Request) -> Result<(Head, Held
 
 fn unfinished(status: &str) -> Unreadable {
     let status = text::name(status);
-    Unreadable::Broken(format!(
-        "the Inspect run did not finish: its status is {status}. Run `inspect eval-retry` on it"
-    ))
+    Unreadable::Broken(
+        format!("the Inspect run did not finish: its status is {status}. Run `inspect eval-retry` on it").into(),
+    )
 }
 
 impl Sample {
@@ -154,11 +155,10 @@ fn scorers<'a>(samples: &'a [Sample], implied: &mut Implied) -> Result<Vec<&'a s
     let (verdicts, others): (Vec<&str>, Vec<&str>) =
         all.iter().partition(|scorer| scores(scorer).all(|score| graded::verdict(&score.value).is_some()));
     if verdicts.is_empty() {
-        return Err(Unreadable::Broken(
-            "no scorer of this Inspect log says only right or wrong. To take the class from each reply, set:\n\
-             free_text: {extract: '(?i)answer: *(\\w+)'}"
-                .to_owned(),
-        ));
+        let message = Message::new("no scorer of this Inspect log says only right or wrong")
+            .with_advice("To take the class from each reply, set:")
+            .with_config(r"free_text: {extract: '(?i)answer: *(\w+)'}");
+        return Err(Unreadable::Broken(message));
     }
     if !others.is_empty() {
         implied.notes.push(format!("not read, since they give partial credit: {}", text::list(others, 5)));
@@ -179,7 +179,7 @@ fn tabulate(log: Log, path: &Path, sha256: String, request: &Request) -> Result<
         return Err(unfinished(&log.status));
     }
     let Some(samples) = log.samples.filter(|samples| !samples.is_empty()) else {
-        return Err(Unreadable::Broken("the Inspect log holds no samples. Run it without --no-log-samples".to_owned()));
+        return Err(Unreadable::Broken("the Inspect log holds no samples. Run it without --no-log-samples".into()));
     };
     let name = path.file_name().unwrap_or_default().to_string_lossy();
     let is_renamed = log.eval.task_id.is_empty() || !name.contains(&log.eval.task_id);

@@ -45,7 +45,7 @@ pub(super) fn checked(
         _ if !head.names.is_empty() => Ok(head),
         Err(unreadable) => Err(or_damaged(unreadable, file, is_known)),
         Ok(()) if is_empty => Err(Unreadable::Empty),
-        Ok(()) => Err(Unreadable::NotTable("the JSON holds no rows or columns".to_owned())),
+        Ok(()) => Err(Unreadable::NotTable("the JSON holds no rows or columns".into())),
     }
 }
 
@@ -177,7 +177,7 @@ impl Filling<'_> {
             (Orientation::Split, Some("data")) => {
                 let skipped = usize::from(has_index);
                 let Some(row) = value.as_array().filter(|row| row.len() + skipped == names.len()) else {
-                    return Err(format!("row {}: it does not have a cell for each of `columns`", index + 1));
+                    return Err(format!("row {}: it does not have a cell for each of `columns`", index + 1).into());
                 };
                 self.push(index, |column, _| row.get(column.checked_sub(skipped)?).map(Cow::Borrowed))?
             }
@@ -203,7 +203,7 @@ impl Filling<'_> {
             keys.push(key);
         } else if row >= keys.iter().len() || keys.get(row) != key {
             let [first, member] = [first.as_str(), member].map(crate::text::name);
-            return Err(format!("row {}: the columns {first} and {member} have different keys", row + 1));
+            return Err(format!("row {}: the columns {first} and {member} have different keys", row + 1).into());
         }
         Ok(())
     }
@@ -223,7 +223,8 @@ impl Filling<'_> {
                 "the column {} has {}, and another has {rows}",
                 column_name(names, self.slots[at].column),
                 crate::text::counted(self.lengths[at] as u64, "value")
-            )),
+            )
+            .into()),
         }
     }
 }

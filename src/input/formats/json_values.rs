@@ -18,7 +18,7 @@ fn scalar(value: &Value) -> Result<Cell<'_>, Cause> {
         Value::Number(number) => {
             Ok(number.as_i64().map_or_else(|| Cell::Double(number.as_f64().unwrap_or(f64::NAN)), Cell::Integer))
         }
-        _ => Err("the cell holds an object or nested arrays, not a value or one array. Name a value within it, with dots or a JSONPath".to_owned()),
+        _ => Err("the cell holds an object or nested arrays, not a value or one array. Name a value within it, with dots or a JSONPath".into()),
     }
 }
 
@@ -48,7 +48,7 @@ pub(super) fn push(builder: &mut Builder, value: &Value) -> Result<(), Cause> {
         Value::Number(number) if number.is_u64() && !number.is_i64() => {
             builder.push_text(number.to_string().as_bytes())
         }
-        Value::Null => builder.push(Cell::NULL).map_err(|cause| format!("{cause} (null, NaN or absent)")),
+        Value::Null => builder.push(Cell::NULL).map_err(|cause| format!("{cause} (null, NaN or absent)").into()),
         _ => builder.push(scalar(value)?),
     }
 }

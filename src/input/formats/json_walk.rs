@@ -37,7 +37,7 @@ pub(super) fn walk(text: &mut dyn Read, visit: &mut dyn FnMut(Item) -> Result<Ne
     match walk.outcome {
         Some(outcome) => outcome.map_err(Unreadable::Broken),
         None if item_bytes.get() > limits::ROW_BYTES && parsed.is_err() => {
-            Err(Unreadable::NotTable(limits::ROW_TOO_LONG.to_owned()))
+            Err(Unreadable::NotTable(limits::ROW_TOO_LONG.into()))
         }
         None => parsed.map_err(|fault| unreadable(&fault, 0)),
     }
@@ -47,14 +47,14 @@ pub(super) fn walk(text: &mut dyn Read, visit: &mut dyn FnMut(Item) -> Result<Ne
 pub(super) fn unreadable(fault: &serde_json::Error, lines_before: usize) -> Unreadable {
     let message = fault.to_string();
     let what = message.split(" at line ").next().unwrap_or_default();
-    let what = match what {
-        _ if fault.is_io() => return Unreadable::Broken(what.to_owned()),
-        _ if fault.is_eof() => "the JSON is cut short".to_owned(),
-        "recursion limit exceeded" => "the JSON is nested deeper than the limit of 128".to_owned(),
-        "invalid unicode code point" => hint::NOT_UTF8.to_owned(),
-        _ => format!("invalid JSON: {what}"),
+    let cause: Cause = match what {
+        _ if fault.is_io() => return Unreadable::Broken(what.into()),
+        _ if fault.is_eof() => "the JSON is cut short".into(),
+        "recursion limit exceeded" => "the JSON is nested deeper than the limit of 128".into(),
+        "invalid unicode code point" => hint::not_utf8(),
+        _ => format!("invalid JSON: {what}").into(),
     };
-    let cause = format!("line {}, character {}: {what}", lines_before + fault.line(), fault.column());
+    let cause = cause.about(format_args!("line {}, character {}", lines_before + fault.line(), fault.column()));
     if fault.is_eof() { Unreadable::Broken(cause) } else { Unreadable::NotTable(cause) }
 }
 

@@ -102,7 +102,7 @@ fn task_of(path: &Path) -> Option<String> {
 }
 
 fn no_classes() -> Unreadable {
-    Unreadable::NotTable("it logs a task with no classes, such as one of perplexity".to_owned())
+    Unreadable::NotTable("it logs a task with no classes, such as one of perplexity".into())
 }
 
 fn generated(samples: &[Sample], regrades: bool, implied: &mut Implied) -> Result<Vec<Value>, Unreadable> {
@@ -184,10 +184,13 @@ fn multiple_choice(
     let chosen: Vec<usize> = samples.iter().zip(likelihoods).map(choose).collect();
     let metric = if by_length { "acc_norm" } else { "acc" };
     let Some(right) = right_choices(samples, &widths, &chosen, metric) else {
-        return Err(Unreadable::Broken(format!(
-            "the targets of this log do not each name one choice, or do not agree with its {metric}. \
+        return Err(Unreadable::Broken(
+            format!(
+                "the targets of this log do not each name one choice, or do not agree with its {metric}. \
              A task with several right choices cannot be read; list it in `exclude`"
-        )));
+            )
+            .into(),
+        ));
     };
     implied.notes.push(format!("the answer is the likeliest choice, as for {metric}"));
 

@@ -52,7 +52,7 @@ pub(super) fn open(path: &Path, request: &Request) -> Opened {
     let stored = std::fs::metadata(path)?;
     // Opening a named pipe would wait for ever.
     if !stored.is_file() {
-        return Err(Unreadable::NotTable("it is not a regular file".to_owned()));
+        return Err(Unreadable::NotTable("it is not a regular file".into()));
     }
     if stored.len() == 0 {
         return Err(Unreadable::Empty);
@@ -68,7 +68,7 @@ pub(super) fn open(path: &Path, request: &Request) -> Opened {
         Format::Json | Format::JsonLines => open_lines(text, request),
         // pandas' manual names a Parquet file with gzip inside it `.parquet.gzip`.
         Format::Parquet => guarded(|| parquet::open(path)).map_err(Unreadable::Broken)?.map(boxed),
-        _ if compression.is_some() => Err(Unreadable::NotTable("only text formats can be read compressed".to_owned())),
+        _ if compression.is_some() => Err(Unreadable::NotTable("only text formats can be read compressed".into())),
         Format::InspectArchive => inspect_log::open_archive(path, request).map(boxed),
         Format::Npy => guarded(|| numpy::open_npy(path)).map_err(Unreadable::Broken)?.map(boxed),
         Format::Npz => guarded(|| numpy::open_npz(path)).map_err(Unreadable::Broken)?.map(boxed),
@@ -80,7 +80,7 @@ pub(super) fn open(path: &Path, request: &Request) -> Opened {
         return Err(Unreadable::Empty);
     }
     if head.names.len() > limits::COLUMNS {
-        return Err(Unreadable::NotTable(limits::TOO_MANY_COLUMNS.to_owned()));
+        return Err(Unreadable::NotTable(limits::TOO_MANY_COLUMNS.into()));
     }
     Ok((head, reader))
 }

@@ -37,25 +37,25 @@ struct Array<R> {
 fn array<R: Read>(mut data: R) -> Result<Array<R>, Unreadable> {
     // The header is a Python literal, and its parser has no bounds of its own.
     let mut start = vec![0; 10];
-    data.read_exact(&mut start).map_err(|_| Unreadable::Broken("the array is cut short".to_owned()))?;
+    data.read_exact(&mut start).map_err(|_| Unreadable::Broken("the array is cut short".into()))?;
     if !start.starts_with(b"\x93NUMPY") {
-        return Err(Unreadable::NotTable("it is not a NumPy array".to_owned()));
+        return Err(Unreadable::NotTable("it is not a NumPy array".into()));
     }
     let length = u64::from(u16::from_le_bytes([start[8], start[9]])) + if start[6] > 1 { 2 } else { 0 };
     data.by_ref().take(length).read_to_end(&mut start)?;
     let opening = start[10..].iter().filter(|byte| b"([{".contains(byte)).count();
     if opening > 2 || start[6] > 1 && start.get(10..12) != Some(&[0, 0]) {
         return Err(Unreadable::NotTable(
-            "it is a structured array. Save each field as an array of an .npz file".to_owned(),
+            "it is a structured array. Save each field as an array of an .npz file".into(),
         ));
     }
     let header = NpyHeader::from_reader(start.as_slice())
-        .map_err(|_| Unreadable::Broken("the array's header is damaged".to_owned()))?;
+        .map_err(|_| Unreadable::Broken("the array's header is damaged".into()))?;
     let (rows, width) = match *header.shape() {
         [rows] | [rows, 1] => (rows, None),
         [rows, width] | [rows, 1, width] if width > 1 => (rows, Some(width as usize)),
         ref shape => {
-            return Err(Unreadable::NotTable(format!("the array has the shape {shape:?}, not (n,) or (n, k)")));
+            return Err(Unreadable::NotTable(format!("the array has the shape {shape:?}, not (n,) or (n, k)").into()));
         }
     };
     Ok(Array { data, header, rows: rows as usize, width })
@@ -67,7 +67,7 @@ fn archive(path: &Path) -> Result<ZipArchive<BufReader<File>>, Cause> {
 }
 
 fn damaged(fault: impl std::fmt::Display) -> Cause {
-    format!("the archive is damaged or cut short ({fault})")
+    format!("the archive is damaged or cut short ({fault})").into()
 }
 
 pub(super) fn open_npy(path: &Path) -> Result<(Head, Numpy), Unreadable> {
@@ -81,7 +81,7 @@ pub(super) fn open_npz(path: &Path) -> Result<(Head, Numpy), Unreadable> {
     let mut archive = archive(path).map_err(Unreadable::Broken)?;
     let (mut names, mut entries) = (Vec::new(), Vec::new());
     for entry in 0..archive.len().min(limits::COLUMNS + 1) {
-        let file = archive.by_index(entry).map_err(|cause| Unreadable::Broken(cause.to_string()))?;
+        let file = archive.by_index(entry).map_err(|cause| Unreadable::Broken(cause.to_string().into()))?;
         let name = file.name().ok().and_then(|name| Some(name.strip_suffix(".npy")?.to_owned()));
         if let Some(name) = name.filter(|_| !matches!(array(file), Err(Unreadable::NotTable(_)))) {
             names.push(name);
@@ -89,7 +89,7 @@ pub(super) fn open_npz(path: &Path) -> Result<(Head, Numpy), Unreadable> {
         }
     }
     if names.is_empty() {
-        return Err(Unreadable::NotTable("it holds no array of the shape (n,) or (n, k)".to_owned()));
+        return Err(Unreadable::NotTable("it holds no array of the shape (n,) or (n, k)".into()));
     }
     let head = Head { names: names.clone(), named: true, format: "NumPy arrays".to_owned(), ..Head::default() };
     Ok((head, Numpy { path: path.to_owned(), entries: Some(entries), names }))
@@ -125,7 +125,8 @@ impl Reader for Numpy {
                 return Err(format!(
                     "the array {own} has {}, and {other} has {expected}",
                     text::counted(rows as u64, "row")
-                ));
+                )
+                .into());
             }
         }
         let sha256 = if sample.is_none() { stream::sha256(&self.path).map_err(io)? } else { String::new() };
@@ -137,7 +138,7 @@ impl Numpy {
     fn fill(&self, mut array: Array<impl Read>, slot: &mut Slot, sample: Option<usize>) -> Result<usize, Cause> {
         let (rows, width) = (array.rows.min(sample.unwrap_or(usize::MAX)), array.width.unwrap_or(1));
         if width > limits::CLASSES {
-            return Err(limits::TOO_MANY_CLASSES.to_owned());
+            return Err(limits::TOO_MANY_CLASSES.into());
         }
         // In Fortran order, a row's values are spread over the whole file.
         let by_column = array.header.order() == Order::Fortran && width > 1;
@@ -170,13 +171,13 @@ fn decode(array: &mut Array<impl Read>, count: usize) -> Result<Values, Cause> {
         let values: io::Result<_> = (0..count).map(|_| reader.read_one(&mut array.data).map(&widen)).collect();
         values.map_err(|cause| {
             if cause.kind() == io::ErrorKind::UnexpectedEof {
-                "the array is cut short".to_owned()
+                "the array is cut short".into()
             } else {
-                cause.to_string()
+                cause.to_string().into()
             }
         })
     }
-    let DType::Plain(kind) = array.header.dtype() else { return Err("it is a structured array".to_owned()) };
+    let DType::Plain(kind) = array.header.dtype() else { return Err("it is a structured array".into()) };
     Ok(match (kind.type_char(), kind.size_field()) {
         (TypeChar::Bool, _) => Values::Flags(read::<bool, _>(array, count, bool::from)?),
         (TypeChar::Int, 1) => Values::Integers(read::<i8, _>(array, count, i64::from)?),
@@ -195,8 +196,12 @@ fn decode(array: &mut Array<impl Read>, count: usize) -> Result<Values, Cause> {
         }
         (TypeChar::ByteStr, 1..=0x100_0000) => Values::Texts(read::<Vec<u8>, _>(array, count, Into::into)?),
         (TypeChar::Object, _) => {
-            return Err("the array holds pickled objects. Save it with .astype(str) or .astype(float)".to_owned());
+            return Err("the array holds pickled objects. Save it with .astype(str) or .astype(float)".into());
         }
-        _ => return Err(format!("the type {kind} cannot be read. Save the array with .astype(float) or .astype(str)")),
+        _ => {
+            return Err(
+                format!("the type {kind} cannot be read. Save the array with .astype(float) or .astype(str)").into()
+            );
+        }
     })
 }

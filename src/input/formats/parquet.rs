@@ -34,12 +34,13 @@ pub(super) struct Parquet {
 fn damaged(fault: ParquetError) -> Cause {
     let fault = fault.to_string();
     if fault.contains("Disabled feature") || fault.contains("not supported yet") {
-        return "its compression cannot be read. Save it with snappy, zstd, gzip or lz4".to_owned();
+        return "its compression cannot be read. Save it with snappy, zstd, gzip or lz4".into();
     }
     format!(
         "the Parquet file is damaged or cut short ({})",
         crate::text::name(fault.trim_start_matches("Parquet error: "))
     )
+    .into()
 }
 
 pub(super) fn open(path: &Path) -> Result<(Head, Parquet), Unreadable> {
@@ -97,7 +98,7 @@ impl Parquet {
         let bytes: f64 = chunks.map(|chunk| chunk.uncompressed_size().max(chunk.num_values()) as f64).sum();
         let limit = limits::expanded(self.path.metadata().map_err(|cause| cause.to_string())?.len());
         if bytes.max(rows as f64 * slots.len() as f64) > limit as f64 {
-            Err(limits::EXPANDS_TOO_FAR.to_owned())
+            Err(limits::EXPANDS_TOO_FAR.into())
         } else {
             Ok(())
         }
@@ -154,7 +155,7 @@ impl Parquet {
             }
             let width = chunks.iter().map(|chunk| chunk.num_values().max(0) as usize / group_rows).max().unwrap_or(1);
             if width > limits::CLASSES {
-                return Err(limits::TOO_MANY_CLASSES.to_owned());
+                return Err(limits::TOO_MANY_CLASSES.into());
             }
             while done < end {
                 let count = (BATCH / width.max(1)).min(end - done);

@@ -74,7 +74,7 @@ pub(in crate::input) enum Unreadable {
 impl Unreadable {
     pub fn cause(self) -> Cause {
         match self {
-            Self::Empty => NO_ROWS.to_owned(),
+            Self::Empty => NO_ROWS.into(),
             Self::NotTable(cause) | Self::Broken(cause) => cause,
         }
     }
@@ -82,7 +82,7 @@ impl Unreadable {
 
 impl From<std::io::Error> for Unreadable {
     fn from(cause: std::io::Error) -> Self {
-        Self::Broken(cause.to_string())
+        Self::Broken(cause.to_string().into())
     }
 }
 
@@ -102,5 +102,5 @@ pub(super) fn guarded<T>(decode: impl FnOnce() -> T) -> Result<T, Cause> {
     let before = IS_DECODING.replace(true);
     let decoded = panic::catch_unwind(panic::AssertUnwindSafe(decode));
     IS_DECODING.set(before);
-    decoded.map_err(|_| "the file is damaged".to_owned())
+    decoded.map_err(|_| "the file is damaged".into())
 }

@@ -17,17 +17,17 @@ pub(super) fn dense<'a>(
     match (kind, size) {
         (Cell::Integer(1), _) => Ok(values),
         (Cell::Integer(0), Cell::Integer(size)) if size > limits::CLASSES as i64 => {
-            Err(limits::TOO_MANY_CLASSES.to_owned())
+            Err(limits::TOO_MANY_CLASSES.into())
         }
         (Cell::Integer(0), Cell::Integer(size @ 0..)) if indices.len() == values.len() => {
             let mut all = vec![Cell::Double(0.0); size as usize];
             for (index, value) in indices.iter().zip(values) {
-                let &Cell::Integer(index @ 0..) = index else { return Err(DAMAGED.to_owned()) };
+                let &Cell::Integer(index @ 0..) = index else { return Err(DAMAGED.into()) };
                 *all.get_mut(index as usize).ok_or(DAMAGED)? = value;
             }
             Ok(all)
         }
-        (Cell::Text(b""), _) => Err(EMPTY.to_owned()),
-        _ => Err(DAMAGED.to_owned()),
+        (Cell::Text(b""), _) => Err(EMPTY.into()),
+        _ => Err(DAMAGED.into()),
     }
 }

@@ -73,7 +73,7 @@ impl TextFile {
                 match text.by_ref().take(limits::ROW_BYTES as u64 + 1).read_until(b'\n', &mut line)? {
                     0 => break,
                     length if length > limits::ROW_BYTES => {
-                        return Err(Unreadable::NotTable(format!("line {number}: {}", limits::ROW_TOO_LONG)));
+                        return Err(Unreadable::NotTable(format!("line {number}: {}", limits::ROW_TOO_LONG).into()));
                     }
                     _ if line.trim_ascii().is_empty() || visit(number, line.trim_ascii_end())? => {}
                     _ => break,

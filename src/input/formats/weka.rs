@@ -65,7 +65,7 @@ pub(super) fn open(file: &TextFile, request: &Request) -> Result<(Head, Held), U
     let (mut has_distribution, mut in_table, mut has_ended) = (false, false, false);
     let sha256 = file.each_line(true, |number, line| {
         let line = String::from_utf8_lossy(line);
-        let broken = |cause: &str| Err(Unreadable::Broken(format!("line {number}: {cause}")));
+        let broken = |cause: &str| Err(Unreadable::Broken(format!("line {number}: {cause}").into()));
         match header(&line) {
             Some(_) if has_ended => {
                 return broken("a second table of predictions starts. Save each as a file of its own");

@@ -5,6 +5,7 @@ use super::names::{self, INDEX, Meaning, Role, Tagged, WEAK, key};
 use crate::input::files::Files;
 use crate::input::hint;
 use crate::input::table::column_name;
+use crate::message::Message;
 use crate::text;
 
 #[derive(Clone)]
@@ -187,15 +188,15 @@ impl<'a> Header<'a> {
         let listed = (0..self.taken.len())
             .filter(|&column| !self.names()[column].starts_with("__index_level") || !self.files.is_hidden(column));
         let names = text::list(listed.map(|column| column_name(self.names(), column)), 20);
-        let mut cause =
-            format!("{cause}. Its {} {names}.", if self.taken.len() == 1 { "only column is" } else { "columns are" });
+        let columns = format!("Its {} {names}.", if self.taken.len() == 1 { "only column is" } else { "columns are" });
+        let mut cause = Message::new(cause).with_details(columns);
         let looks_like_a_row = self.files.head.named && self.names().iter().all(|name| name.parse::<f64>().is_ok());
         let config = if looks_like_a_row { "header: false\ncolumns: {truth: 1, predicted: 2}" } else { config };
         if !config.is_empty() {
-            cause = format!("{cause} To read it, put lines like these in the config:\n{config}");
+            cause = cause.with_advice("To read it, put lines like these in the config:").with_config(config);
         }
         if self.names().iter().any(|name| name.contains(char::REPLACEMENT_CHARACTER)) {
-            cause = hint::NOT_UTF8.to_owned();
+            cause = hint::not_utf8();
         }
         Unresolved { shown: self.files.shown().to_owned(), cause }
     }

@@ -3,6 +3,7 @@
 use super::names::Scale;
 use crate::error::Error;
 use crate::input::table::Want;
+use crate::message::Message;
 
 #[derive(Debug, Clone)]
 pub(in crate::input) enum Source {
@@ -124,11 +125,11 @@ pub(in crate::input) struct Layout {
 #[derive(Debug)]
 pub(in crate::input) struct Unresolved {
     pub shown: String,
-    pub cause: String,
+    pub cause: Message,
 }
 
 impl From<Unresolved> for Error {
     fn from(Unresolved { shown, cause }: Unresolved) -> Self {
-        Self::new(format!("{shown}: {cause}"))
+        Self::new(cause).about(shown)
     }
 }

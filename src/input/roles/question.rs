@@ -142,7 +142,7 @@ impl<'a> Question<'a> {
         };
         if let Some((shown, name)) = self.files.further_columns().find(|(_, name)| is_class_score(name)) {
             let cause = format!("it has the column {}, which {} lacks", crate::text::name(name), self.files.shown());
-            return Err(Unresolved { shown: shown.to_owned(), cause });
+            return Err(Unresolved { shown: shown.to_owned(), cause: cause.into() });
         }
         outputs.columns().for_each(|column| _ = header.take(column));
         truth.source.columns().for_each(|column| _ = truth_header.as_mut().unwrap_or(&mut header).take(column));

@@ -7,6 +7,7 @@ use crate::config::Plan;
 use crate::input::formats::{is_table, stem};
 use crate::input::hint;
 use crate::input::source::Scope;
+use crate::message::Message;
 use crate::paths;
 
 const TRUTH_WORDS: [&str; 9] = ["labels", "label", "truth", "gold", "solution", "answers", "targets", "true", "y"];
@@ -33,8 +34,8 @@ pub(super) fn scopes(plan: &Plan, candidates: &[Candidate], verdicts: &[Verdict]
 }
 
 /// Puts a real file in the line that offers a truth file: one that was skipped, or one beside the config.
-pub(super) fn with_truth_file(message: String, plan: &Plan, skipped: &[&String]) -> String {
-    if !message.contains(hint::TRUTH_FILE) {
+pub(super) fn with_truth_file(mut message: Message, plan: &Plan, skipped: &[&String]) -> Message {
+    if !message.config().iter().any(|line| line.ends_with(hint::TRUTH_FILE)) {
         return message;
     }
     let is_truth = |path: &String| {
@@ -44,8 +45,9 @@ pub(super) fn with_truth_file(message: String, plan: &Plan, skipped: &[&String])
     };
     let beside = paths::absolute(&plan.base).read_dir().into_iter().flatten().flatten();
     let beside = beside.map(|entry| entry.file_name().to_string_lossy().into_owned()).filter(is_truth).min();
-    match skipped.iter().copied().find(|path| is_truth(path)).or(beside.as_ref()) {
-        Some(path) => message.replace(hint::TRUTH_FILE, &format!("truth: {{path: {}}}", hint::yaml(path))),
-        None => message,
+    if let Some(path) = skipped.iter().copied().find(|path| is_truth(path)).or(beside.as_ref()) {
+        let real = format!("truth: {{path: {}}}", hint::yaml(path));
+        message.config_mut().iter_mut().for_each(|line| *line = line.replace(hint::TRUTH_FILE, &real));
     }
+    message
 }

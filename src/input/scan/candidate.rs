@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::identity::{Identity, identify};
 use super::omissions::Omissions;
-use super::omissions::UNMATCHED;
+
 use super::walk::{Listed, Listing};
 use super::{parts, words};
 use crate::config::{self, Captured, ModelNotes, Pattern, Plan};
@@ -64,7 +64,11 @@ pub(super) fn find(plan: &Plan, index: usize, listing: &Listing, omissions: &mut
             (Some(pattern), Some(start)) => match captures(pattern, &file.relative, start, length) {
                 Some(captured) => (captured, pattern_ends_in_name),
                 None => {
-                    omissions.skip(&file.shown, if is_table(&file.path) { UNMATCHED } else { not_a_table(file) });
+                    omissions.has_unmatched_table |= is_table(&file.path);
+                    omissions.skip(
+                        &file.shown,
+                        if is_table(&file.path) { "does not match `files`" } else { not_a_table(file) },
+                    );
                     continue;
                 }
             },

@@ -7,6 +7,7 @@ use indexmap::IndexMap;
 use super::candidate::Candidate;
 use crate::input::formats::stem;
 use crate::input::source::Subset;
+use crate::message::Message;
 
 /// A model's claim to a name. A refused one keeps its claim, so that the others' names do not depend on its health.
 pub(super) struct Claim<'a> {
@@ -17,7 +18,7 @@ pub(super) struct Claim<'a> {
     pub dataset: Option<String>,
     /// What tells the model from the others in its file.
     label: Option<String>,
-    pub refusal: Option<String>,
+    pub refusal: Option<Message>,
 }
 
 impl<'a> Claim<'a> {
@@ -30,7 +31,7 @@ impl<'a> Claim<'a> {
         Self { candidate, name, member, subset, dataset, label, refusal: None }
     }
 
-    pub fn refused(candidate: &'a Candidate, message: String) -> Self {
+    pub fn refused(candidate: &'a Candidate, message: Message) -> Self {
         Self { refusal: Some(message), ..Self::new(candidate, None, Subset::default()) }
     }
 

@@ -7,11 +7,12 @@ use itertools::Itertools;
 use super::words;
 use crate::config::Plan;
 use crate::input::formats::stem;
+use crate::message::Message;
 use crate::paths;
 use crate::text::quoted;
 
 /// The config lines that would give a model one name on all datasets. `datasets` has the first file of each model.
-pub(crate) fn layout_advice(plan: &Plan, datasets: &[Vec<&str>]) -> Option<String> {
+pub(crate) fn layout_advice(plan: &Plan, datasets: &[Vec<&str>]) -> Option<Message> {
     let [entry] = &plan.entries[..] else { return None };
     if datasets.len() < 2 || entry.files.is_some() || entry.dataset.is_some() {
         return None;
@@ -30,13 +31,13 @@ pub(crate) fn layout_advice(plan: &Plan, datasets: &[Vec<&str>]) -> Option<Strin
     };
     let pattern = ["{dataset}/{model}", "{model}/{dataset}"][(0..2).find(|&place| is_dataset(place))?];
     let mut endings = datasets.iter().flatten().map(|[_, file]| &file[stem(file).len()..]);
-    Some(format!(
-        "The same models stand in {} datasets, under another name in each. To follow each model across them, set:\n\
-         experiments: [{{path: {}, files: {}}}]",
-        datasets.len(),
+    let fact = format!("The same models stand in {} datasets, under another name in each", datasets.len());
+    let config = format!(
+        "experiments: [{{path: {}, files: {}}}]",
         quoted(&paths::slashed(&entry.path)),
-        quoted(&format!("{pattern}{}", endings.all_equal_value().unwrap_or(".*"))),
-    ))
+        quoted(&format!("{pattern}{}", endings.all_equal_value().unwrap_or(".*")))
+    );
+    Some(Message::new(fact).with_advice("To follow each model across them, set:").with_config(config))
 }
 
 /// None where either is a word such as `test` or `predictions`, which is no part of a model's name anyway.

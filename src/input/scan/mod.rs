@@ -61,12 +61,12 @@ pub(crate) fn scan(plan: &Plan) -> Result<Scan> {
     for ((candidate, verdict), scope) in candidates.iter().zip(verdicts).zip(scopes) {
         match verdict {
             Verdict::Skipped(reason) => {
-                candidate.files.iter().for_each(|file| omissions[candidate.entry].skip(&file.shown, &reason));
+                candidate.files.iter().for_each(|file| omissions[candidate.entry].skip(&file.shown, reason.clone()));
                 continue;
             }
             Verdict::Refused(message) if candidate.notes.is_err() => claims.push(Claim::refused(candidate, message)),
             Verdict::Refused(message) => {
-                claims.push(Claim::refused(candidate, scope.place(&advice::with_truth_file(message, plan, &tables))));
+                claims.push(Claim::refused(candidate, scope.place(advice::with_truth_file(message, plan, &tables))));
             }
             Verdict::Models(contents, subsets) => claims.extend(claims_of(candidate, &contents.members, &subsets)),
         }

@@ -1,7 +1,8 @@
 //! Whether a candidate is one or more models, is skipped, or is refused.
 
 use super::candidate::Candidate;
-use super::omissions::cause_and_advice;
+use crate::message::Message;
+
 use crate::input::formats::is_table;
 use crate::input::inspect::{Contents, Inspection, inspect, subsets};
 use crate::input::source::{SourceFile, Subset};
@@ -9,15 +10,15 @@ use crate::input::source::{SourceFile, Subset};
 pub(super) enum Verdict {
     /// With at least one subset, which may be all the rows.
     Models(Contents, Vec<Subset>),
-    Skipped(String),
-    Refused(String),
+    Skipped(Message),
+    Refused(Message),
 }
 
 pub(super) fn judge(candidate: &Candidate, slices: &[String]) -> Verdict {
     let Some(file) = sample(candidate) else { return Verdict::Skipped("holds no file".into()) };
     let reading = match &candidate.notes {
         Ok(notes) => &notes.reading,
-        Err(message) => return Verdict::Refused(message.clone()),
+        Err(message) => return Verdict::Refused(message.as_str().into()),
     };
     // A file that is named is tried as text, whatever its extension.
     let is_tried = candidate.is_named || is_table(&file.path);
@@ -25,7 +26,7 @@ pub(super) fn judge(candidate: &Candidate, slices: &[String]) -> Verdict {
         Some(Inspection::Predictions(contents)) if contents.is_divided => {
             return match subsets(&candidate.files, reading, slices) {
                 Ok(subsets) => Verdict::Models(contents, subsets),
-                Err(cause) => Verdict::Refused(cause.to_string()),
+                Err(cause) => Verdict::Refused(cause.into_message()),
             };
         }
         Some(Inspection::Predictions(contents)) => return Verdict::Models(contents, vec![Subset::default()]),
@@ -45,10 +46,12 @@ pub(super) fn judge(candidate: &Candidate, slices: &[String]) -> Verdict {
         }
         (false, false) => return Verdict::Skipped(reason),
     };
-    let (cause, advice) = cause_and_advice(&reason);
     let otherwise = if candidate.is_entry { "leave it out" } else { "list it in `exclude`" };
-    let advice = if is_table(&file.path) { advice } else { " To read it, save it as CSV or Parquet." };
-    Verdict::Refused(format!("{}: {cause}. {why}; to skip it, {otherwise}.{advice}", file.shown))
+    let refusal = reason.without_remedy().about(&file.shown).with_advice(format!("{why}; to skip it, {otherwise}."));
+    Verdict::Refused(match is_table(&file.path) {
+        true => refusal.with_remedy_of(&reason),
+        false => refusal.with_advice("To read it, save it as CSV or Parquet."),
+    })
 }
 
 /// The largest file stands for the rest: a small part may hold no rows. Reading checks every one.

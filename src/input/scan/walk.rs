@@ -43,9 +43,9 @@ pub(super) fn list(plan: &Plan, entry: &Entry, omissions: &mut Omissions) -> Res
     let ends_in_name = !has_wildcard(parts::parent_and_name(&glob).1);
     let mut listing = Listing { root: root.clone(), files: Vec::new(), is_file: false, ends_in_name, exclude };
     match root.metadata() {
-        Err(cause) => omissions
-            .refused
-            .push(format!("{shown} gave no model: {cause}. Check the path, and that the run finished.")),
+        Err(cause) => {
+            omissions.refuse(format!("{shown} gave no model: {cause}"), "Check the path, and that the run finished.")
+        }
         Ok(found) if found.is_dir() => {
             let glob = if glob.is_empty() { None } else { Some(Glob::new(&glob)?) };
             Walk { plan, glob, of_reports: HashSet::new(), listing: &mut listing, omissions }.run();
@@ -56,8 +56,7 @@ pub(super) fn list(plan: &Plan, entry: &Entry, omissions: &mut Omissions) -> Res
             listing.files.push(Listed { path: root, shown, relative, below_match: None });
         }
         Ok(_) => omissions
-            .refused
-            .push(format!("{shown} is a pipe or a device, which can be read only once. Save it as a file.")),
+            .refuse(format!("{shown} is a pipe or a device, which can be read only once"), "Save it as a file."),
     }
     Ok(listing)
 }
@@ -118,10 +117,10 @@ impl Walk<'_> {
                     }
                 }
                 _ if !is_wanted => {}
-                Ok(_) if is_pointer_to_folder(&file.path) => self.omissions.refused.push(format!(
-                    "{}: it points to a folder that is not here. Run `dvc pull`, or list it in `exclude`.",
-                    file.shown
-                )),
+                Ok(_) if is_pointer_to_folder(&file.path) => self.omissions.refuse(
+                    format!("{}: it points to a folder that is not here", file.shown),
+                    "Run `dvc pull`, or list it in `exclude`.",
+                ),
                 Ok(found) if found.file_type().is_file() => self.keep(file),
                 Ok(_) => self.omissions.skip(&file.shown, "not a regular file"),
                 Err(error) => self.unreadable(&file, error, is_folder),
@@ -161,9 +160,8 @@ impl Walk<'_> {
         } else if self.plan.against.as_ref().is_some_and(|against| is_same(against, &folder.path)) {
             "the runs that `against` names"
         } else if folder.path.ends_with(parts::UNFINISHED) {
-            let cause =
-                "the job that writes here failed or is still running. Run it again, or list the folder in `exclude`.";
-            self.omissions.refused.push(format!("{}: {cause}", folder.shown));
+            let fact = format!("{}: the job that writes here failed or is still running", folder.shown);
+            self.omissions.refuse(fact, "Run it again, or list the folder in `exclude`.");
             return false;
         } else if let Some(kind) = parts::versioned_table(&folder.path) {
             self.refuse_table(&folder.shown, kind);
@@ -179,10 +177,7 @@ impl Walk<'_> {
     }
 
     fn refuse_table(&mut self, shown: &str, kind: &str) {
-        self.omissions.refused.push(format!(
-            "{shown}: it is {kind} table, which keeps the files of earlier versions beside the current ones. Export the \
-             current version to plain Parquet, as in spark.read.format(FORMAT).load(TABLE).write.parquet(FOLDER)."
-        ));
+        self.omissions.refuse(format!("{shown}: it is {kind} table, which keeps the files of earlier versions beside the current ones"), "Export the current version to plain Parquet, as in spark.read.format(FORMAT).load(TABLE).write.parquet(FOLDER).");
     }
 
     fn pass_over_report(&mut self, folder: &Path, shown: &str) {
@@ -214,9 +209,7 @@ impl Walk<'_> {
         match error.io_error() {
             None => self.omissions.skip(&file.shown, LOOP),
             Some(cause) if is_folder || is_table(&file.path) || words::says_predictions(name) => {
-                self.omissions
-                    .refused
-                    .push(format!("{}: {cause}. Make it readable, or list it in `exclude`.", file.shown));
+                self.omissions.refuse(format!("{}: {cause}", file.shown), "Make it readable, or list it in `exclude`.");
             }
             Some(cause) => self.omissions.skip(&file.shown, format!("cannot be opened: {cause}")),
         }

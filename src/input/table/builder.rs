@@ -234,7 +234,7 @@ impl Builder {
                 if matches!(self.want, Want::Weight | Want::Count) && cells::may_be_thousands(cell, ',')
                     || self.want == Want::Count && cells::may_be_thousands(cell, '.') =>
             {
-                Err(format!("\"{}\" may be a fraction or thousands. Write it without a separator", cell.trim()))
+                Err(format!("\"{}\" may be a fraction or thousands. Write it without a separator", cell.trim()).into())
             }
             State::Numbers(columns) => push_row(columns, cells::numbers(cell)?.into_iter().map(Cell::Double)),
         }
@@ -365,14 +365,15 @@ fn doubles(numbers: &mut Numbers) -> &mut Vec<f64> {
 fn push_row<'a>(columns: &mut Vec<Numbers>, row: impl ExactSizeIterator<Item = Cell<'a>>) -> Result<(), Cause> {
     if row.len() != columns.len() || row.len() == 0 {
         match (row.len(), columns.len()) {
-            (0, _) => return Err("the array is empty".to_owned()),
-            (width, _) if width > limits::CLASSES => return Err(limits::TOO_MANY_CLASSES.to_owned()),
+            (0, _) => return Err("the array is empty".into()),
+            (width, _) if width > limits::CLASSES => return Err(limits::TOO_MANY_CLASSES.into()),
             (width, 0) => columns.resize(width, Numbers::Single(Vec::new())),
             (width, before) => {
                 return Err(format!(
                     "it holds {}, and the rows above hold {before}",
                     text::counted(width as u64, "number")
-                ));
+                )
+                .into());
             }
         }
     }

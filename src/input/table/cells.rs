@@ -7,7 +7,7 @@ use crate::input::hint;
 use crate::text;
 
 /// Why a cell cannot be read. The caller adds the file, the line and the column.
-pub(in crate::input) type Cause = String;
+pub(in crate::input) type Cause = crate::message::Message;
 
 pub(in crate::input) const EMPTY: &str = "the cell is empty";
 pub(in crate::input) const ELIDED: &str =
@@ -23,18 +23,18 @@ pub(in crate::input) fn category(cell: &str, decimal_comma: bool) -> Cow<'_, str
 }
 
 pub(in crate::input) fn utf8(bytes: &[u8]) -> Result<&str, Cause> {
-    std::str::from_utf8(bytes).map_err(|_| hint::NOT_UTF8.to_owned())
+    std::str::from_utf8(bytes).map_err(|_| hint::not_utf8())
 }
 
 pub(in crate::input) fn finite(value: f64) -> Result<f64, Cause> {
-    if value.is_finite() { Ok(value) } else { Err(format!("{value} is not a finite number")) }
+    if value.is_finite() { Ok(value) } else { Err(format!("{value} is not a finite number").into()) }
 }
 
 /// Also `0,25`, `25%`, `np.float64(0.25)` and a typeset minus.
 pub(in crate::input) fn number(cell: &str) -> Result<f64, Cause> {
     let written = unwrapped(cell);
     if written.is_empty() {
-        return Err(EMPTY.to_owned());
+        return Err(EMPTY.into());
     }
     let respelt = || {
         let plain = written.replace('\u{2212}', "-").replacen(',', ".", 1);
@@ -48,7 +48,7 @@ pub(in crate::input) fn number(cell: &str) -> Result<f64, Cause> {
     };
     match fast_float2::parse(written).ok().or_else(respelt) {
         Some(value) => finite(value),
-        None => Err(format!("\"{}\" is not a number", text::name(written))),
+        None => Err(format!("\"{}\" is not a number", text::name(written)).into()),
     }
 }
 
@@ -141,7 +141,7 @@ fn split(text: &str, is_separator: impl Fn(char) -> bool) -> impl Iterator<Item 
 pub(in crate::input) fn numbers(cell: &str) -> Result<Vec<f64>, Cause> {
     match list(cell) {
         None => Ok(vec![number_or_flag(cell)?]),
-        Some(_) if cell.contains("...") || cell.contains('…') => Err(ELIDED.to_owned()),
+        Some(_) if cell.contains("...") || cell.contains('…') => Err(ELIDED.into()),
         Some(items) => items.into_iter().map(number_or_flag).collect(),
     }
 }

@@ -11,13 +11,13 @@ pub(super) use builder::{Builder, Cell, Column, Want, to_numbers};
 pub(super) use dictionary::{drop_unused, first_row, recode, respell};
 pub(super) use places::Places;
 
-use std::fmt::Display;
 use std::sync::Arc;
 
 use indexmap::{IndexMap, IndexSet};
 
 use crate::data::{Categories, IdIndex, Ids, Numbers, pick};
 use crate::error::{Error, Result};
+use crate::message::Message;
 use crate::results::Source;
 use crate::text;
 
@@ -188,16 +188,16 @@ impl Table {
         }
     }
 
-    pub fn error(&self, cause: impl Display) -> Error {
-        Error::new(format!("{}: {cause}", self.shown()))
+    pub fn error(&self, cause: impl Into<Message>) -> Error {
+        Error::new(cause).about(self.shown())
     }
 
     /// Names the file, line and column of a cell.
-    pub fn error_at(&self, row: usize, column: usize, cause: impl Display) -> Error {
+    pub fn error_at(&self, row: usize, column: usize, cause: impl Into<Message>) -> Error {
         let mut row = self.origins.as_ref().map_or(row, |origins| origins[row] as usize);
         for (shown, extent) in self.files.iter() {
             if row < extent.rows {
-                return Error::new(format!("{shown}: {}", in_cell(&extent.places.of(row), &self.names, column, cause)));
+                return Error::new(in_cell(&extent.places.of(row), &self.names, column, cause)).about(shown);
             }
             row -= extent.rows;
         }
@@ -242,6 +242,6 @@ pub(super) fn column_name(names: &[String], column: usize) -> String {
     text::name(&full_name(names, column))
 }
 
-pub(super) fn in_cell(place: &str, names: &[String], column: usize, cause: impl Display) -> String {
-    format!("{place}, column {}: {cause}", column_name(names, column))
+pub(super) fn in_cell(place: &str, names: &[String], column: usize, cause: impl Into<Message>) -> Message {
+    cause.into().about(format_args!("{place}, column {}", column_name(names, column)))
 }

@@ -5,8 +5,12 @@ use serde::Serialize;
 
 use super::evidence::Evidence;
 use super::table::prose;
+use crate::message::sentences;
 use crate::results::{Finding, Results, Severity, key_of};
 use crate::text::{list, name};
+
+/// A finding about many models runs to a dozen sentences, which would push the leaderboard off the first screen.
+const LONG_MESSAGE: usize = 600;
 
 /// A finding, and those that say the same of other models.
 pub(crate) struct FindingGroup<'a> {
@@ -63,28 +67,20 @@ pub(super) struct FindingView {
 impl FindingView {
     pub fn new(results: &Results, group: &FindingGroup, evidence: Option<Evidence>) -> Self {
         let finding = group.first;
-        let mut lines = finding.message.lines().map(prose);
-        let message = lines.next().unwrap_or_default();
-        let (opening, rest) = message.split_at(end_of_opening(&message));
+        let message = prose(&finding.message.prose());
+        let is_long = message.len() > LONG_MESSAGE;
+        let rest = sentences([finding.message.details(), finding.message.advice()]);
         Self {
-            opening: opening.into(),
-            rest: rest.trim_start().into(),
+            opening: if is_long { prose(finding.message.fact()) } else { message.clone() },
+            rest: if is_long { prose(&rest) } else { String::new() },
             severity: key_of(&finding.severity),
             code: key_of(&finding.code),
             dataset: finding.dataset.as_deref().filter(|_| results.datasets.len() > 1).map(name),
             message,
-            lines: lines.take(30).collect(),
+            lines: finding.message.config().iter().take(30).map(|line| prose(line)).collect(),
             evidence,
             also: group.also(results),
-            repeats: group.repeats.iter().take(10).map(|finding| prose(&finding.message)).collect(),
+            repeats: group.repeats.iter().take(10).map(|finding| prose(&finding.message.to_string())).collect(),
         }
     }
-}
-
-/// A finding about many models runs to a dozen sentences, which would push the leaderboard off the first screen.
-fn end_of_opening(message: &str) -> usize {
-    const LONG: usize = 600;
-    let ends = message.match_indices(". ").map(|(at, _)| at + 1).filter(|_| message.len() > LONG);
-    let mut outside_code = ends.filter(|&end| message[..end].matches('`').count().is_multiple_of(2));
-    outside_code.find(|&end| end > LONG / 4).unwrap_or(message.len())
 }
