@@ -6,7 +6,7 @@ use std::hash::Hash;
 use indexmap::IndexSet;
 
 use super::{Difference, Metrics};
-use crate::config::{Analysis, Statistics};
+use crate::config::Analysis;
 use crate::data::{
     self, Amounts, Groups, Numbers, Outputs, PredictionsRef, ScoreKind, ScoreLayout, Scores, Task, canonical_label,
     class_order,
@@ -207,7 +207,7 @@ impl Predictions {
     }
 
     fn scope(&self) -> Scope {
-        Scope::new(self.model.view().outputs, &self.analysis, Statistics::default()).with_classes([])
+        Scope::of_one(self.model.view().outputs, &self.analysis).with_classes([])
     }
 }
 

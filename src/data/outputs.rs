@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::categories::pick;
+use super::classes::INVALID;
 use super::scores::Scores;
 use super::vocabulary::Vocabulary;
 
@@ -43,6 +44,12 @@ impl Outputs {
     /// The classes that are not merely something the model said.
     pub fn known_classes(&self) -> impl Iterator<Item = u32> {
         (0..self.classes.len() as u32).filter(|class| self.unknown_classes.binary_search(class).is_err())
+    }
+
+    /// Whether the model can give an answer that is no class.
+    pub fn has_invalid_answers(&self) -> bool {
+        self.classes.iter().any(|class| class == INVALID)
+            || self.task == Task::Binary && !self.unknown_classes.is_empty()
     }
 
     /// The task and the classes alone.

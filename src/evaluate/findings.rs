@@ -1,11 +1,11 @@
 //! Signs that a number should not be taken at face value. Each message says what was seen, why it matters and what to do.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 
 use itertools::Itertools;
 
 use super::diagnostics::Diagnostics;
-use super::invalid_answers::with_false_alarms;
+
 use super::leaderboard::majority;
 use super::shared_findings::{Observation, findings};
 use crate::config::Analysis;
@@ -29,7 +29,6 @@ type Check = fn(&Subject) -> Option<Observation>;
 const CHECKS: &[(Code, Check)] = &[
     (Code::TestSetDiffers, test_set_differs),
     (Code::TestSetDiffers, lost_rows),
-    (Code::DoubtfulReading, flattered_by_missing_rows),
     (Code::NoBetterThanMajority, no_better_than_majority),
     (Code::ClassNeverPredicted, class_never_predicted),
     (Code::UnknownPredictedClass, unknown_predicted_class),
@@ -100,17 +99,6 @@ fn is_mostly_invalid(model: &Model) -> bool {
     model.measured.value("invalid_rate").is_some_and(|rate| rate > 0.5)
 }
 
-fn flattered_by_missing_rows(Subject { dataset, model, .. }: &Subject) -> Option<Observation> {
-    let (precision, at_worst) = (model.measured.value("precision")?, with_false_alarms(dataset, model, "precision")?);
-    (precision - at_worst >= 0.01).then(|| Observation {
-        fact: format!(
-            "has precision {precision:.3}, but {at_worst:.3} if the negative rows that it lacks are false alarms"
-        ),
-        advice: "A missing row is wrong, but it is not called positive, so precision and F1 do not count it. \
-                 Predict those rows.",
-    })
-}
-
 fn no_better_than_majority(Subject { dataset, model, .. }: &Subject) -> Option<Observation> {
     let (majority, accuracy) = (majority(model, dataset.task)?, model.measured.value("accuracy")?);
     let classes = model.per_class.values().filter(|class| class.support.0 > 0.0).count();
@@ -127,9 +115,18 @@ fn no_better_than_majority(Subject { dataset, model, .. }: &Subject) -> Option<O
     (classes > 1 && accuracy <= majority.accuracy + 1e-12).then_some(Observation { fact, advice })
 }
 
+/// The classes that the model really answered. A multilabel model has no confusion matrix to tell by.
+fn predicted_classes(model: &Model) -> HashSet<&String> {
+    if !model.confusion.is_empty() {
+        return model.confusion.iter().map(|cell| &cell.predicted).collect();
+    }
+    let predicted = model.per_class.iter().filter(|(_, it)| it.outcomes.tp.0 + it.outcomes.fp.0 > 0.0);
+    predicted.map(|(class, _)| class).collect()
+}
+
 fn class_never_predicted(Subject { model, .. }: &Subject) -> Option<Observation> {
-    let missed =
-        model.per_class.iter().filter(|(_, it)| it.support.0 > 0.0 && it.outcomes.tp.0 + it.outcomes.fp.0 == 0.0);
+    let predicted = predicted_classes(model);
+    let missed = model.per_class.iter().filter(|(class, it)| it.support.0 > 0.0 && !predicted.contains(class));
     let missed = list(missed.map(|(class, _)| class), 5);
     (!missed.is_empty()).then(|| Observation {
         fact: format!("never predicts {missed}, so it misses every such row however good its accuracy looks"),
@@ -142,9 +139,9 @@ fn class_never_predicted(Subject { model, .. }: &Subject) -> Option<Observation>
 }
 
 fn unknown_predicted_class(Subject { model, diagnostics, .. }: &Subject) -> Option<Observation> {
-    let is_predicted = |class: &&String| model.per_class.get(*class).is_some_and(|it| it.outcomes.fp.0 > 0.0);
+    let answers = predicted_classes(model);
     let predicted: Vec<&String> =
-        diagnostics.unknown_classes.iter().filter(|class| *class != INVALID).filter(is_predicted).collect();
+        diagnostics.unknown_classes.iter().filter(|class| *class != INVALID && answers.contains(class)).collect();
     (!predicted.is_empty()).then(|| Observation {
         fact: format!("predicts {}, which the truth never holds", list(predicted, 5)),
         advice: "Those rows count as wrong. If it is another spelling of a class, map it with `rename`.",

@@ -13,7 +13,8 @@ mod evaluator;
 mod findings;
 mod folds;
 mod gaps;
-mod invalid_answers;
+mod influences;
+mod label_statistic;
 mod label_tables;
 mod leader_findings;
 mod leaderboard;
@@ -40,7 +41,7 @@ pub(crate) use evaluator::{Description, Evaluator};
 pub(crate) use findings::diagnose;
 pub(crate) use folds::compare_models;
 pub(crate) use gaps::{gap, record_gaps};
-pub(crate) use invalid_answers::with_false_alarms;
+
 pub(crate) use leader_findings::leader_behind_on_slice;
 pub(crate) use leaderboard::{choose_metrics, majority, primary_metric, rank};
 pub(crate) use measurements::Reference;

@@ -3,8 +3,9 @@
 use itertools::Itertools;
 
 use crate::config::{Analysis, MissingRows, Statistics};
-use crate::data::{INVALID, Outputs, Task, find_class};
+use crate::data::{Outputs, Task, find_class};
 use crate::metrics::{Metric, OfSummary, Settings};
+use crate::resolve::DatasetSpec;
 
 #[derive(Debug, Clone)]
 pub(crate) struct Scope {
@@ -17,25 +18,35 @@ pub(crate) struct Scope {
 }
 
 impl Scope {
-    pub fn new(outputs: &Outputs, analysis: &Analysis, statistics: Statistics) -> Self {
-        let has_invalid =
-            outputs.classes.iter().any(|class| class == INVALID) || analysis.missing_rows == MissingRows::Wrong;
+    /// For all the models of a dataset, which must be measured alike whatever keys they were read with.
+    pub fn of_dataset(spec: &DatasetSpec, statistics: Statistics) -> Self {
         let settings = Settings {
-            beta: analysis.beta,
-            requested: analysis.requested_metrics(),
-            costs: analysis.costs.clone(),
-            has_invalid,
-            excluded_from_averages: excluded_classes(&outputs.classes, analysis),
-            grades: Vec::new(),
+            has_invalid: spec.has_invalid_answers || spec.analysis.missing_rows == MissingRows::Wrong,
+            excluded_from_averages: excluded_classes(&spec.all_classes, spec.analysis),
+            grades: spec.grades.clone(),
+            ..settings(spec.analysis)
         };
-        let (model_metrics, class_metrics) = (Metric::of_model(outputs.task, &settings), Metric::of_class(&settings));
+        Self::new(spec.label_space.task, settings, statistics)
+    }
+
+    /// For a model that belongs to no dataset.
+    pub fn of_one(outputs: &Outputs, analysis: &Analysis) -> Self {
+        let settings = Settings {
+            has_invalid: outputs.has_invalid_answers(),
+            excluded_from_averages: excluded_classes(&outputs.classes, analysis),
+            ..settings(analysis)
+        };
+        Self::new(outputs.task, settings, Statistics::default())
+    }
+
+    fn new(task: Task, settings: Settings, statistics: Statistics) -> Self {
+        let (model_metrics, class_metrics) = (Metric::of_model(task, &settings), Metric::of_class(&settings));
         Self { statistics, settings, model_metrics, class_metrics, classes: None }
     }
 
-    /// `grades` are the classes from the lowest to the highest.
-    pub fn with_grades(mut self, grades: &[String]) -> Self {
-        self.settings.grades = grades.to_vec();
-        self
+    /// A model whose truth is not its dataset's may have another task.
+    pub fn for_task(&self, task: Task) -> Self {
+        Self::new(task, self.settings.clone(), self.statistics)
     }
 
     /// One metric of the whole model.
@@ -59,6 +70,15 @@ impl Scope {
 
     pub fn reports(&self, class: u32) -> bool {
         self.classes.as_ref().is_none_or(|classes| classes.contains(&class))
+    }
+}
+
+fn settings(analysis: &Analysis) -> Settings {
+    Settings {
+        beta: analysis.beta,
+        requested: analysis.requested_metrics(),
+        costs: analysis.costs.clone(),
+        ..Settings::default()
     }
 }
 

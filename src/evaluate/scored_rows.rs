@@ -169,6 +169,8 @@ impl ScoredRows<'_> {
     /// The classes to compute: those reported, and the one whose metrics are a binary model's own.
     pub fn classes_in(&self, scope: &Scope) -> Vec<u32> {
         let classes = 0..self.view.classes().len() as u32;
-        classes.filter(|&class| scope.reports(class) || Some(class) == self.positive).collect()
+        // Of two classes, any other answer has been counted as the wrong one.
+        let is_class = |class: &u32| self.positive.is_none() || !self.view.outputs.unknown_classes.contains(class);
+        classes.filter(is_class).filter(|&class| scope.reports(class) || Some(class) == self.positive).collect()
     }
 }

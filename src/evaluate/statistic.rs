@@ -1,7 +1,7 @@
 //! A metric of scores, with what its interval and its paired test need.
 
 use crate::data::View;
-use crate::inference::{Linearised, SamplingUnit};
+use crate::inference::{Estimator, Linearised, SamplingUnit};
 use crate::metrics::{CellTable, Metric};
 use crate::results::{Difference, Estimate};
 
@@ -42,6 +42,30 @@ impl Statistic {
                 statistic.estimate(value, self.metric.range(), view, unit).rough_if(*is_rough)
             }
         }
+    }
+
+    /// Tells `visit` how far one unit of weight on each row moves the value. None if that is not known.
+    pub fn for_each_influence(&self, view: &View, mut visit: impl FnMut(usize, f64)) -> Option<()> {
+        let value = *self.value.as_ref().ok()?;
+        match &self.basis {
+            Basis::Hits(hits) => {
+                let total = view.weight_where(|_| true).sum;
+                hits.iter().enumerate().for_each(|(row, &hit)| visit(row, (f64::from(hit) - value) / total));
+            }
+            Basis::Influence { statistic, .. } => {
+                // A mean's influences are stored a little too large, so that their squares give the sample variance.
+                let scale = match statistic.estimator {
+                    Estimator::Mean(moments) => 1.0 / (moments.influence_scale() * moments.total.sum),
+                    _ => 1.0,
+                };
+                statistic
+                    .influence
+                    .as_ref()?
+                    .for_each(None, view.len(), |row, influence| visit(row, scale * influence));
+            }
+            Basis::None(_) => return None,
+        }
+        Some(())
     }
 
     /// None unless both are defined.

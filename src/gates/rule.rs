@@ -5,7 +5,7 @@ use indexmap::IndexMap;
 use super::{Checked, Outcome, Past};
 use crate::config::Gate;
 use crate::data::find_class;
-use crate::evaluate::with_false_alarms;
+
 use crate::metrics;
 use crate::number;
 use crate::results::{
@@ -80,28 +80,7 @@ impl Rule<'_> {
             return self.check_slices(dataset, model, column);
         }
         let measured = self.select(dataset, &model.measured, &model.per_class)?.ok_or("no row has this class")?;
-        let outcome = self.check_parts(dataset, model, &[Part { measured, subject: self.subject() }])?.remove(0)?;
-        if self.passes_by_missing_rows(dataset, model, &outcome) {
-            return Err("it would fail if the negative rows that the model lacks are false alarms. Predict them".into());
-        }
-        Ok(outcome)
-    }
-
-    /// Leaving out its false alarms must not get a model through.
-    fn passes_by_missing_rows(&self, dataset: &Dataset, model: &Model, outcome: &Outcome) -> bool {
-        let is_of_positive = self.gate.class.as_ref().is_none_or(|typed| {
-            find_class(&dataset.classes, typed).map(|class| &dataset.classes[class]) == dataset.positive_label.as_ref()
-        });
-        let values = model.measured.value(&self.gate.metric).zip(with_false_alarms(dataset, model, &self.gate.metric));
-        let Some(((value, at_worst), judged)) = values.zip(outcome.value).filter(|_| is_of_positive) else {
-            return false;
-        };
-        let judged_at_worst = match self.kind {
-            GateRule::Min => judged - (value - at_worst),
-            GateRule::MaxDrop | GateRule::MaxDrift => judged + (value - at_worst),
-            GateRule::Max | GateRule::MaxGap => judged,
-        };
-        self.holds(judged) && !self.holds(judged_at_worst)
+        self.check_parts(dataset, model, &[Part { measured, subject: self.subject() }])?.remove(0)
     }
 
     /// One outcome for each part, unless none of them can be checked.

@@ -1,10 +1,11 @@
 //! Rows grouped by their true and predicted labels: the sparse confusion matrix of one model or of a pair.
 
 use hashbrown::HashMap;
+use itertools::Itertools;
 
 use super::cell_table::{CellTable, group_cells};
 use super::tally::RowOutcome;
-use crate::data::{Groups, INVALID, View, Vocabulary, WeightSums};
+use crate::data::{Groups, INVALID, Task, View, Vocabulary, WeightSums};
 
 /// A table with no more places than this is quicker to fill than a hash map.
 const DENSE_PLACES: usize = 1 << 14;
@@ -12,8 +13,27 @@ const DENSE_PLACES: usize = 1 << 14;
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Cell<const MODELS: usize> {
     pub truth: u32,
+    /// What each model said.
+    pub answered: [u32; MODELS],
+    /// What every label metric counts that as. Of two classes, an answer that is neither is the wrong one.
     pub predicted: [u32; MODELS],
     pub weight: WeightSums,
+}
+
+impl<const MODELS: usize> Cell<MODELS> {
+    fn new(truth: u32, answered: [u32; MODELS], weight: WeightSums, two_classes: Option<[u32; 2]>) -> Self {
+        let counted = |answer: u32| match two_classes {
+            Some([first, second]) if answer != first && answer != second => {
+                if truth == first {
+                    second
+                } else {
+                    first
+                }
+            }
+            _ => answer,
+        };
+        Self { truth, answered, predicted: answered.map(counted), weight }
+    }
 }
 
 #[derive(Debug)]
@@ -25,6 +45,8 @@ pub(crate) struct ConfusionMatrix<const MODELS: usize> {
     pub total: WeightSums,
     /// For each class, whether it counts in the averages.
     pub is_averaged: Vec<bool>,
+    /// A binary task's classes.
+    pub two_classes: Option<[u32; 2]>,
 }
 
 impl<const MODELS: usize> ConfusionMatrix<MODELS> {
@@ -36,29 +58,31 @@ impl<const MODELS: usize> ConfusionMatrix<MODELS> {
         let (labels, codes) = (models.map(|model| &*model.predicted), vocabulary.members.len());
         let predicted =
             |row: usize| -> [u32; MODELS] { std::array::from_fn(|model| tables[model][labels[model][row] as usize]) };
+        let two_classes = view.outputs.known_classes().collect_array().filter(|_| view.task() == Task::Binary);
         let mut cells: Vec<Cell<MODELS>> = Vec::new();
         if let Some(places) = dense_places::<MODELS>(codes) {
             let place_of_row =
                 view.truth.iter().enumerate().map(|(row, &truth)| place_of(truth, predicted(row), codes));
             let digit = |place: usize, position: usize| (place / codes.pow(position as u32) % codes) as u32;
             let weights = view.weights_by_place(place_of_row, places).into_iter().enumerate();
-            cells.extend(weights.filter(|(_, weight)| weight.rows > 0.0).map(|(place, weight)| Cell {
-                truth: digit(place, MODELS),
-                predicted: std::array::from_fn(|model| digit(place, MODELS - 1 - model)),
-                weight,
-            }));
+            for (place, weight) in weights.filter(|(_, weight)| weight.rows > 0.0) {
+                let answered = std::array::from_fn(|model| digit(place, MODELS - 1 - model));
+                cells.push(Cell::new(digit(place, MODELS), answered, weight, two_classes));
+            }
         } else {
             let mut weights: HashMap<_, WeightSums> = HashMap::new();
             for (row, &truth) in view.truth.iter().enumerate() {
                 *weights.entry((truth, predicted(row))).or_default() += view.weight(row);
             }
-            cells.extend(weights.into_iter().map(|((truth, predicted), weight)| Cell { truth, predicted, weight }));
+            cells.extend(
+                weights.into_iter().map(|((truth, answered), weight)| Cell::new(truth, answered, weight, two_classes)),
+            );
         }
         let members = |code: u32| &vocabulary.members[code as usize];
-        cells.sort_unstable_by_key(|cell| (members(cell.truth), cell.predicted.map(members)));
+        cells.sort_unstable_by_key(|cell| (members(cell.truth), cell.answered.map(members)));
         let total = cells.iter().map(|cell| cell.weight).sum();
         let is_averaged = vocabulary.classes.iter().map(|class| !excluded_from_averages.contains(class)).collect();
-        Self { vocabulary, cells, total, is_averaged }
+        Self { vocabulary, cells, total, is_averaged, two_classes }
     }
 
     fn members(&self, code: u32) -> &[u32] {
@@ -69,13 +93,15 @@ impl<const MODELS: usize> ConfusionMatrix<MODELS> {
     pub fn outcome(&self, cell: &Cell<MODELS>, model: usize, positive: Option<u32>, classes: usize) -> RowOutcome {
         let (truth, predicted) = (self.members(cell.truth), self.members(cell.predicted[model]));
         let hits = truth.iter().filter(|class| predicted.contains(class)).count();
-        let is_invalid = predicted.iter().any(|&class| self.vocabulary.classes[class as usize] == INVALID);
+        let answered = self.members(cell.answered[model]);
+        let is_invalid =
+            answered != predicted || answered.iter().any(|&class| self.vocabulary.classes[class as usize] == INVALID);
         RowOutcome {
             hits: hits as f64,
             extra: (predicted.len() - hits) as f64,
             missed: (truth.len() - hits) as f64,
             classes: classes as f64,
-            is_selected: positive.is_some_and(|positive| predicted.contains(&positive)),
+            is_selected: positive.is_some_and(|positive| answered.contains(&positive)),
             is_invalid,
         }
     }
@@ -105,10 +131,10 @@ impl<const MODELS: usize> ConfusionMatrix<MODELS> {
         let rows = models[0].truth.iter().enumerate();
         if let Some(places) = dense_places::<MODELS>(codes) {
             let mut cells = vec![0; places];
-            self.cells.iter().zip(0..).for_each(|(it, cell)| cells[place_of(it.truth, it.predicted, codes)] = cell);
+            self.cells.iter().zip(0..).for_each(|(it, cell)| cells[place_of(it.truth, it.answered, codes)] = cell);
             return rows.map(|(row, &truth)| cells[place_of(truth, predicted(row), codes)]).collect();
         }
-        let cells: HashMap<_, u32> = self.cells.iter().map(|cell| (cell.truth, cell.predicted)).zip(0..).collect();
+        let cells: HashMap<_, u32> = self.cells.iter().map(|cell| (cell.truth, cell.answered)).zip(0..).collect();
         rows.map(|(row, &truth)| cells[&(truth, predicted(row))]).collect()
     }
 

@@ -42,10 +42,8 @@ impl WeightedKappa {
         };
         let mut positions: Vec<Option<f64>> = matrix.vocabulary.classes.iter().map(position).collect();
         // Two classes are one step apart in either order.
-        if let [first, second] = truths.keys().map(|&class| class as usize).collect::<Vec<_>>()[..]
-            && positions.len() == 2
-        {
-            (positions[first], positions[second]) = (Some(0.0), Some(1.0));
+        if let Some([first, second]) = matrix.two_classes {
+            (positions[first as usize], positions[second as usize]) = (Some(0.0), Some(1.0));
         }
         let true_positions: Vec<f64> =
             truths.keys().map(|&class| positions[class as usize]).collect::<Option<_>>().ok_or(NO_ORDER)?;

@@ -26,9 +26,7 @@ pub(super) fn compare_with_leader(
         return Ok(());
     };
     let leading = leading.load()?;
-    let scope = &Scope::new(leading.view().outputs, spec.analysis, plan.statistics)
-        .with_grades(&spec.grades)
-        .only(&dataset.primary_metric);
+    let scope = &Scope::of_dataset(spec, plan.statistics).only(&dataset.primary_metric);
     let name = dataset.models[leader].name.clone();
     let reference = Reference { kind: ComparisonKind::Leader, name: &name };
 

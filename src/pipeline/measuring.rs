@@ -154,7 +154,7 @@ impl Measurer<'_> {
     fn evaluator<'a>(&'a self, spec: &DatasetSpec<'a>, model: &AlignedModel) -> Evaluator<'a> {
         let (least, most) = LISTED_CHANGES_A_MODEL.into_inner();
         Evaluator {
-            scope: Scope::new(model.view().outputs, spec.analysis, self.plan.statistics).with_grades(&spec.grades),
+            scope: Scope::of_dataset(spec, self.plan.statistics).for_task(model.view().task()),
             analysis: spec.analysis,
             gates: &self.plan.gates,
             listed_changes: (LISTED_CHANGES / self.models).clamp(least, most),

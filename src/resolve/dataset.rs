@@ -18,7 +18,7 @@ use super::splits::split_of;
 use super::test_set::TestSet;
 use super::tuning;
 use crate::config::{Analysis, Gate};
-use crate::data::{LabelSpace, Task, find_class};
+use crate::data::{INVALID, LabelSpace, Task, find_class, spelt_as_digit};
 use crate::error::{Result, bail};
 use crate::results::{Finding, LostSlice, Pairing, Split};
 use crate::text::{list, name};
@@ -31,6 +31,10 @@ pub(crate) struct DatasetSpec<'a> {
     pub analysis: &'a Analysis,
     pub test_set: Arc<TestSet>,
     pub label_space: LabelSpace,
+    /// Every class that any of its models names.
+    pub all_classes: Vec<String>,
+    /// Some model can give an answer that is no class.
+    pub has_invalid_answers: bool,
     /// The classes in the order of `classes`, if the config lists them.
     pub grades: Vec<String>,
     pub positive: Option<(String, PositiveClassSource)>,
@@ -167,8 +171,13 @@ fn resolve<'a>(
     let notes = [note].into_iter().chain(peers.flat_map(|member| member.rows.notes()));
     let notes = notes.filter(|note| !note.is_empty()).collect::<IndexSet<_>>().into_iter().collect();
     let groups = members[reference_truth].rows.groups.as_ref().map(|groups| groups.count as u64);
+    let all_classes = all_classes(&members, &label_space);
+    let has_invalid_answers =
+        all_classes.iter().any(|class| class == INVALID) || label_space.task == Task::Binary && all_classes.len() > 2;
     let spec = DatasetSpec {
         name,
+        all_classes,
+        has_invalid_answers,
         split,
         grades,
         analysis,
@@ -183,6 +192,20 @@ fn resolve<'a>(
         notes,
     };
     Ok(ResolvedDataset { spec, members })
+}
+
+/// Those of `space` first, and spelt as there.
+fn all_classes(members: &[Member], space: &LabelSpace) -> Vec<String> {
+    let mut classes: IndexSet<String> = space.classes.iter().cloned().collect();
+    for member in members.iter().filter(|member| member.label_space == *space) {
+        let own = &member.admitted.trainings[0].outputs.without_rows().classes;
+        let is_new = |class: &&String| {
+            space.task != Task::Binary
+                || space.classes.iter().all(|known| spelt_as_digit(known) != spelt_as_digit(class))
+        };
+        classes.extend(own.iter().filter(is_new).cloned());
+    }
+    classes.into_iter().collect()
 }
 
 fn infer_ids(models: &mut [ReadModel], admission: &Admission) -> Result<()> {

@@ -20,7 +20,7 @@ fn said(config: &str, answers: Value) -> Project {
 fn answers_become_classes_or_invalid() {
     let answers = json!(["Yes.", "**no**", "(yes)", "'YES'", "", null, "Perhaps", {"a": 1}]);
     let built = said("free_text: true", answers).build();
-    built.has("accuracy", 3.0 / 8.0).has("invalid_rate", 0.5).has("f1_macro", (4.0 / 7.0 + 2.0 / 5.0) / 2.0);
+    built.has("accuracy", 3.0 / 8.0).has("invalid_rate", 0.5).has("f1_macro", (4.0 / 9.0 + 2.0 / 7.0) / 2.0);
     assert_eq!(built.warns("invalid_answers", "a blank (2)").dataset()["task"], "binary");
     said("free_text: true", json!(["yes", "no"])).build().has("invalid_rate", 0.0);
     said("free_text: true", json!(["eh", "?"])).build().has("accuracy", 0.0).warns("doubtful_reading", "extract");

@@ -39,7 +39,7 @@ fn a_conventional_pair_is_binary_even_if_one_label_never_occurs() {
 #[test]
 fn a_class_that_only_the_model_knows_is_reported() {
     let built = csv("", labels("x,x x,x x,z y,y y,y y,y")).build();
-    assert!(built.has("f1_macro", 0.9).raises("unknown_predicted_class"));
+    assert!(built.has("f1_macro", (6.0 / 7.0 + 4.0 / 5.0) / 2.0).raises("unknown_predicted_class"));
     assert_eq!(built.dataset()["task"], "binary");
 }
 

@@ -26,3 +26,4 @@ mod support;
 mod sweeps;
 mod thresholds;
 mod tuning;
+mod unanswered;

@@ -186,7 +186,7 @@ fn leaving_out_false_alarms_passes_no_gate() {
     let files = [("whole", &*whole), ("cut", &*cut)];
     let gate = |least: f64| format!("missing_rows: wrong\ngates: [{{metric: precision, min: {least}, models: [cut]}}]");
     let built = results_with_status(1, &gate(0.95), &files);
-    assert!(finding(&built, "doubtful_reading").contains("cut has precision 1.000, but 0.900 if"));
+    near(&model(&built, "cut")["metrics"]["precision"]["value"], 0.9, 1e-12);
     assert_eq!(results(&gate(0.85), &files)["gates"][0]["status"], "passed");
 }
 

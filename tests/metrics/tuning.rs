@@ -81,7 +81,7 @@ fn a_model_that_cannot_be_tuned_honestly_is_refused() {
         (Some(&labels), "needs scores, and runs/x_val.csv has none"),
         (Some(&margins), "one threshold cannot serve both"),
         (Some(&negatives), "its truth holds only one class"),
-        (Some(&test), "chosen on the test set"),
+        (Some(&test), "chosen on the rows that test it"),
     ] {
         let mut files = vec![("m_val", &*validation), ("m_test", &*test), ("x_test", &*test)];
         files.extend(own_validation.map(|table| ("x_val", &**table)));

@@ -235,9 +235,14 @@ impl Metric {
         matches!(self.entry.definition, ClassArea(_) | AtBudget(_) | MeanArea(..) | TopK | Loss(_) | Calibration)
     }
 
+    /// Another threshold could change it.
+    pub fn depends_on_labels(self) -> bool {
+        !self.needs_scores() && !matches!(self.entry.definition, Definition::Tracked)
+    }
+
     /// It follows from the confusion matrix alone.
     pub fn is_of_cells(self) -> bool {
-        !self.needs_scores() && !matches!(self.entry.definition, Definition::Cost | Definition::Tracked)
+        self.depends_on_labels() && !matches!(self.entry.definition, Definition::Cost)
     }
 }
 
