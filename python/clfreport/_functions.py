@@ -138,7 +138,6 @@ def _with_absolute_paths(config: dict[str, Any]) -> dict[str, Any]:
 
 def _for_caller(message: str) -> str:
     """The program's message, less the temporary files that the caller has never seen."""
-    message = message.removeprefix("no prediction file could be used\n")
     message = re.sub(rf"^{re.escape(CONFIG)}(, line \d+)?: ", "", message)
     message = re.sub(rf"^# In .*/{re.escape(NOTES)}:$", "# As keywords of compare():", message, flags=re.MULTILINE)
     message = re.sub(

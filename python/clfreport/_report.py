@@ -50,8 +50,8 @@ class Report:
 
     @property
     def passed(self) -> bool:
-        """No file was refused and no gate failed: the command line would exit with 0."""
-        is_complete = all(finding["code"] != "file_refused" for finding in self.results["findings"])
+        """No finding is an error and no gate failed: the command line would exit with 0."""
+        is_complete = all(finding["severity"] != "error" for finding in self.results["findings"])
         return is_complete and all(gate["status"] != "failed" for gate in self.results["gates"])
 
     def to_pandas(self) -> pandas.DataFrame:

@@ -41,7 +41,7 @@ impl Report {
         store::read(folder.as_ref()).map(Self)
     }
 
-    /// No file was refused, and every entry gave a model.
+    /// No file was refused, every entry gave a model, and no other finding is an error.
     pub fn is_complete(&self) -> bool {
         self.0.is_complete()
     }

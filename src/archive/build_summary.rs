@@ -1,30 +1,56 @@
 //! What a build adds to the trend.
 
+use std::collections::{HashMap, HashSet};
+
 use indexmap::{IndexMap, IndexSet};
+use itertools::Itertools;
 
 use crate::config::Gate;
 use crate::metrics;
 use crate::results::{
-    BuildStatus, BuildSummary, ClassResult, Dataset, DatasetSummary, GateStatus, Git, History, Measured, Model,
-    ModelSummary, Point, Problem, ProblemKind, Results, Series,
+    BuildStatus, BuildSummary, ClassResult, Dataset, DatasetSummary, GateRule, GateStatus, Git, History, Measured,
+    Model, ModelName, ModelSummary, Point, Problem, ProblemKind, RecordedLimit, Results, Series, Settings, Severity,
+    Standing,
 };
 
 /// How many builds a report's own trend shows.
 const RECENT: usize = 30;
 
-/// `history` is that of the archive which is to store it.
-pub(crate) fn summarise(results: &Results, gates: &[Gate], history: &History) -> BuildSummary {
-    let datasets = results.datasets.iter().map(|dataset| {
-        let series = followed(gates, dataset);
+/// Makes today's summary for one archive.
+pub(crate) struct Summariser<'a> {
+    pub gates: &'a [Gate],
+    pub history: &'a History<'a>,
+    /// `against` names this archive.
+    pub is_against: bool,
+    /// `max_drift` looks back over this archive.
+    pub is_past: bool,
+}
+
+impl Summariser<'_> {
+    /// The values, which `max_drift` needs before there is an outcome.
+    pub fn values(&self, results: &Results) -> BuildSummary {
+        BuildSummary {
+            generated_at: results.generated_at.clone(),
+            accepted: results.accepted,
+            commit: results.git.as_ref().map(Git::short_commit),
+            datasets: results.datasets.iter().map(|dataset| self.dataset(dataset)).collect(),
+            ..BuildSummary::default()
+        }
+    }
+
+    fn dataset(&self, dataset: &Dataset) -> DatasetSummary {
+        let series = followed(self.gates, dataset);
         let models = dataset.models.iter().map(|model| {
-            let (lineage, shifts) = history.link(dataset, model, &series);
+            let (lineage, shifts) = self.history.link(dataset, model, &series, self.is_against);
             ModelSummary {
                 name: model.name.clone(),
                 fingerprint: (!dataset.shares_test_set(model)).then(|| model.fingerprint.clone()),
                 points: series.iter().map(|series| point(model, series)).collect(),
-                failed: false,
+                seeds: model.seeds.len(),
+                rows_lost: model.evidence.rows_lost.filter(|_| self.is_against),
                 lineage,
                 shifts,
+                ..ModelSummary::default()
             }
         });
         DatasetSummary {
@@ -34,46 +60,109 @@ pub(crate) fn summarise(results: &Results, gates: &[Gate], history: &History) ->
             unaffected: false,
             positive_label: dataset.positive_label.clone(),
             baseline: dataset.baseline.clone(),
+            settings: Some(Settings::of(dataset)),
             models: models.collect(),
             series,
         }
-    });
-    let mut summary = BuildSummary {
-        generated_at: results.generated_at.clone(),
-        status: BuildStatus::Ungated,
-        accepted: results.accepted,
-        commit: results.git.as_ref().map(Git::short_commit),
-        datasets: datasets.collect(),
-    };
-    add_outcome(&mut summary, results);
-    summary
+    }
+
+    /// What the gates said, of the build and of each model.
+    pub fn add_outcome(&self, summary: &mut BuildSummary, results: &Results) {
+        summary.status = match results.gates_passed() {
+            _ if results.has_refusal() => BuildStatus::Incomplete,
+            true if results.is_complete() && results.gates.iter().any(|it| it.status == GateStatus::Passed) => {
+                BuildStatus::Passed
+            }
+            true if results.is_complete() => BuildStatus::Ungated,
+            _ if results.accepted => BuildStatus::Accepted,
+            true => BuildStatus::Incomplete,
+            false => BuildStatus::Failed,
+        };
+        mark_problems(summary, &results.problems());
+        self.record_limits(summary, results);
+        mark_standings(summary, results);
+        summary.retired = self.retired(summary, results);
+    }
+
+    fn record_limits(&self, summary: &mut BuildSummary, results: &Results) {
+        let (mut limits, mut passed) = (Vec::new(), HashMap::<_, Vec<u32>>::new());
+        for gate in &results.gates {
+            let guards =
+                gate.rule == GateRule::MaxDrop && self.is_against || gate.rule == GateRule::MaxDrift && self.is_past;
+            let recorded = RecordedLimit { limit: gate.as_limit(), guards };
+            let place = limits.iter().position(|known| *known == recorded).unwrap_or(limits.len());
+            limits.extend((place == limits.len()).then_some(recorded));
+            if let Some(key) = gate.dataset.as_ref().zip(gate.model.as_ref()).filter(|_| !gate.has_failed()) {
+                passed.entry(key).or_default().push(place as u32);
+            }
+        }
+        for dataset in &mut summary.datasets {
+            for model in &mut dataset.models {
+                model.passed = passed.get(&(&dataset.name, &model.name)).cloned().unwrap_or_default();
+            }
+        }
+        summary.limits = Some(limits);
+    }
+
+    /// The archive's models that today's build lacks, and that were accepted as gone, deleted or renamed.
+    fn retired(&self, summary: &BuildSummary, results: &Results) -> Vec<ModelName> {
+        let present: HashSet<_> = summary.nights().map(|night| night.key()).collect();
+        let failed: HashSet<&String> =
+            results.gates.iter().filter(|it| it.has_failed()).flat_map(|it| &it.model).collect();
+        let renamed = results.against.iter().filter(|_| self.is_against).flat_map(|against| &against.renamed_models);
+        let renamed: HashSet<&ModelName> =
+            renamed.filter(|it| !failed.contains(&it.today.model) || results.accepted).map(|it| &it.earlier).collect();
+        let absent = self.history.references.of_models.keys().filter(|key| !present.contains(*key));
+        let names = absent.map(|&(dataset, model)| ModelName { dataset: Some(dataset.into()), model: model.into() });
+        let is_retired = |name: &ModelName| {
+            results.accepted && failed.contains(&name.model)
+                || results.deleted_runs.contains(&name.model)
+                || renamed.contains(name)
+        };
+        names.filter(is_retired).collect()
+    }
 }
 
-/// What the gates said.
-pub(crate) fn add_outcome(summary: &mut BuildSummary, results: &Results) {
-    summary.status = match (results.is_complete(), results.gates_passed()) {
-        (false, _) => BuildStatus::Incomplete,
-        (true, false) if results.accepted => BuildStatus::Accepted,
-        (true, false) => BuildStatus::Failed,
-        _ if results.gates.iter().any(|gate| gate.status == GateStatus::Passed) => BuildStatus::Passed,
-        _ => BuildStatus::Ungated,
-    };
-    mark_problems(summary, &results.problems());
+/// A failure whose dataset or model is not known counts for every one.
+fn mark_standings(summary: &mut BuildSummary, results: &Results) {
+    // Whether `--accept` ends any of the failures of a dataset and a model.
+    let mut failures: HashMap<(Option<&String>, Option<&String>), bool> = HashMap::new();
+    for gate in results.gates.iter().filter(|gate| gate.has_failed()) {
+        *failures.entry((gate.dataset.as_ref(), gate.model.as_ref())).or_default() |= gate.can_accept;
+    }
+    for error in results.findings.iter().filter(|finding| finding.severity == Severity::Error) {
+        for model in error.models.iter().map(Some).chain(error.models.is_empty().then_some(None)) {
+            *failures.entry((error.dataset.as_ref(), model)).or_default() |= error.affected.is_none();
+        }
+    }
+    for dataset in &mut summary.datasets {
+        for model in &mut dataset.models {
+            let (own_dataset, own_name) = (Some(&dataset.name), Some(&model.name));
+            let keys = [(own_dataset, own_name), (own_dataset, None), (None, own_name), (None, None)];
+            model.standing = match keys.iter().filter_map(|key| failures.get(key)).copied().max() {
+                Some(_) if !results.accepted => Standing::Rejected,
+                Some(true) => Standing::Accepted,
+                Some(false) | None => Standing::Good,
+            };
+        }
+    }
 }
 
 /// Says which datasets and models the problems are about.
 pub(super) fn mark_problems(summary: &mut BuildSummary, problems: &[Problem]) {
-    let failures: Vec<&Problem> = problems.iter().filter(|problem| problem.kind != ProblemKind::Drifting).collect();
+    let failures = problems.iter().filter(|problem| problem.kind != ProblemKind::Drifting);
+    let by_dataset = failures.into_group_map_by(|problem| problem.dataset.as_deref());
     for dataset in &mut summary.datasets {
         // A refused file's dataset is often unknown. It is not one in which a model of that name was read.
-        let is_about = |problem: &&&Problem| match &problem.dataset {
-            Some(name) => *name == dataset.name,
-            None => problem.models.is_empty() || problem.models.iter().any(|model| dataset.model(model).is_none()),
+        let may_be_its = |problem: &&Problem| {
+            problem.models.is_empty() || problem.models.iter().any(|model| dataset.model(model).is_none())
         };
-        let own: Vec<&&Problem> = failures.iter().filter(is_about).collect();
-        dataset.unaffected = own.is_empty() && !failures.is_empty();
+        let own = by_dataset.get(&Some(dataset.name.as_str())).map_or(&[][..], Vec::as_slice);
+        let is_affected =
+            !own.is_empty() || by_dataset.get(&None).is_some_and(|unplaced| unplaced.iter().any(may_be_its));
         let past_limit = own.iter().filter(|problem| problem.kind == ProblemKind::PastLimit);
         let failed: IndexSet<&String> = past_limit.flat_map(|problem| &problem.models).collect();
+        dataset.unaffected = !is_affected && !by_dataset.is_empty();
         dataset.models.iter_mut().for_each(|model| model.failed = failed.contains(&model.name));
     }
 }
@@ -81,7 +170,7 @@ pub(super) fn mark_problems(summary: &mut BuildSummary, problems: &[Problem]) {
 /// The primary metric, whatever a gate watches, the leaderboard, then the primary metric by slice and by fold.
 fn followed(gates: &[Gate], dataset: &Dataset) -> Vec<Series> {
     let primary = Series::of(&dataset.primary_metric);
-    let gates = gates.iter().filter(|gate| gate.dataset.as_ref().is_none_or(|name| *name == dataset.name));
+    let gates = gates.iter().filter(|gate| gate.covers_dataset(&dataset.name));
     let columns: IndexSet<&String> =
         dataset.models.iter().flat_map(|model| &model.slices).map(|it| &it.column).collect();
     let others = gates
@@ -120,13 +209,14 @@ pub(super) fn recent(earlier: &[&BuildSummary], latest: &BuildSummary, results: 
         return Vec::new();
     }
     let nights = earlier[earlier.len().saturating_sub(RECENT - 1)..].iter().copied().chain([latest]);
-    let charted: Vec<Vec<usize>> = results.datasets.iter().map(|dataset| dataset.charted(&results.gates)).collect();
+    let charted: Vec<Vec<usize>> = results.datasets.iter().map(|dataset| dataset.charted()).collect();
     let cut = |night: &BuildSummary, (now, charted): (&Dataset, &Vec<usize>)| {
         let (then, primary) = (night.dataset(&now.name)?, Series::of(&now.primary_metric));
         let models = charted.iter().filter_map(|&place| then.model(&now.models[place].name));
         let models = models.map(|model| ModelSummary {
             points: vec![then.point(model, &primary)],
             shifts: Vec::new(),
+            passed: Vec::new(),
             ..model.clone()
         });
         Some(DatasetSummary { models: models.collect(), series: vec![primary], ..then.clone() })

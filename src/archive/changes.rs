@@ -7,7 +7,7 @@ use indexmap::IndexMap;
 use super::build_summary::gain_sign;
 use super::snapshot::Snapshot;
 use crate::number::Decimals;
-use crate::results::{DatasetSummary, Night, Point, ProblemKind, rows_that_changed, split_in_words};
+use crate::results::{DatasetSummary, Night, Point, ProblemKind, Series, Standing, rows_that_changed, split_in_words};
 use crate::text::{counted, list, name, thousands};
 
 const MOVES_NAMED: usize = 3;
@@ -50,6 +50,8 @@ struct Known<'a> {
     dataset: &'a DatasetSummary,
     /// With the last values of those whose file was refused, which have not left and will not be new.
     models: IndexMap<&'a str, Night<'a>>,
+    /// Each model's last build that was not rejected. Its rows are the ones that later builds were compared on.
+    references: HashMap<&'a str, Night<'a>>,
     /// Its test set could not be compared with the one before it either.
     has_broken: bool,
 }
@@ -64,7 +66,7 @@ pub(super) fn each<'a>(builds: &[&'a Snapshot]) -> Vec<(&'a Snapshot, Vec<Change
         let refused: Vec<&str> = refusals.flat_map(|problem| &problem.models).map(String::as_str).collect();
         for dataset in &build.datasets {
             let nights = dataset.models.iter().map(|model| (model.name.as_str(), Night { build, dataset, model }));
-            let mut today = Known { dataset, models: nights.collect(), has_broken: false };
+            let mut today = Known { dataset, models: nights.collect(), references: HashMap::new(), has_broken: false };
             if let Some(mut before) = known.remove(dataset.name.as_str()) {
                 let is_away = |name: &&str| !today.models.contains_key(name);
                 let away: Vec<_> = refused
@@ -79,7 +81,11 @@ pub(super) fn each<'a>(builds: &[&'a Snapshot]) -> Vec<(&'a Snapshot, Vec<Change
                 changes.extend(found.map(|change| Change { text: format!("{prefix}{}", change.text), ..change }));
                 today.has_broken = !dataset.continues(before.dataset);
                 today.models.extend(away);
+                today.references = before.references;
             }
+            today
+                .references
+                .extend(today.models.iter().filter(|(_, night)| night.model.standing != Standing::Rejected));
             known.insert(&dataset.name, today);
         }
         if let Some(before) = at.checked_sub(1).map(|at| builds[at]) {
@@ -121,7 +127,7 @@ fn in_dataset(before: &Known, now: &Known) -> Vec<Change> {
         now.models.iter().filter_map(|(name, night)| Some((*before.models.get(name)?, *night))).collect();
     let strays = kept.iter().filter(|(was, now)| now.model.fingerprint.is_some() && was.model.fingerprint.is_none());
     let strays = strays.map(|(_, now)| now.model.name.clone()).collect();
-    changes.extend(moves(&kept));
+    changes.extend(moves(&kept, &before.references));
     let rosters: [(Kind, &str, Vec<String>); 3] = [
         (Kind::TestSet, "On another test set now, model", strays),
         (Kind::Roster, "New model", new),
@@ -163,7 +169,7 @@ struct Move<'a> {
 }
 
 /// The largest changes of the primary metric.
-fn moves<'a>(models: &'a [(Night<'a>, Night<'a>)]) -> Vec<Change> {
+fn moves<'a>(models: &'a [(Night<'a>, Night<'a>)], references: &HashMap<&str, Night>) -> Vec<Change> {
     let Some(series) = models.first().and_then(|(_, now)| now.dataset.series.first()) else { return Vec::new() };
     let sign = gain_sign(series);
     let moved = models.iter().filter_map(|(before, now)| {
@@ -179,7 +185,7 @@ fn moves<'a>(models: &'a [(Night<'a>, Night<'a>)]) -> Vec<Change> {
 
     let named = moved.iter().take(MOVES_NAMED).map(|it| Change {
         kind: it.kind,
-        text: it.describe(&series.metric),
+        text: it.describe(series, references.get(it.now.model.name.as_str())),
         models: vec![it.now.model.name.clone()],
     });
     let more = moved.get(MOVES_NAMED..).filter(|rest| !rest.is_empty());
@@ -189,13 +195,24 @@ fn moves<'a>(models: &'a [(Night<'a>, Night<'a>)]) -> Vec<Change> {
 }
 
 impl Move<'_> {
-    fn describe(&self, metric: &str) -> String {
-        let (model, old, new) = (name(&self.now.model.name), self.old, self.old + self.same_rows);
+    fn describe(&self, series: &Series, reference: Option<&Night>) -> String {
+        let (model, metric) = (name(&self.now.model.name), &series.metric);
+        let (old, new) = (self.old, self.old + self.same_rows);
         if self.before.test_set() != self.now.test_set() {
-            let rows = rows_that_changed(self.before.dataset.rows, self.now.dataset.rows, None);
-            let split = split_in_words(self.same_rows, self.from_rows, &rows, Decimals(3));
+            // Rows were matched with the reference's, so only the change since then can be split.
+            let since_reference = reference.and_then(|night| Some((night, self.now.change_since(night, series)?)));
+            let (start, (same_rows, from_rows)) =
+                since_reference.unwrap_or((self.before, (self.same_rows, self.from_rows)));
+            let shared = self.now.model.rows_lost.map(|lost| start.dataset.rows.saturating_sub(lost));
+            let rows = rows_that_changed(start.dataset.rows, self.now.dataset.rows, shared);
+            let split = split_in_words(same_rows, from_rows, &rows, Decimals(3));
             let verb = if self.kind == Kind::Fall { " got worse" } else { "" };
-            return format!("{model}{verb}: {metric} {split}.");
+            let since = if std::ptr::eq(start.build, self.before.build) {
+                String::new()
+            } else {
+                format!(" since {}", start.build.date())
+            };
+            return format!("{model}{verb}{since}: {metric} {split}.");
         }
         let decimals = (3..9).find(|&places| (new - old).abs() >= 0.5 * 0.1f64.powi(places)).unwrap_or(9) as usize;
         match self.kind {

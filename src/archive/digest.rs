@@ -89,6 +89,13 @@ pub(super) fn of(listing: &Listing, changes: &[(&Snapshot, Vec<Change>)]) -> Dig
             }
         }
     }
+    for build in &builds {
+        let before = (build.manifest.sequence.saturating_sub(1), build.name);
+        earlier.extend(build.manifest.stopped_before.iter().rev().map(|stop| (before, event_of_stop(stop))));
+    }
+    // The last of these is the headline.
+    let stops = listing.stops.iter().rev().skip(1);
+    now.splice(..0, stops.map(event_of_stop));
     earlier.sort_by_key(|(order, _)| Reverse(*order));
     Digest {
         headline: headline(listing, builds.last().copied()),
@@ -107,10 +114,9 @@ fn headline(listing: &Listing, latest: Option<&Snapshot>) -> Option<Headline> {
         let details = detail.into_iter().chain(before.clone()).collect();
         Some(Headline { tone: "failed", verdict: verdict.into(), link: None, facts, details })
     };
-    if let Some(Stopped { at, commit, error }) = listing.archive.stopped() {
-        let time = at.as_ref().and_then(|at| Some(format!("{} {}", at.get(..10)?, at.get(11..16)?)));
-        let error = error.map(|error| shorten(&error, LONGEST_TEXT));
-        return bad("stopped with an error and left no report", facts(time, commit.as_ref()), error);
+    if let Some(stop) = listing.stops.last() {
+        let error = stop.error.as_ref().map(|error| shorten(error, LONGEST_TEXT));
+        return bad("stopped with an error and left no report", facts(stop.when(), stop.commit.as_ref()), error);
     }
     let newer = listing.unreadable.last().filter(|(name, _)| latest.is_none_or(|latest| *name > latest.name));
     if let Some((name, _)) = newer {
@@ -141,28 +147,33 @@ fn verdict(build: &Snapshot) -> (&'static str, String) {
     match build.summary().status {
         BuildStatus::Passed => ("passed", "passed its gates".into()),
         BuildStatus::Failed => ("failed", failed),
+        BuildStatus::Accepted if build.manifest.failed_gates == 0 => {
+            ("accepted", "had an error and was accepted".into())
+        }
         BuildStatus::Accepted => ("accepted", format!("{failed} and was accepted as the new reference")),
-        BuildStatus::Incomplete => ("incomplete", "is incomplete: a prediction file was refused".into()),
+        BuildStatus::Incomplete if build.has_refusal() => {
+            ("incomplete", "is incomplete: a prediction file was refused".into())
+        }
+        BuildStatus::Incomplete => ("incomplete", "has an error, so some of its numbers cannot be trusted".into()),
         BuildStatus::Ungated => ("ungated", "ran no gate".into()),
     }
 }
 
 fn event_of(episode: &Episode, builds: &[&Snapshot]) -> Event {
     let (first, last, problem) = (builds[episode.first], builds[episode.last], episode.problem);
+    let is_current = episode.last + 1 == builds.len();
     let (tone, label) = match (problem.kind, episode.end) {
-        (_, End::Accepted) if problem.kind != ProblemKind::Drifting => ("accepted", "Accepted"),
-        (ProblemKind::PastLimit, End::Open) => ("failed", "Failing"),
+        (_, End::Accepted) => ("accepted", "Accepted"),
+        (ProblemKind::PastLimit, End::Open) if is_current => ("failed", "Failing"),
         (ProblemKind::PastLimit, _) => ("failed", "Failed"),
         (ProblemKind::Refused, _) => ("incomplete", "File refused"),
         (ProblemKind::Unchecked, _) => ("incomplete", "Not checked"),
+        (ProblemKind::Error, _) => ("incomplete", "Error"),
         (ProblemKind::Drifting, _) => ("incomplete", "Drifting"),
     };
-    let is_current = episode.last + 1 == builds.len();
-    let text = shorten(&problem.message, LONGEST_TEXT);
     if problem.kind == ProblemKind::Drifting {
-        // Its message dates it, and the advice that follows is the report's to give.
-        let text = first_sentence(&text);
-        return Event { tone, label, text, ..Event::default() };
+        // Its message dates it.
+        return Event { tone, label, text: shorten(problem.message.fact(), LONGEST_TEXT), ..Event::default() };
     }
     // A snapshot that was damaged, or removed by hand, may have had the problem too.
     let previous = episode.first.checked_sub(1).map_or(0, |before| builds[before].manifest.sequence);
@@ -175,29 +186,69 @@ fn event_of(episode: &Episode, builds: &[&Snapshot]) -> Event {
         _ if first.summary().date() == last.summary().date() => start,
         _ => format!("{start} to {}", last.summary().date()),
     };
+    let date = |at: usize| builds[at].summary().date();
     let ending = match episode.end {
-        End::Open if !is_current => Some("No build has checked it since.".to_owned()),
-        End::Gone(at) => Some(format!("Gone on {}.", builds[at].summary().date())),
+        End::Open if !is_current => builds.last().map(|latest| why_still_open(episode, latest).to_owned()),
+        End::Fixed(at) if problem.kind == ProblemKind::Unchecked => {
+            Some(format!("It could be checked again on {}.", date(at)))
+        }
+        End::Fixed(at) => Some(format!("Fixed on {}.", date(at))),
+        End::Loosened(at) => Some(format!("It passed on {}, with a looser limit.", date(at))),
         End::Open | End::Accepted => None,
     };
-    let rest = also(problem).into_iter().chain(ending).collect::<Vec<_>>().join(" ");
+    let (text, others) =
+        match (&problem.reason, episode.models.iter().position(|&model| Some(model) == problem.models.first())) {
+            (Some(reason), None) if !episode.models.is_empty() => {
+                let place =
+                    problem.dataset.as_ref().map(|dataset| format!(" on {}", name(dataset))).unwrap_or_default();
+                (format!("{}{place}: the gates cannot be checked: {reason}.", list(&episode.models, 3)), None)
+            }
+            // Advice is of no use once the problem is over.
+            (_, subject) => {
+                let others =
+                    episode.models.iter().enumerate().filter(|&(at, _)| Some(at) != subject).map(|(_, model)| *model);
+                let text = if episode.end == End::Open && is_current {
+                    problem.message.prose()
+                } else {
+                    problem.message.fact().into()
+                };
+                (text, also(problem, &others.collect::<Vec<_>>()))
+            }
+        };
+    let (text, rest) = (shorten(&text, LONGEST_TEXT), others.into_iter().chain(ending).collect::<Vec<_>>().join(" "));
     let commit = first.summary().commit.clone().filter(|_| !follows_gap);
-    // Advice is of no use once the problem is over.
-    let text = if episode.end == End::Open { text } else { first_sentence(&text) };
     let span = format!("{} to {}", first.summary().date(), last.summary().date());
     Event { tone, label, when, span, link: first.link(), commit, text, rest }
 }
 
-fn first_sentence(text: &str) -> String {
-    text.split_inclusive(". ").next().unwrap_or_default().trim().into()
+fn why_still_open(episode: &Episode, latest: &Snapshot) -> &'static str {
+    let limits = latest.summary().limits.as_ref();
+    let lacks_gate = episode.problem.limit.as_ref().zip(limits).is_some_and(|(own, limits)| {
+        limits.iter().all(|other| other.limit.subject != own.subject || other.limit.rule != own.rule)
+    });
+    if !episode.models.is_empty() && episode.night_in(latest).is_none() {
+        "The latest build does not have this model."
+    } else if lacks_gate {
+        "The latest build does not have this gate."
+    } else {
+        "No build has checked it since."
+    }
 }
 
-/// What else has the same cause.
-pub(super) fn also(problem: &Problem) -> Option<String> {
-    match problem.models.get(1..) {
-        Some(others) if !others.is_empty() => Some(format!("Likewise {}.", list(others, 3))),
-        _ if problem.gates > 1 => Some(format!("And {}.", counted(problem.gates as u64 - 1, "more gate"))),
-        _ => None,
+fn event_of_stop(stop: &Stopped) -> Event {
+    let text = shorten(stop.error.as_deref().unwrap_or("The build left no report."), LONGEST_TEXT);
+    let when = stop.when().unwrap_or_default();
+    Event { tone: "failed", label: "Stopped", when, commit: stop.commit.clone(), text, ..Event::default() }
+}
+
+/// What else has the same cause. `others` are the models besides the one that its message names.
+pub(super) fn also(problem: &Problem, others: &[&String]) -> Option<String> {
+    match others {
+        [_, ..] => Some(format!("Likewise {}.", list(others, 3))),
+        [] if problem.gates > 1 && problem.models.len() < 2 => {
+            Some(format!("And {}.", counted(problem.gates as u64 - 1, "more gate")))
+        }
+        [] => None,
     }
 }
 

@@ -3,6 +3,7 @@
 use super::build_summary::gain_sign;
 use crate::inference::drift;
 use crate::inference::formulas::normal_quantile;
+use crate::message::Message;
 use crate::number::Decimals;
 use crate::results::{BuildSummary, Code, Finding, History, Night, Point, Series};
 use crate::text::{counted, name};
@@ -26,7 +27,9 @@ pub(crate) fn drifting(history: &History, today: &BuildSummary, confidence: f64)
 /// where every night has a fresh test set of one size, those.
 fn comparable<'a>(earlier: &[Night<'a>], today: Night<'a>) -> Vec<Night<'a>> {
     let mut nights: Vec<Night> = earlier.iter().filter(|night| today.is_comparable_with(night)).copied().collect();
-    if nights.is_empty() {
+    // A test set that kept most of its rows is not a fresh one.
+    let overlaps = today.model.rows_lost.is_some_and(|lost| 2 * lost < today.dataset.rows);
+    if nights.is_empty() && !overlaps {
         let is_fresh = |pair: &[Night]| {
             let [one, next] = [pair[0].dataset, pair[1].dataset];
             one.rows == next.rows && one.positive_label == next.positive_label && !pair[0].is_comparable_with(&pair[1])
@@ -36,7 +39,7 @@ fn comparable<'a>(earlier: &[Night<'a>], today: Night<'a>) -> Vec<Night<'a>> {
         nights = earlier[earlier.len() - fresh..].to_vec();
     }
     nights.push(today);
-    // A regression that a gate caught and someone mended is no part of the model's noise, and would hide a slide.
+    // A regression that a gate caught and someone fixed is no part of the model's noise, and would hide a slide.
     let last_sound = nights.iter().rposition(|night| !night.model.failed).unwrap_or(0);
     nights
         .into_iter()
@@ -47,7 +50,7 @@ fn comparable<'a>(earlier: &[Night<'a>], today: Night<'a>) -> Vec<Night<'a>> {
 }
 
 /// The size of the slide, and its message.
-fn describe(nights: &[Night], series: &Series, confidence: f64) -> Option<(f64, String)> {
+fn describe(nights: &[Night], series: &Series, confidence: f64) -> Option<(f64, Message)> {
     let (today, sign) = (nights.last()?, gain_sign(series));
     let Point(value, low, high) = today.dataset.point(today.model, series)?;
     let (nights, levels): (Vec<&Night>, Vec<f64>) =
@@ -68,13 +71,17 @@ fn describe(nights: &[Night], series: &Series, confidence: f64) -> Option<(f64, 
         true => format!("{} on the same rows, now {}", decimals.signed(-sign * fall), decimals.value(value)),
         false => format!("{} → {}", decimals.value(value + sign * fall), decimals.value(value)),
     };
-    let message = format!(
-        "{}: {} has been getting worse since about {}{commit}: {story}, over {}. That is more than its nightly noise. \
-         Look at what changed then; a `max_drift` gate limits such a slide.",
+    let place =
+        if today.build.datasets.len() > 1 { format!(" on {}", name(&today.dataset.name)) } else { String::new() };
+    let fact = format!(
+        "{}{place}: {} has been getting worse since about {}{commit}: {story}, over {}.",
         name(&today.model.name),
         series.metric,
         name(first.build.date()),
         counted((nights.len() - slide.start) as u64, "build"),
     );
+    let message = Message::new(fact)
+        .with_details("That is more than its nightly noise.")
+        .with_advice("Look at what changed then. A `max_drift` gate limits such a slide.");
     Some((fall, message))
 }

@@ -1,9 +1,9 @@
-//! Each problem from the build in which it began to the last one that had it.
+//! Each problem of each model and gate, from the build in which it began to the last one that had it.
 
 use indexmap::IndexMap;
 
 use super::snapshot::Snapshot;
-use crate::results::{BuildStatus, Problem, ProblemKind};
+use crate::results::{BuildStatus, GateRule, GateSubject, Limit, Night, Problem, ProblemKind, Standing};
 
 /// Places are in the order in which the builds were made.
 pub(super) struct Episode<'a> {
@@ -11,58 +11,121 @@ pub(super) struct Episode<'a> {
     pub last: usize,
     /// As the last of its builds told it.
     pub problem: &'a Problem,
+    /// Those of the problem's models that have had it for just these builds.
+    pub models: Vec<&'a String>,
     /// Its place among that build's problems, of which the worst is first.
     pub rank: usize,
     pub end: End,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq)]
+/// A place is that of the first build which showed it.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum End {
     /// No build since has been able to tell.
     Open,
     Accepted,
-    /// The place of the first build without it.
-    Gone(usize),
+    Fixed(usize),
+    /// The model passes the gate, but at a looser limit.
+    Loosened(usize),
 }
 
-type Key<'a> = (ProblemKind, Option<&'a String>, Option<&'a String>);
+#[derive(PartialEq, Eq, Hash)]
+struct Key<'a> {
+    kind: ProblemKind,
+    dataset: Option<&'a String>,
+    model: Option<&'a String>,
+    gate: Option<(&'a GateSubject, GateRule)>,
+}
 
 pub(super) fn all<'a>(builds: &[&'a Snapshot]) -> Vec<Episode<'a>> {
     let (mut open, mut ended): (IndexMap<Key, Episode>, _) = (IndexMap::new(), Vec::new());
     for (at, build) in builds.iter().enumerate() {
         for (rank, problem) in build.causes().iter().enumerate() {
-            let key = (problem.kind, problem.dataset.as_ref(), problem.models.iter().min());
-            let episode = open.entry(key).or_insert(Episode { first: at, last: at, problem, rank, end: End::Open });
-            if episode.last < at {
-                (episode.last, episode.problem, episode.rank) = (at, problem, rank);
+            let gate = problem.limit.as_ref().map(|limit| (&limit.subject, limit.rule));
+            for model in problem.models.iter().map(Some).chain(problem.models.is_empty().then_some(None)) {
+                let key = Key { kind: problem.kind, dataset: problem.dataset.as_ref(), model, gate };
+                let new =
+                    || Episode { first: at, last: at, problem, models: Vec::from_iter(model), rank, end: End::Open };
+                let episode = open.entry(key).or_insert_with(new);
+                if episode.last < at {
+                    (episode.last, episode.problem, episode.rank) = (at, problem, rank);
+                }
             }
         }
         for episode in open.values_mut() {
-            if episode.last == at && build.summary().was_accepted() {
+            if episode.last < at {
+                episode.end = end_in(build, at, episode);
+            } else if build.summary().was_accepted()
+                && !episode.problem.outlasts_accept
+                && episode.problem.kind != ProblemKind::Drifting
+            {
                 episode.end = End::Accepted;
-            } else if episode.last < at && can_tell(build, episode.problem) {
-                episode.end = End::Gone(at);
             }
         }
-        let (over, going): (IndexMap<_, _>, _) = open.into_iter().partition(|(_, episode)| episode.end != End::Open);
-        ended.extend(over.into_values());
-        open = going;
+        ended.extend(open.extract_if(.., |_, episode| episode.end != End::Open).map(|(_, episode)| episode));
     }
     ended.extend(open.into_values());
-    ended
+    merged(ended)
 }
 
-/// A build that ran no gate, or could not judge the model, does not show that it was mended.
-fn can_tell(build: &Snapshot, problem: &Problem) -> bool {
-    let is_gated = build.summary().status != BuildStatus::Ungated || build.summary().was_accepted();
-    let hides_it = |other: &Problem| {
-        matches!(other.kind, ProblemKind::Refused | ProblemKind::Unchecked)
-            && (other.dataset.is_none() || other.dataset == problem.dataset)
-            && other.models.iter().any(|model| problem.models.contains(model))
-    };
-    match problem.kind {
-        ProblemKind::PastLimit => is_gated && !build.causes().iter().any(hides_it),
-        ProblemKind::Unchecked => is_gated,
-        ProblemKind::Refused | ProblemKind::Drifting => true,
+/// Models that had one problem over the same builds share an episode.
+fn merged(episodes: Vec<Episode>) -> Vec<Episode> {
+    let mut alike: IndexMap<_, Episode> = IndexMap::new();
+    for episode in episodes {
+        let key = (episode.first, episode.last, episode.rank, episode.end);
+        match alike.get_mut(&key) {
+            Some(known) => known.models.extend(episode.models),
+            None => _ = alike.insert(key, episode),
+        }
     }
+    alike.into_values().collect()
+}
+
+impl Episode<'_> {
+    /// Its model in that build. A refused file's dataset may be unknown.
+    pub fn night_in<'b>(&self, build: &'b Snapshot) -> Option<Night<'b>> {
+        let (summary, model) = (build.summary(), self.models.first()?);
+        match &self.problem.dataset {
+            Some(dataset) => Night::find(summary, dataset, model),
+            None => summary.nights().find(|night| night.model.name == **model),
+        }
+    }
+}
+
+/// What a build that does not have the problem shows. One without the model, or without the gate, shows nothing.
+fn end_in(build: &Snapshot, at: usize, episode: &Episode) -> End {
+    let (summary, problem, night) = (build.summary(), episode.problem, episode.night_in(build));
+    let is_gated = summary.status != BuildStatus::Ungated;
+    let is_fixed = match (problem.kind, night) {
+        (ProblemKind::Drifting, _) => true,
+        (ProblemKind::Unchecked, None) => episode.models.is_empty() && is_gated,
+        (_, None) => episode.models.is_empty(),
+        (ProblemKind::Refused | ProblemKind::Error, Some(_)) => true,
+        // Earlier releases did not record which gates a model passed.
+        (_, Some(night)) if summary.limits.is_none() => is_gated && !hides(build, &night),
+        (_, Some(night)) => match &problem.limit {
+            Some(limit) => return end_of_limit(limit, &night, at),
+            None if problem.kind == ProblemKind::Unchecked => night.model.failed || !night.model.passed.is_empty(),
+            None => night.model.standing != Standing::Rejected && !night.model.passed.is_empty(),
+        },
+    };
+    if is_fixed { End::Fixed(at) } else { End::Open }
+}
+
+fn end_of_limit(failed: &Limit, night: &Night, at: usize) -> End {
+    let alike = night.passed().map(|it| &it.limit).filter(|it| it.subject == failed.subject && it.rule == failed.rule);
+    match alike.map(|passed| passed.is_looser_than(failed)).min() {
+        Some(false) => End::Fixed(at),
+        Some(true) => End::Loosened(at),
+        None => End::Open,
+    }
+}
+
+/// Whether the model's gates could not be checked in this build.
+fn hides(build: &Snapshot, night: &Night) -> bool {
+    build.causes().iter().any(|other| {
+        matches!(other.kind, ProblemKind::Refused | ProblemKind::Unchecked)
+            && other.dataset.as_ref().is_none_or(|dataset| *dataset == night.dataset.name)
+            && other.models.contains(&night.model.name)
+    })
 }

@@ -10,9 +10,10 @@ use super::changes::{self, Change, Kind};
 use super::snapshot::{Listing, Snapshot};
 use super::{Archive, Warn, Writer};
 use crate::error::{InFile, Result};
+use crate::publish::Stopped;
 use crate::report::csv::{self, Text};
-use crate::results::{BuildStatus, DatasetSummary, Git, SCHEMA_VERSION, store};
-use crate::text::{counted, name, one_line, shorten};
+use crate::results::{BuildStatus, DatasetSummary, Git, Problem, ProblemKind, SCHEMA_VERSION, key_of, store};
+use crate::text::{counted, list, name, one_line, shorten};
 
 /// More would not fit a terminal.
 const MODELS_IN_TABLE: usize = 6;
@@ -30,12 +31,12 @@ pub(crate) enum HistoryFormat {
 /// Also rewrites the trend page, if the archive can be written.
 pub(crate) fn history(path: &Path, format: HistoryFormat, warn: Warn) -> Result<String> {
     let archive = Archive::open(path)?;
-    if let Some(stopped) = archive.stopped() {
+    if let Some(stopped) = archive.stops().pop() {
         warn(&format!("the last build stopped and added no snapshot. {}", stopped.error.unwrap_or_default()));
     }
     let print = |listing: &Listing| match format {
-        HistoryFormat::Table => Ok(tables(&with_changes(listing))),
-        HistoryFormat::Json => String::from_utf8(json(&with_changes(listing))?).in_file(path),
+        HistoryFormat::Table => Ok(tables(&with_changes(listing), &listing.stops)),
+        HistoryFormat::Json => String::from_utf8(json(&with_changes(listing), &listing.stops)?).in_file(path),
         HistoryFormat::Csv => String::from_utf8(csv(&listing.snapshots)?).in_file(path),
     };
     match Writer::open(archive.clone(), warn) {
@@ -92,11 +93,13 @@ fn values(snapshot: &Snapshot) -> impl Iterator<Item = Value<'_>> {
     })
 }
 
-fn json(snapshots: &[Changed]) -> Result<Vec<u8>> {
+/// `stops` are the builds since the last snapshot that stopped.
+fn json(snapshots: &[Changed], stops: &[Stopped]) -> Result<Vec<u8>> {
     #[derive(Serialize)]
     struct History<'a> {
         schema_version: u32,
         snapshots: Vec<HistoryRow<'a>>,
+        stopped: Vec<&'a Stopped>,
     }
     #[derive(Serialize)]
     struct HistoryRow<'a> {
@@ -104,7 +107,7 @@ fn json(snapshots: &[Changed]) -> Result<Vec<u8>> {
         generated_at: &'a str,
         status: BuildStatus,
         git: &'a Option<Git>,
-        problems: &'a [String],
+        problems: Vec<String>,
         changes: Vec<String>,
         values: Vec<Value<'a>>,
     }
@@ -113,11 +116,17 @@ fn json(snapshots: &[Changed]) -> Result<Vec<u8>> {
         generated_at: &snapshot.summary().generated_at,
         status: snapshot.summary().status,
         git: &snapshot.manifest.git,
-        problems: &snapshot.manifest.problems,
+        problems: snapshot
+            .causes()
+            .iter()
+            .filter(|it| it.kind != ProblemKind::Drifting)
+            .map(|it| it.message.prose())
+            .collect(),
         changes: changes.iter().map(|change| change.text.clone()).collect(),
         values: values(snapshot).collect(),
     });
-    store::pretty_json(&History { schema_version: SCHEMA_VERSION, snapshots: entries.collect() })
+    let stopped = snapshots.iter().flat_map(|(snapshot, _)| &snapshot.manifest.stopped_before).chain(stops).collect();
+    store::pretty_json(&History { schema_version: SCHEMA_VERSION, snapshots: entries.collect(), stopped })
 }
 
 fn csv(snapshots: &[Snapshot]) -> Result<Vec<u8>> {
@@ -136,21 +145,28 @@ fn csv(snapshots: &[Snapshot]) -> Result<Vec<u8>> {
     csv::write(CSV_HEADER, rows)
 }
 
-fn tables(snapshots: &[Changed]) -> String {
+fn tables(snapshots: &[Changed], stops: &[Stopped]) -> String {
     let mut seen = IndexSet::new();
     let newest_first = snapshots.iter().rev().flat_map(|(snapshot, _)| &snapshot.summary().datasets);
-    let tables: Vec<String> = newest_first.filter(|it| seen.insert(&it.name)).map(|it| table(snapshots, it)).collect();
+    let tables: Vec<String> =
+        newest_first.filter(|it| seen.insert(&it.name)).map(|it| table(snapshots, stops, it)).collect();
     if tables.is_empty() { "The archive has no snapshots yet.".into() } else { tables.join("\n\n") }
 }
 
-fn table(snapshots: &[Changed], latest: &DatasetSummary) -> String {
+fn table(snapshots: &[Changed], stops: &[Stopped], latest: &DatasetSummary) -> String {
     let Some(series) = latest.series.first() else { return String::new() };
     let models = &latest.models[..latest.models.len().min(MODELS_IN_TABLE)];
     let mut table = Table::new();
     table.load_style(presets::NOTHING);
     let names = models.iter().map(|model| shorten(&one_line(&model.name), 24));
     table.set_header(["Snapshot".into(), "Gates".into()].into_iter().chain(names).chain(["What changed".into()]));
+    let row_of_stop = |stop: &Stopped| -> Vec<String> {
+        let error = stop.error.as_ref().map(|error| shorten(&one_line(error), 100));
+        let start = [stop.when().unwrap_or_default(), "stopped".into()];
+        start.into_iter().chain(models.iter().map(|_| "–".into())).chain(error).collect()
+    };
     for (snapshot, changes) in snapshots {
+        table.add_rows(snapshot.manifest.stopped_before.iter().map(row_of_stop));
         let Some(dataset) = snapshot.summary().dataset(&latest.name) else { continue };
         let values = models.iter().map(|model| {
             let point = dataset.model(&model.name).and_then(|model| dataset.point(model, series));
@@ -158,11 +174,29 @@ fn table(snapshots: &[Changed], latest: &DatasetSummary) -> String {
         });
         // The columns show small moves already.
         let told = changes.iter().find(|change| change.kind < Kind::Rows).map(|change| one_line(&change.text));
-        table.add_row([snapshot.name.to_string(), snapshot.verdict()].into_iter().chain(values).chain(told));
+        table.add_row([snapshot.name.to_string(), verdict_on(snapshot, dataset)].into_iter().chain(values).chain(told));
     }
+    table.add_rows(stops.iter().map(row_of_stop));
     let cut = match latest.models.len() > models.len() {
         true => format!(" (the best of {}; --format csv has all)", counted(latest.models.len() as u64, "model")),
         false => String::new(),
     };
     format!("Dataset {}: {}{cut}\n\n{}", name(&latest.name), name(&series.metric), table.trim_fmt())
+}
+
+/// "2 failed: f1 max_drop and mean_ms max". Only this dataset's gates count.
+fn verdict_on(snapshot: &Snapshot, dataset: &DatasetSummary) -> String {
+    if snapshot.summary().status != BuildStatus::Failed {
+        return snapshot.verdict();
+    }
+    if dataset.unaffected {
+        return "failed on another dataset".into();
+    }
+    let own = || snapshot.causes().iter().filter(|it| it.dataset.as_ref().is_none_or(|name| *name == dataset.name));
+    let gate = |problem: &Problem| match &problem.limit {
+        Some(limit) => format!("{} {}", limit.subject.metric, key_of(&limit.rule)),
+        None => "not checked".into(),
+    };
+    let gates: IndexSet<String> = own().filter(|problem| problem.gates > 0).map(gate).collect();
+    format!("{} failed: {}", own().map(|problem| problem.gates).sum::<usize>(), list(gates, 5))
 }

@@ -22,13 +22,13 @@ use std::{fs, io};
 
 use serde::{Deserialize, Serialize};
 
-pub(crate) use build_summary::{add_outcome, summarise};
+pub(crate) use build_summary::Summariser;
 pub(crate) use drifting::drifting;
 pub(crate) use git::commit_of;
 pub(crate) use history::{HistoryFormat, history};
 pub(crate) use prune::{Retention, prune};
-pub(crate) use reference::{Choice, Purpose, Reference};
-pub(crate) use snapshot::{Listing, Name as SnapshotName};
+pub(crate) use reference::StoredRun;
+pub(crate) use snapshot::Listing;
 pub(crate) use verify::verify;
 pub(crate) use writer::Writer;
 
@@ -42,6 +42,7 @@ const PAGE: &str = "index.html";
 const SNAPSHOTS: &str = "snapshots";
 const PREDICTIONS: &str = "predictions";
 const PRUNED: &str = "pruned.json";
+const REFERENCES: &str = "references.json";
 const STOPPED: &str = ".clfreport-stopped";
 
 /// Tells of a problem that does not stop the work.
@@ -82,6 +83,18 @@ impl Archive {
         Ok(Self { root: path.to_owned() })
     }
 
+    /// As [`Self::list_snapshots`], and with the references that are missing.
+    pub fn list(&self, warn: Warn) -> Result<Listing> {
+        let mut listing = self.list_snapshots(warn)?;
+        let recorded = listing.recorded_references().unwrap_or_else(|cause| {
+            warn(&format!("a deleted reference would not be noticed. {cause}"));
+            Vec::new()
+        });
+        let known: Vec<_> = listing.pruned.iter().map(|build| build.name).chain(listing.names()).collect();
+        listing.deleted = recorded.into_iter().filter(|name| !known.contains(name)).collect();
+        Ok(listing)
+    }
+
     /// The archive that a snapshot's folder lies in.
     fn around(snapshot: &Path) -> Result<Option<Self>> {
         let folder = disk::resolve(snapshot)?;
@@ -93,9 +106,9 @@ impl Archive {
         self.root.join(SNAPSHOTS).join(name.to_string())
     }
 
-    /// The last build, if it added no snapshot.
-    fn stopped(&self) -> Option<Stopped> {
-        Stopped::read(&self.root.join(STOPPED))
+    /// The builds since the last snapshot that added none, oldest first.
+    fn stops(&self) -> Vec<Stopped> {
+        Stopped::read_all(&self.root.join(STOPPED))
     }
 
     fn kept(&self) -> Kept {

@@ -1,6 +1,6 @@
 //! The archive's `index.html`.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
 use indexmap::IndexSet;
 use rayon::prelude::*;
@@ -9,19 +9,21 @@ use serde::Serialize;
 use super::build_summary::gain_sign;
 use super::changes::{self, Change};
 use super::digest::{self, Digest};
-use super::reference::Purpose;
+use crate::publish::Stopped;
+
 use super::snapshot::{Listing, Name, Snapshot};
 use crate::error::Result;
 use crate::plots::Trend;
 use crate::report::templates::{self, Templates};
-use crate::results::{BuildStatus, BuildSummary, DatasetSummary, Night, Point, ProblemKind, places_to_chart};
+use crate::results::{BuildStatus, BuildSummary, DatasetSummary, Night, Point, ProblemKind, Purpose, places_to_chart};
 use crate::text::{counted, name, shorten};
 
 /// The primary metric shows every build. The other charts are too small for more than these.
 const BUILDS_IN_SMALL_CHARTS: usize = 90;
 /// As many as have colours.
 const MOST_MODELS: usize = 11;
-const PROBLEMS_IN_A_ROW: usize = 2;
+const PROBLEMS_IN_A_ROW: usize = 3;
+const LONGEST_PROBLEM: usize = 300;
 
 #[derive(Serialize)]
 struct Page {
@@ -45,9 +47,10 @@ struct Charts {
     others: Vec<String>,
 }
 
-#[derive(Serialize)]
+#[derive(Default, Serialize)]
 struct Row {
-    link: String,
+    /// None for a build that stopped.
+    link: Option<String>,
     when: String,
     status: BuildStatus,
     verdict: String,
@@ -64,9 +67,14 @@ pub(super) fn render(listing: &Listing) -> Result<String> {
     let changes = changes::each(&builds);
     let digest = digest::of(listing, &changes);
     let latest = listing.in_order_made().last().copied();
-    let reference = latest.and_then(|latest| {
-        listing.reference(Purpose { is_gated: listing.has_guarded(), now: latest.name.time }, &|_| {}).snapshot()
-    });
+    let references = listing.references([Purpose::EveryGate]);
+    let mut rows: Vec<Row> = listing.stops.iter().rev().map(Row::of_stop).collect();
+    for (build, changes) in changes.into_iter().rev() {
+        rows.extend(row(build, changes, &references));
+        rows.extend(
+            build.manifest.stopped_before.iter().rev().filter(|_| build.front_page.is_some()).map(Row::of_stop),
+        );
+    }
     let datasets = builds.iter().rev().flat_map(|build| &build.summary().datasets).map(|dataset| dataset.name.as_str());
     let datasets: Vec<&str> = datasets.collect::<IndexSet<_>>().into_iter().collect();
     let page = Page {
@@ -74,7 +82,7 @@ pub(super) fn render(listing: &Listing) -> Result<String> {
         extent: extent(listing, &builds),
         digest,
         datasets: datasets.par_iter().filter_map(|dataset| charts(&builds, dataset)).collect(),
-        rows: changes.into_iter().rev().filter_map(|(build, changes)| row(build, changes, reference)).collect(),
+        rows,
         has_commits: listing.snapshots.iter().any(|snapshot| snapshot.manifest.git.is_some()),
     };
     Templates::load(None)?.render("trend.html", &templates::context(&page)?)
@@ -91,18 +99,36 @@ fn extent(listing: &Listing, builds: &[&Snapshot]) -> String {
     format!("{}{pruned}, {dates}", counted(listing.snapshots.len() as u64, "snapshot"))
 }
 
+impl Row {
+    fn of_stop(stop: &Stopped) -> Self {
+        Self {
+            when: stop.when().unwrap_or_default(),
+            status: BuildStatus::Failed,
+            verdict: "stopped".into(),
+            commit: stop.commit.clone(),
+            problems: stop.error.iter().map(|error| shorten(error, LONGEST_PROBLEM)).collect(),
+            ..Self::default()
+        }
+    }
+}
+
 /// None for a pruned build.
-fn row(build: &Snapshot, changes: Vec<Change>, reference: Option<Name>) -> Option<Row> {
+fn row(build: &Snapshot, changes: Vec<Change>, references: &BTreeSet<Name>) -> Option<Row> {
     let failures: Vec<_> = build.causes().iter().filter(|problem| problem.kind != ProblemKind::Drifting).collect();
     let told = failures.iter().take(PROBLEMS_IN_A_ROW).map(|problem| {
-        [shorten(&problem.message, 300)].into_iter().chain(digest::also(problem)).collect::<Vec<_>>().join(" ")
+        let others: Vec<&String> = problem.models.iter().skip(1).collect();
+        [shorten(problem.message.fact(), LONGEST_PROBLEM)]
+            .into_iter()
+            .chain(digest::also(problem, &others))
+            .collect::<Vec<_>>()
+            .join(" ")
     });
     Some(Row {
-        link: build.link()?,
+        link: Some(build.link()?),
         when: build.when(),
         status: build.summary().status,
         verdict: build.verdict(),
-        is_reference: reference == Some(build.name),
+        is_reference: references.contains(&build.name),
         commit: build.summary().commit.clone(),
         branch: build.manifest.git.as_ref().and_then(|git| git.branch.as_deref()).map(name),
         problems: told.collect(),

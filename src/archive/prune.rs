@@ -7,9 +7,11 @@ use std::path::Path;
 use chrono::{DateTime, TimeDelta, Utc};
 
 use super::snapshot::{Listing, Name};
-use super::{Archive, Choice, Purpose, Warn, Writer};
+use super::{Archive, Warn, Writer};
+use crate::config::Gate;
 use crate::error::{InFile, Result};
 use crate::publish::{Checksums, disk};
+use crate::results::{GateSubject, Limit, Purpose, Reference};
 
 /// Where the litter of pruned snapshots goes.
 const SET_ASIDE: &str = ".set-aside";
@@ -25,7 +27,7 @@ pub(crate) struct Pruned {
     pub snapshots: Vec<String>,
     pub predictions: usize,
     pub remaining: usize,
-    /// The references that stay only because they are: that of gated builds, and that of any other.
+    /// Those that stay only because they are some model's reference.
     pub spared: Vec<String>,
 }
 
@@ -70,17 +72,19 @@ fn select(archive: &Archive, listing: &Listing, retention: &Retention, warn: War
         |name: &Name| retention.keep_days.is_some_and(|days| retention.now - name.time <= TimeDelta::days(days.into()));
     let older = &names[..names.len().saturating_sub(retention.keep_last)];
     let mut snapshots: BTreeSet<Name> = older.iter().copied().filter(|name| !is_recent(name)).collect();
-    let reference = |is_gated, warn: Warn| listing.reference(Purpose { is_gated, now: retention.now }, warn);
-    let references = [reference(true, &|_| {}), reference(false, warn)];
-    // With a damaged reference gone, the next build would take the archive for a new one and skip its gates.
-    if matches!(references[usize::from(!listing.has_guarded())], Choice::Lost) {
-        let is_failed = |name: &Name| {
-            listing.snapshots.iter().any(|it| it.name == *name && !it.summary().status.can_be_reference())
-        };
-        warn("the reference is damaged, so every snapshot that may be it stays.");
-        snapshots.retain(is_failed);
+    let all_gates = gates_so_far(listing);
+    let purposes = all_gates.iter().map(|gates| Purpose::Gates(gates)).chain([Purpose::Gates(&[]), Purpose::EveryGate]);
+    let spared = listing.references(purposes).into_iter().filter(|name| snapshots.remove(name)).collect();
+    // With a damaged reference gone, the next build would take an older one, or skip its gates.
+    let history = listing.history(Purpose::EveryGate);
+    let builds = listing.in_order_made();
+    let latest = builds.last().into_iter().flat_map(|build| build.summary().nights()).map(|night| night.key());
+    let mut keys = latest.chain(history.references.of_models.keys().copied());
+    let is_lost = builds.is_empty() || keys.any(|key| matches!(history.reference(key), Reference::Lost(_)));
+    if is_lost && !listing.unreadable.is_empty() {
+        warn("a snapshot that cannot be read may be a reference, so it stays.");
+        listing.unreadable.iter().for_each(|(name, _)| _ = snapshots.remove(name));
     }
-    let spared = references.iter().filter_map(Choice::snapshot).filter(|name| snapshots.remove(name)).collect();
     snapshots.retain(|&name| {
         let obstacle = obstacle_to_removing(&archive.snapshot_folder(name));
         if let Some(why) = &obstacle {
@@ -98,6 +102,24 @@ fn select(archive: &Archive, listing: &Listing, retention: &Retention, warn: War
     let used: BTreeSet<&String> = staying.flat_map(|snapshot| &snapshot.manifest.kept_predictions).collect();
     predictions.retain(|name| !used.contains(name));
     Ok(Selection { remaining: names.len() - snapshots.len(), snapshots, predictions, spared })
+}
+
+/// The limits on a change that each config had which has added to the archive. Any of them may be run again.
+fn gates_so_far(listing: &Listing) -> Vec<Vec<Gate>> {
+    let mut all = Vec::new();
+    for build in listing.in_order_made() {
+        let guards =
+            build.summary().limits.iter().flatten().filter(|recorded| recorded.guards).map(|recorded| &recorded.limit);
+        let gate = |limit: &Limit| {
+            let GateSubject { metric, class, slice } = limit.subject.clone();
+            Gate { metric, class, slice, max_drop: Some(limit.limit), ..Gate::default() }
+        };
+        let gates: Vec<Gate> = guards.map(gate).collect();
+        if !all.contains(&gates) {
+            all.push(gates);
+        }
+    }
+    all
 }
 
 fn obstacle_to_removing(folder: &Path) -> Option<String> {

@@ -1,43 +1,29 @@
-//! The stored run that `--against` means.
+//! The stored runs that `--against` means, and the archive's record of which snapshots are references.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 
-use chrono::{DateTime, Utc};
+use itertools::Itertools;
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
 
 use super::kept::Kept;
-use super::snapshot::{Listing, Name, Snapshot};
-use super::{Archive, PREDICTIONS, SNAPSHOTS, Warn};
+use super::snapshot::{Listing, Name};
+use super::{Archive, PREDICTIONS, REFERENCES, SNAPSHOTS};
+use crate::config::Gate;
 use crate::data::Predictions;
 use crate::error::{Error, Result, bail};
 use crate::publish::Checksums;
-use crate::results::{Results, store};
+use crate::results::{BuildSummary, History, Purpose, References, Results, SCHEMA_VERSION, store};
 
-pub(crate) struct Reference {
+/// A report or a snapshot.
+pub(crate) struct StoredRun {
     pub name: String,
     pub results: Results,
-    /// Later snapshots that would have served, had a gate held them against the one before.
-    pub unguarded: usize,
-    pub(super) snapshot: Option<Name>,
     kept: Option<Kept>,
 }
 
-/// What an archive has to compare with.
-pub(crate) enum Choice {
-    Found(Box<Reference>),
-    NothingYet,
-    /// There was a reference, or may have been one, and it cannot be read.
-    Lost,
-}
-
-/// Who is asking for a reference.
-#[derive(Clone, Copy)]
-pub(crate) struct Purpose {
-    /// A gate will limit the change from it.
-    pub is_gated: bool,
-    pub now: DateTime<Utc>,
-}
-
-impl Reference {
+impl StoredRun {
     /// A snapshot that was given by its path, or a plain report.
     pub fn at(folder: &Path, shown: String) -> Result<Self> {
         let kept = Archive::around(folder)?.map(|archive| archive.kept());
@@ -49,69 +35,86 @@ impl Reference {
                 model.seeds.iter_mut().for_each(|seed| seed.kept_predictions = None);
             }
         }
-        Ok(Self { name: shown, results, unguarded: 0, snapshot: None, kept })
+        Ok(Self { name: shown, results, kept })
     }
 
     /// Reads a model's kept predictions by the name that the results give.
-    pub fn loader(&self) -> impl Fn(&str) -> Result<Predictions> + Sync + use<> {
-        let kept = self.kept.clone();
-        move |name| match &kept {
-            // The message goes into the report, which holds no paths of this machine.
-            Some(kept) => kept.load(name).map_err(|cause| {
-                Error::new(cause.to_string().replace(&kept.folder.display().to_string(), PREDICTIONS))
-            }),
-            None => bail!("a report outside an archive keeps no predictions"),
-        }
+    pub fn load(&self, name: &str) -> Result<Predictions> {
+        let Some(kept) = &self.kept else { bail!("a report outside an archive keeps no predictions") };
+        // The message goes into the report, which holds no paths of this machine.
+        kept.load(name)
+            .map_err(|cause| Error::new(cause.to_string().replace(&kept.folder.display().to_string(), PREDICTIONS)))
     }
 }
 
-impl Choice {
-    pub fn snapshot(&self) -> Option<Name> {
-        if let Self::Found(reference) = self { reference.snapshot } else { None }
-    }
+/// What `references.json` holds. Without it, a deleted reference would make way for an older one, or for none.
+#[derive(Serialize, Deserialize)]
+struct Record {
+    schema_version: u32,
+    snapshots: BTreeSet<String>,
 }
 
 impl Listing {
-    /// The last snapshot made that was complete, passed its gates or was accepted, and is undamaged. Once gates have
-    /// guarded an archive, they take no reference that came in past them.
-    pub fn reference(&self, purpose: Purpose, warn: Warn) -> Choice {
-        let mut candidates: Vec<&Snapshot> =
-            self.snapshots.iter().filter(|snapshot| snapshot.summary().status.can_be_reference()).collect();
-        // Snapshots without a number have only their dates, and one from the future says nothing of its order.
-        candidates.sort_by_key(|it| (it.manifest.sequence, it.name.time <= purpose.now, it.name));
-        candidates.reverse();
-        let is_strict = purpose.is_gated && candidates.iter().any(|snapshot| self.is_guarded(snapshot));
-        if purpose.is_gated && !is_strict && !self.unreadable.is_empty() {
-            return Choice::Lost;
-        }
-        let mut unguarded = 0;
-        for snapshot in &candidates {
-            if is_strict && !snapshot.summary().was_accepted() && !self.is_guarded(snapshot) {
-                unguarded += 1;
-                continue;
-            }
-            match read_checked(&self.archive.snapshot_folder(snapshot.name)) {
-                Ok(results) => {
-                    let (name, kept) = (format!("{SNAPSHOTS}/{}", snapshot.name), Some(self.archive.kept()));
-                    let snapshot = Some(snapshot.name);
-                    return Choice::Found(Reference { name, results, unguarded, snapshot, kept }.into());
-                }
-                Err(cause) => warn(&format!("snapshot {} cannot be the reference. {cause}", snapshot.name)),
-            }
-        }
-        if candidates.is_empty() && self.unreadable.is_empty() { Choice::NothingYet } else { Choice::Lost }
+    /// `purpose` has the gates that will use it.
+    pub fn history<'a>(&'a self, purpose: Purpose<'a>) -> History<'a> {
+        let gaps = self.unreadable.iter().map(|(name, _)| name).chain(&self.deleted).sorted().map(Name::to_string);
+        let mut history = History::new(self.summaries(), purpose, gaps.collect());
+        history.lacks_pruned_builds = self.pruned_fault.is_some();
+        history.stops_since = self.stops.len();
+        history
     }
 
-    /// A snapshot from before `guarded` was recorded shows it in its results. If those are damaged, it may have been.
-    fn is_guarded(&self, snapshot: &Snapshot) -> bool {
-        snapshot.manifest.guarded.unwrap_or_else(|| {
-            match store::read_metrics(&self.archive.snapshot_folder(snapshot.name)) {
-                Ok(results) => {
-                    results.against.is_some() && results.gates.iter().any(|gate| gate.rule.limits_a_change())
-                }
-                Err(_) => true,
-            }
-        })
+    fn summaries(&self) -> Vec<&BuildSummary> {
+        self.in_order_made().into_iter().map(|build| build.summary()).collect()
+    }
+
+    /// Each snapshot that is some model's reference, by its name.
+    pub fn read_references<'a>(&self, history: &History<'a>) -> Vec<(&'a str, Result<StoredRun>)> {
+        let names: Vec<&str> =
+            history.references.of_models.values().map(|it| it.build.snapshot.as_str()).unique().collect();
+        let read = |name: &str| {
+            let results = read_checked(&self.archive.root.join(SNAPSHOTS).join(name))?;
+            Ok(StoredRun { name: format!("{SNAPSHOTS}/{name}"), results, kept: Some(self.archive.kept()) })
+        };
+        names.into_par_iter().map(|name| (name, read(name))).collect()
+    }
+
+    /// The snapshots that are references for any of these purposes.
+    pub(super) fn references<'a>(&self, purposes: impl IntoIterator<Item = Purpose<'a>>) -> BTreeSet<Name> {
+        let (builds, mut names) = (self.summaries(), BTreeSet::new());
+        for purpose in purposes {
+            names.extend(
+                References::new(&builds, purpose).of_models.values().filter_map(|it| Name::parse(&it.build.snapshot)),
+            );
+        }
+        names
+    }
+
+    /// `gates` are those of the build that has just been added.
+    pub(super) fn record_of_references(&self, gates: &[Gate]) -> Result<Vec<u8>> {
+        let names = self.references([Purpose::Gates(gates), Purpose::Gates(&[]), Purpose::EveryGate]);
+        let snapshots = names.iter().chain(&self.deleted).map(Name::to_string).collect();
+        store::pretty_json(&Record { schema_version: SCHEMA_VERSION, snapshots })
+    }
+
+    /// The snapshots that were references after the last build. An archive without that record has the name of one in
+    /// the results of its last build.
+    pub(super) fn recorded_references(&self) -> Result<Vec<Name>> {
+        let path = self.archive.root.join(REFERENCES);
+        if path.exists() {
+            return Ok(store::read_versioned::<Record>(&path)?
+                .snapshots
+                .iter()
+                .filter_map(|it| Name::parse(it))
+                .collect());
+        }
+        let last =
+            self.in_order_made().into_iter().rfind(|build| build.summary().guarded && build.front_page.is_some());
+        let results = last.and_then(|last| store::read_metrics(&self.archive.snapshot_folder(last.name)).ok());
+        let reference = results.and_then(|results| results.against?.reference);
+        Ok(Vec::from_iter(
+            reference.and_then(|path| Name::parse(Path::new(&path).strip_prefix(SNAPSHOTS).ok()?.to_str()?)),
+        ))
     }
 }
 

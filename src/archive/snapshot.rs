@@ -10,8 +10,8 @@ use serde::{Deserialize, Serialize};
 use super::build_summary::mark_problems;
 use super::{Archive, SNAPSHOTS, Warn, file_names, pruned};
 use crate::error::{Error, InFile, Result};
-use crate::publish::Checksums;
-use crate::results::{BuildStatus, BuildSummary, Git, History, Problem, store};
+use crate::publish::{Checksums, Stopped};
+use crate::results::{BuildStatus, BuildSummary, Git, Problem, ProblemKind, Standing, store};
 use crate::text;
 
 pub(super) const MANIFEST: &str = "snapshot.json";
@@ -66,6 +66,9 @@ pub(crate) struct Manifest {
     /// Every problem, by cause and the worst first.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub causes: Vec<Problem>,
+    /// The builds just before it that stopped with an error, oldest first.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub stopped_before: Vec<Stopped>,
     pub kept_predictions: Vec<String>,
     pub run: BuildSummary,
 }
@@ -85,7 +88,18 @@ impl Snapshot {
         config_digest: Option<String>,
         front_page: Option<&'static str>,
     ) -> Self {
-        manifest.run.commit = manifest.git.as_ref().map(Git::short_commit);
+        let run = &mut manifest.run;
+        (run.commit, run.snapshot) = (manifest.git.as_ref().map(Git::short_commit), name.to_string());
+        (run.guarded, run.stops_before) = (manifest.guarded.unwrap_or(true), manifest.stopped_before.len());
+        if run.limits.is_none() {
+            // Such a build served all of its models or none.
+            let standing = match run.status {
+                _ if run.was_accepted() => Standing::Accepted,
+                status if status.is_settled() => Standing::Good,
+                _ => Standing::Rejected,
+            };
+            run.datasets.iter_mut().flat_map(|dataset| &mut dataset.models).for_each(|model| model.standing = standing);
+        }
         Self { name, manifest, config_digest, front_page }
     }
 
@@ -115,6 +129,11 @@ impl Snapshot {
         &self.manifest.run
     }
 
+    pub fn has_refusal(&self) -> bool {
+        self.causes().iter().all(|cause| cause.kind != ProblemKind::Error)
+            || self.causes().iter().any(|cause| cause.kind == ProblemKind::Refused)
+    }
+
     /// How the gates went, in a word or two.
     pub fn verdict(&self) -> String {
         match self.summary().status {
@@ -122,7 +141,8 @@ impl Snapshot {
             BuildStatus::Passed => "passed".into(),
             BuildStatus::Failed => format!("{} failed", self.manifest.failed_gates),
             BuildStatus::Accepted => "accepted".into(),
-            BuildStatus::Incomplete => "file refused".into(),
+            BuildStatus::Incomplete if self.has_refusal() => "file refused".into(),
+            BuildStatus::Incomplete => "error".into(),
         }
     }
 }
@@ -135,10 +155,20 @@ pub(super) fn read_manifest(folder: &Path, sums: &Checksums) -> Result<Manifest>
     Ok(manifest)
 }
 
-/// A snapshot from before causes were recorded has them in its results.
-fn recover_causes(manifest: &mut Manifest, folder: &Path) {
-    if manifest.causes.is_empty() && !manifest.problems.is_empty() {
-        manifest.causes = store::read_metrics(folder).map(|results| results.problems()).unwrap_or_default();
+/// Earlier releases did not record each failed gate in the manifest, nor 0.1.0 whether a gate guarded the archive. Their
+/// results have both.
+fn recover_from_results(manifest: &mut Manifest, folder: &Path) {
+    if manifest.run.limits.is_some() || manifest.problems.is_empty() && manifest.guarded.is_some() {
+        return;
+    }
+    let Ok(mut results) = store::read_metrics(folder) else { return };
+    let limits_a_change = results.against.is_some() && results.gates.iter().any(|gate| gate.rule.limits_a_change());
+    manifest.guarded.get_or_insert(limits_a_change);
+    if manifest.run.status != BuildStatus::Ungated {
+        for gate in &mut results.gates {
+            gate.can_accept = gate.value.is_none() || gate.rule.limits_a_change();
+        }
+        manifest.causes = results.problems();
         mark_problems(&mut manifest.run, &manifest.causes);
     }
 }
@@ -151,11 +181,23 @@ pub(crate) struct Listing {
     pub(super) pruned: Vec<Snapshot>,
     /// Why the record of pruned builds cannot be read.
     pub(super) pruned_fault: Option<Error>,
+    /// References that are gone, although `prune` did not remove them.
+    pub(super) deleted: Vec<Name>,
+    /// The builds since the last snapshot that stopped with an error, oldest first.
+    pub(super) stops: Vec<Stopped>,
 }
 
 impl Listing {
     pub(super) fn empty(archive: Archive) -> Self {
-        Self { archive, snapshots: Vec::new(), unreadable: Vec::new(), pruned: Vec::new(), pruned_fault: None }
+        Self {
+            stops: archive.stops(),
+            archive,
+            snapshots: Vec::new(),
+            unreadable: Vec::new(),
+            pruned: Vec::new(),
+            pruned_fault: None,
+            deleted: Vec::new(),
+        }
     }
 
     /// Pruned builds too.
@@ -171,18 +213,13 @@ impl Listing {
         builds
     }
 
-    pub(super) fn has_guarded(&self) -> bool {
-        self.snapshots.iter().any(|snapshot| snapshot.manifest.guarded == Some(true))
-    }
-
-    /// `reference` is the snapshot that today's models are compared with.
-    pub fn history(&self, reference: Option<Name>) -> History<'_> {
-        let builds = self.in_order_made();
-        let accepted = builds.iter().rfind(|build| build.summary().was_accepted()).map(|build| build.name);
-        let unreadable = self.unreadable.iter().filter(|(name, _)| Some(*name) > accepted).count();
-        let reference = self.snapshots.iter().find(|snapshot| Some(snapshot.name) == reference);
-        let builds: Vec<&BuildSummary> = builds.into_iter().map(Snapshot::summary).collect();
-        History::new(&builds, reference.map(Snapshot::summary), unreadable + usize::from(self.pruned_fault.is_some()))
+    /// Whether the last build found that this model is drifting.
+    pub fn was_drifting(&self, dataset: Option<&String>, model: Option<&String>) -> bool {
+        let last = self.pruned.iter().chain(&self.snapshots).max_by_key(|build| build.order());
+        let is_it = |cause: &Problem| {
+            cause.kind == ProblemKind::Drifting && cause.dataset.as_ref() == dataset && cause.models.first() == model
+        };
+        last.is_some_and(|last| last.causes().iter().any(is_it))
     }
 
     pub(super) fn names(&self) -> Vec<Name> {
@@ -202,12 +239,12 @@ impl Archive {
         Ok(names)
     }
 
-    pub fn list(&self, warn: Warn) -> Result<Listing> {
+    pub(super) fn list_snapshots(&self, warn: Warn) -> Result<Listing> {
         let read = |name: Name| {
             let folder = self.snapshot_folder(name);
             let sums = Checksums::read(&folder)?;
             let mut manifest = read_manifest(&folder, &sums)?;
-            recover_causes(&mut manifest, &folder);
+            recover_from_results(&mut manifest, &folder);
             Ok(Snapshot::with_files(name, manifest, &sums))
         };
         let all: Vec<(Name, Result<Snapshot>)> = self.names()?.into_par_iter().map(|name| (name, read(name))).collect();

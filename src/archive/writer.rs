@@ -9,9 +9,10 @@ use chrono::{DateTime, Utc};
 use super::kept::Kept;
 use super::snapshot::{CONFIG, Listing, MANIFEST, Manifest, Name, Snapshot};
 use super::{
-    Archive, Format, MARKER, Marker, PAGE, PREDICTIONS, PRUNED, SNAPSHOTS, STOPPED, Warn, build_summary, page, pruned,
+    Archive, Format, MARKER, Marker, PAGE, PREDICTIONS, PRUNED, REFERENCES, SNAPSHOTS, STOPPED, Warn, build_summary,
+    page, pruned,
 };
-use crate::config::Plan;
+use crate::config::{Gate, Plan};
 use crate::data::PredictionsRef;
 use crate::error::{InFile, Result, bail};
 use crate::publish::disk::{self, Durability};
@@ -82,8 +83,9 @@ impl Writer {
     /// Has the trend page say that the last build added no snapshot. That build has its own error to tell, so a
     /// failure here is passed over.
     pub fn record_stop(path: &Path, stopped: &Stopped, warn: Warn) {
-        if let Ok(writer) = Archive::open(path).and_then(|archive| Self::open(archive, &|_| {})) {
-            stopped.write(&path.join(STOPPED));
+        if let Ok(mut writer) = Archive::open(path).and_then(|archive| Self::open(archive, &|_| {})) {
+            writer.listing.stops.push(stopped.clone());
+            Stopped::write_all(&writer.listing.stops, &path.join(STOPPED));
             writer.refresh_page(warn);
         }
     }
@@ -99,8 +101,7 @@ impl Writer {
         build_summary::recent(&earlier.map(Snapshot::summary).collect::<Vec<_>>(), summary, results)
     }
 
-    /// `guarded` is whether a gate held the build against this archive.
-    pub fn manifest(&self, results: &Results, run: BuildSummary, guarded: bool) -> Manifest {
+    pub fn manifest(&self, results: &Results, run: BuildSummary) -> Manifest {
         let causes = results.problems();
         let failures = causes.iter().filter(|problem| problem.kind != ProblemKind::Drifting);
         let models = results.datasets.iter().flat_map(|dataset| &dataset.models);
@@ -113,9 +114,10 @@ impl Writer {
             title: results.title.clone(),
             git: results.git.clone(),
             sequence: last.max(made).saturating_add(1),
-            guarded: Some(guarded),
+            guarded: Some(run.limits.iter().flatten().any(|limit| limit.guards)),
+            stopped_before: self.listing.stops.clone(),
             failed_gates: results.gates.iter().filter(|gate| gate.has_failed()).count(),
-            problems: failures.take(PROBLEMS_KEPT).map(|problem| problem.message.clone()).collect(),
+            problems: failures.take(PROBLEMS_KEPT).map(|problem| problem.message.prose()).collect(),
             kept_predictions: kept.into_iter().cloned().collect(),
             causes,
             run,
@@ -134,12 +136,13 @@ impl Writer {
         let files: Vec<_> = shared.chain(&own).collect();
         disk::write_folder(&self.work.join(STAGED_SNAPSHOT), &files, &sums, Durability::Synced)?;
         disk::sync_folder(&self.listing.archive.root)?;
-        let taken: Vec<Name> = self.listing.pruned.iter().map(|build| build.name).chain(self.listing.names()).collect();
+        let gone = self.listing.pruned.iter().map(|build| build.name).chain(self.listing.deleted.iter().copied());
+        let taken: Vec<Name> = gone.chain(self.listing.names()).collect();
         Ok(Staged(Snapshot::with_files(Name::next(time, &taken), manifest, &sums)))
     }
 
-    /// Predictions enter first, so that no snapshot ever lacks its own.
-    pub fn commit(&mut self, Staged(snapshot): Staged) -> Result<()> {
+    /// Predictions enter first, so that no snapshot ever lacks its own. `gates` are the build's.
+    pub fn commit(&mut self, Staged(snapshot): Staged, gates: &[Gate]) -> Result<()> {
         let predictions = self.listing.archive.kept().folder;
         Kept { folder: self.work.clone() }.move_to(&predictions, &snapshot.manifest.kept_predictions)?;
         disk::sync_folder(&predictions)?;
@@ -148,8 +151,13 @@ impl Writer {
         disk::sync_folder(&self.listing.archive.root.join(SNAPSHOTS))?;
         let _ = fs::remove_file(self.listing.archive.root.join(STOPPED));
         let place = self.listing.snapshots.partition_point(|earlier| earlier.name < snapshot.name);
+        if snapshot.summary().was_accepted() {
+            // One that was dated in the future would otherwise count as newer than any reference.
+            self.listing.deleted.retain(|&name| name < snapshot.name);
+        }
         self.listing.snapshots.insert(place, snapshot);
-        Ok(())
+        self.listing.stops.clear();
+        self.replace_file(REFERENCES, &self.listing.record_of_references(gates)?)
     }
 
     /// Snapshots leave by a rename too, and for good before their predictions do.

@@ -1,12 +1,13 @@
 //! `clfreport build`
 
+use std::collections::HashSet;
 use std::path::PathBuf;
 
 use super::progress::Progress;
 use super::{Status, console};
 use crate::config::{self, Overrides};
 use crate::error::{Error, Result};
-use crate::results::{Results, Severity, key_of, store};
+use crate::results::{Code, Finding, Results, Severity, key_of, store};
 use crate::{paths, pipeline, publish, report};
 
 /// Measure and compare the models, and write the report
@@ -26,7 +27,7 @@ Exit status:
   0  The report is written and every gate passed
   1  The report is written and a gate failed
   2  No report is written; the previous one is untouched
-  3  The report is written, but a file was refused or an entry gave no model")]
+  3  The report is written, but a file was refused or there is another error")]
 pub(super) struct Args {
     /// One config, or folders and prediction files [default: clfreport.yaml]
     #[arg(value_name = "CONFIG | PATH")]
@@ -58,13 +59,13 @@ pub(super) struct Args {
     /// Add a snapshot to this archive
     #[arg(long, value_name = "DIR")]
     archive: Option<PathBuf>,
-    /// Make this snapshot the archive's reference although its gates fail
+    /// Make this snapshot the reference of the models that fail their gates in it
     #[arg(long)]
     accept: bool,
     /// The number of threads [default: one for each core]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
     threads: Option<u16>,
-    /// Print only errors and failed gates
+    /// Print only errors, failed gates with their causes, and a drift when it is first found
     #[arg(short, long)]
     quiet: bool,
     /// Print metrics.json in place of the leaderboard
@@ -107,14 +108,18 @@ pub(super) fn run(args: Args) -> Result<Status> {
         console::out(&report::leaderboard(&results));
     }
 
-    let findings = report::FindingGroup::all(&results.findings);
-    for group in findings.iter().filter(|group| !quiet || group.first.severity == Severity::Error) {
-        print_finding(group, &results);
+    let causes: HashSet<Code> = results.gates.iter().filter_map(|gate| gate.finding).collect();
+    let is_urgent =
+        |finding: &Finding| finding.severity == Severity::Error || finding.is_new || causes.contains(&finding.code);
+    let shown: Vec<Finding> = results.findings.iter().filter(|finding| !quiet || is_urgent(finding)).cloned().collect();
+    for group in report::FindingGroup::all(&shown) {
+        print_finding(&group, &results);
     }
-    if quiet || args.json {
+    if (quiet || args.json) && !results.gates_passed() {
         for message in report::failure_messages(&results) {
             console::error(&format!("gate failed: {message}"));
         }
+        report::damage(&results).iter().for_each(|sentence| console::note(sentence));
     }
     if !quiet {
         if !results.skipped.is_empty() {
@@ -144,9 +149,11 @@ fn print_finding(group: &report::FindingGroup, results: &Results) {
 }
 
 fn status(results: &Results) -> Status {
-    match (results.is_complete(), results.gates_passed()) {
-        (false, _) => Status::Incomplete,
-        (true, false) => Status::Failed,
-        (true, true) => Status::Success,
+    if results.has_refusal() || results.gates_passed() && !results.is_complete() {
+        Status::Incomplete
+    } else if results.gates_passed() {
+        Status::Success
+    } else {
+        Status::Failed
     }
 }

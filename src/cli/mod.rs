@@ -58,7 +58,7 @@ enum Status {
     Failed = 1,
     /// Nothing was written, or standard output was lost. Every `Err` ends so.
     Error = 2,
-    /// A prediction file was refused, or an entry gave no model.
+    /// A prediction file was refused, an entry gave no model, or a build without gates has another error.
     Incomplete = 3,
 }
 

@@ -36,7 +36,7 @@ pub(super) fn run(args: Args) -> Result<Status> {
         console::out(&format!("{verb} {name}"));
     }
     for name in &pruned.spared {
-        console::out(&format!("Keeping {name}, the reference for --against"));
+        console::out(&format!("Keeping {name}, a reference for --against"));
     }
     console::out(&format!(
         "{verb} {} and {} of kept predictions, leaving {}.",

@@ -41,6 +41,7 @@ pub(crate) struct ModelNotes {
     pub description: Option<String>,
     pub params: IndexMap<String, serde_json::Value>,
     pub reading: Reading,
+    pub sets_threshold: bool,
 }
 
 pub(crate) fn is_config(path: &Path) -> bool {
@@ -63,17 +64,24 @@ pub(crate) fn load(targets: &[PathBuf], overrides: &Overrides) -> Result<Plan> {
         },
     };
     overrides.apply(&mut plan)?;
+    plan.flags = overrides.clone();
     Ok(plan)
 }
 
 pub(crate) fn load_model_notes(path: &Path, base: &Path, inherited: &Reading) -> Result<ModelNotes> {
     let document = Document::open(path, &paths::shown(path, base), base)?;
     let file: written::ModelFile = document.decode()?;
-    let mut reading = inherited.clone();
+    let (mut reading, sets_threshold) = (inherited.clone(), file.reading.threshold.0.is_some());
     reading::apply(file.reading, document.top(), &mut reading)?;
     reading::check(&reading, &[document.top()])?;
     let name = file.name.map(|name| name.trim().to_owned()).filter(|name| !name.is_empty());
-    Ok(ModelNotes { name, description: file.description, params: file.params.unwrap_or_default(), reading })
+    Ok(ModelNotes {
+        name,
+        description: file.description,
+        params: file.params.unwrap_or_default(),
+        reading,
+        sets_threshold,
+    })
 }
 
 fn from_paths(targets: &[PathBuf]) -> Plan {
@@ -88,6 +96,7 @@ fn from_paths(targets: &[PathBuf]) -> Plan {
         gates: Vec::new(),
         report: ReportOptions::default(),
         archive: None,
+        flags: Overrides::default(),
     }
 }
 
@@ -120,6 +129,7 @@ fn from_config(path: &Path) -> Result<Plan> {
         against: config.against.map(|given| against(given, top)),
         report: report(config.report.unwrap_or_default(), top.key("report"))?,
         archive: config.archive.map(|given| archive(given, top)),
+        flags: Overrides::default(),
     })
 }
 

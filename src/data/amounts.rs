@@ -26,6 +26,16 @@ impl Costs {
     }
 }
 
+impl std::fmt::Display for Costs {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let [false_positive, false_negative] = [&self.false_positive, &self.false_negative].map(|price| match price {
+            Price::Fixed(price) => price.to_string(),
+            Price::Column(name) => name.clone(),
+        });
+        write!(out, "false_positive: {false_positive}, false_negative: {false_negative}")
+    }
+}
+
 /// A cell that holds no number from 0 to [`Self::LARGEST`] is NaN.
 #[derive(Debug, Clone, PartialEq)]
 pub(crate) struct Amounts {

@@ -5,6 +5,9 @@ use indexmap::IndexMap;
 use super::measurements::Reference;
 use crate::results::{ClassResult, Comparison, Difference, Measured, Model};
 
+pub(crate) const COUNTED_APART: &str =
+    "rows with counts in separate files cannot be paired, so there are deltas but no tests";
+
 /// Deltas without tests, for the model and for each class, slice and fold that both have. `reason` says why.
 pub(crate) fn record_deltas(reference: Reference, model: &mut Model, other: &Model, reason: &str) {
     for_each_in_both(model, other, |own, theirs| own.comparisons.push(deltas(reference, own, theirs, reason)));
@@ -35,10 +38,10 @@ fn for_each_in_both(model: &mut Model, other: &Model, record: impl Fn(&mut Measu
 }
 
 /// Gives `model` the comparisons that were made for `part`, which is the same model on some of its rows.
-pub(crate) fn adopt_comparisons(model: &mut Model, part: Model) {
+pub(crate) fn adopt_comparisons(model: &mut Model, part: &Model) {
     let adopt = |own: &mut Measured, from: &Measured| _ = own.comparisons.splice(..0, from.comparisons.iter().cloned());
-    for_each_in_both(model, &part, adopt);
-    model.details.changes.splice(..0, part.details.changes);
+    for_each_in_both(model, part, adopt);
+    model.details.changes.splice(..0, part.details.changes.iter().cloned());
 }
 
 pub(crate) fn deltas(reference: Reference, own: &Measured, theirs: &Measured, reason: &str) -> Comparison {

@@ -2,11 +2,13 @@
 
 use std::sync::Arc;
 
+use hashbrown::HashSet;
 use indexmap::IndexMap;
 
 use super::costs::total_costs;
 use super::details::describe;
 use super::diagnostics::Diagnostics;
+use super::drop_tests::DropTests;
 use super::folds::{compare_over_folds, summarise};
 use super::measure::measure_training;
 use super::measurements::{Measurement, Paired};
@@ -67,11 +69,11 @@ impl Evaluator<'_> {
         let (folds, by_fold) = self.folds(model, rivals);
         let mut details = description.details.clone();
         for (&(reference, pair), by_fold) in rivals.iter().zip(by_fold) {
-            compare_over_folds(pair, &by_fold, &self.scope).record(
-                reference,
-                &mut whole.measured,
-                &mut whole.per_class,
-            );
+            let mut paired = compare_over_folds(pair, &by_fold, &self.scope);
+            let tests =
+                DropTests { own: &recipe, reference: &pair.reference().all_rows(&self.scope), scope: &self.scope };
+            tests.record(&mut paired, self.gates, None);
+            paired.record(reference, &mut whole.measured, &mut whole.per_class);
             details.changes.push(changes(reference.kind, pair, self.listed_changes));
         }
         let rows = &model.model.rows;
@@ -131,6 +133,7 @@ impl Evaluator<'_> {
 
     fn slices(&self, column: &SliceColumn, model: &ScoredModel, rivals: &[Rival]) -> Vec<Slice> {
         let gates = self.gates.iter().filter(|gate| gate.slice.as_ref() == Some(&column.name));
+        let is_gated = gates.clone().next().is_some();
         let gated_class = |gate: &Gate| Some(find_class(model.model.view().classes(), gate.class.as_ref()?)? as u32);
         let scope = self.scope.with_classes(gates.filter_map(gated_class));
         let mut slices = Vec::new();
@@ -138,10 +141,20 @@ impl Evaluator<'_> {
             let rows = model.subset(subset, &scope, !rivals.is_empty());
             let mut found = measure(&rows, &scope);
             for &(reference, pair) in rivals {
-                let paired = compare(&rows, &pair.reference().subset(subset, &scope, true), &scope);
+                let theirs = pair.reference().subset(subset, &scope, true);
+                let mut paired = compare(&rows, &theirs, &scope);
+                DropTests { own: &rows, reference: &theirs, scope: &scope }.record(
+                    &mut paired,
+                    self.gates,
+                    Some(&column.name),
+                );
                 paired.record(reference, &mut found.measured, &mut found.per_class);
             }
+            let true_classes: HashSet<u32> =
+                if is_gated { rows[0].view.truth.iter().copied().collect() } else { HashSet::new() };
             slices.push(Slice {
+                true_classes: true_classes.len(),
+                has_positives: model.model.positive.is_none_or(|positive| true_classes.contains(&positive)),
                 column: column.name.clone(),
                 value: subset.name.clone(),
                 rows: rows[0].view.rows(),

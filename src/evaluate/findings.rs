@@ -28,7 +28,6 @@ type Check = fn(&Subject) -> Option<Observation>;
 
 const CHECKS: &[(Code, Check)] = &[
     (Code::TestSetDiffers, test_set_differs),
-    (Code::TestSetDiffers, lost_rows),
     (Code::NoBetterThanMajority, no_better_than_majority),
     (Code::ClassNeverPredicted, class_never_predicted),
     (Code::UnknownPredictedClass, unknown_predicted_class),
@@ -84,13 +83,6 @@ fn test_set_differs(Subject { dataset, model, .. }: &Subject) -> Option<Observat
         }
     };
     (!dataset.shares_test_set(model)).then_some(Observation { fact, advice })
-}
-
-fn lost_rows(Subject { dataset, model, .. }: &Subject) -> Option<Observation> {
-    let comparison = model.measured.comparison(ComparisonKind::Against).filter(|it| it.metrics.is_empty())?;
-    let fact = format!("cannot be compared with its earlier run: {}", comparison.reason.as_ref()?);
-    let advice = "Predict the missing rows or, if they were taken out on purpose, raise `max_missing` for this build.";
-    (model.rows_missing > 0 && dataset.shares_test_set(model)).then_some(Observation { fact, advice })
 }
 
 const MOSTLY_INVALID: &str = "Most of its answers name no class. Look at some, and set `free_text.extract` to find it.";

@@ -9,6 +9,7 @@ mod curves;
 mod deltas;
 mod details;
 mod diagnostics;
+mod drop_tests;
 mod evaluator;
 mod findings;
 mod folds;
@@ -35,7 +36,7 @@ mod weak_spots;
 
 pub(crate) use contenders::contender;
 pub(crate) use costs::check_costs;
-pub(crate) use deltas::{adopt_comparisons, deltas, no_comparison, record_deltas};
+pub(crate) use deltas::{COUNTED_APART, adopt_comparisons, deltas, no_comparison, record_deltas};
 pub(crate) use diagnostics::Diagnostics;
 pub(crate) use evaluator::{Description, Evaluator};
 pub(crate) use findings::diagnose;

@@ -1,10 +1,10 @@
 //! `max_gap`: how far apart the values of a slice column may lie.
 
-use super::rule::{Part, Rule, no_interval};
-use super::{Checked, Outcome};
+use super::rule::{Checked, Part, Rule, Verdict, no_interval};
 use crate::evaluate;
+use crate::message::Message;
 use crate::number;
-use crate::results::{Model, Slice};
+use crate::results::{Doubt, Model, Slice};
 use crate::text::{counted, name};
 
 impl Rule<'_> {
@@ -12,8 +12,7 @@ impl Rule<'_> {
     pub(super) fn check_gap(&self, model: &Model, column: &str, slices: &[&Slice], parts: &[Part]) -> Checked {
         let mut estimates = Vec::new();
         for (&slice, part) in slices.iter().zip(parts) {
-            let in_slice = |why| format!("where {} is {}, {why}", name(column), name(&slice.value));
-            estimates.push((slice, self.measure(model, part).map_err(in_slice)?.1));
+            estimates.push((slice, self.measure(model, part).map_err(|doubt| in_slice(slice, &doubt))?.1));
         }
         let gap = evaluate::gap(&self.gate.metric, &estimates, self.results.confidence)
             .ok_or_else(|| format!("only one value of {} can be judged, and a gap needs two", name(column)))?;
@@ -39,7 +38,7 @@ impl Rule<'_> {
                     counted(gap.slices_compared.into(), "slice")
                 );
             }
-            return Ok(Outcome::judged(self.holds(gap.gap), gap.gap, message));
+            return Ok(Verdict::new(self.holds(gap.gap), gap.gap, message));
         }
         let end = gap.high.ok_or_else(|| no_interval(Some("a slice has none")))?;
         if self.holds(end) && estimates.iter().any(|(_, estimate)| estimate.rough) {
@@ -51,6 +50,15 @@ impl Rule<'_> {
             self.decimals(end),
             relation(end)
         );
-        Ok(Outcome::judged(self.holds(end), end, message))
+        Ok(Verdict::new(self.holds(end), end, message))
     }
+}
+
+pub(super) fn in_slice(slice: &Slice, doubt: &Doubt) -> Doubt {
+    let fact = format!("where {} is {}, {}", name(&slice.column), shown(slice), doubt.message.fact());
+    Doubt { message: Message::new(fact).with_remedy_of(&doubt.message), ..doubt.clone() }
+}
+
+pub(super) fn shown(slice: &Slice) -> String {
+    if slice.value.is_empty() { "(empty)".into() } else { name(&slice.value) }
 }

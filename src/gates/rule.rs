@@ -2,19 +2,31 @@
 
 use indexmap::IndexMap;
 
-use super::{Checked, Outcome, Past};
+use crate::message::Message;
+
 use crate::config::Gate;
 use crate::data::find_class;
 
 use crate::metrics;
 use crate::number;
 use crate::results::{
-    ClassResult, Code, ComparisonKind, Dataset, Estimate, Finding, GateResult, GateRule, Measured, Model, Results,
+    Affected, BuildSummary, ClassResult, ComparisonKind, Dataset, Doubt, Estimate, GateKind, GateRule, History,
+    Measured, MetricKind, Model, Results,
 };
 use crate::text::{list, name};
 
 /// Far above the error of subtracting two doubles, and far below a difference that anyone would gate on.
 pub(super) const TOLERANCE: f64 = 1e-12;
+
+/// The archive that `max_drift` looks back over.
+#[derive(Clone, Copy)]
+pub(crate) struct Past<'a> {
+    pub history: &'a History<'a>,
+    /// This build, as that archive would store it.
+    pub today: &'a BuildSummary,
+    /// `against` names it too.
+    pub is_against: bool,
+}
 
 #[derive(Clone, Copy)]
 pub(super) struct Rule<'a> {
@@ -32,6 +44,30 @@ pub(super) struct Part<'a> {
     pub subject: String,
 }
 
+/// What the numbers say, taken as they are.
+pub(super) struct Verdict {
+    pub holds: bool,
+    /// None if there is no reference yet to hold the model against.
+    pub value: Option<f64>,
+    /// Follows the model's name.
+    pub message: String,
+    /// The smallest drop that would have failed it with 80% power, if only a significant one does.
+    pub visible_drop: Option<f64>,
+}
+
+/// The verdict, or why there is none.
+pub(super) type Checked<T = Verdict> = Result<T, Doubt>;
+
+impl Verdict {
+    pub fn new(holds: bool, value: f64, message: String) -> Self {
+        Self { holds, value: Some(value), message, visible_drop: None }
+    }
+
+    pub fn skipped(message: String) -> Self {
+        Self { holds: true, value: None, message, visible_drop: None }
+    }
+}
+
 impl Rule<'_> {
     /// "recall of class Yes".
     pub fn subject(&self) -> String {
@@ -47,50 +83,67 @@ impl Rule<'_> {
 
     /// An unknown dataset may be the gate's.
     pub fn covers_dataset(&self, dataset: Option<&str>) -> bool {
-        self.gate.dataset.as_deref().zip(dataset).is_none_or(|(own, other)| own == other)
+        dataset.is_none_or(|dataset| self.gate.covers_dataset(dataset))
     }
 
-    pub fn covers_model(&self, model: &str) -> bool {
-        self.gate.models.is_empty() || self.gate.models.iter().any(|own| own == model)
+    /// Whether what it compares a model with comes from an archive, where `--accept` can change it.
+    pub fn has_archive(&self) -> bool {
+        self.past.is_some_and(|past| past.is_against || self.kind == GateRule::MaxDrift)
     }
 
-    pub fn judge(&self, dataset: &Dataset, model: &Model) -> Outcome {
-        self.check(dataset, model).unwrap_or_else(|why| self.unchecked(&why))
+    /// Whether the other models' drops are measured from this one.
+    pub fn is_baseline_of_drop(&self, dataset: &Dataset, model: &str) -> bool {
+        self.kind == GateRule::MaxDrop
+            && self.reference() == ComparisonKind::Baseline
+            && dataset.baseline.as_deref() == Some(model)
     }
 
-    pub fn unchecked(&self, why: &str) -> Outcome {
-        Outcome::unchecked(&self.subject(), why)
-    }
-
-    fn check(&self, dataset: &Dataset, model: &Model) -> Checked {
-        if !dataset.shares_test_set(model) {
-            return Err("its test set differs from the dataset's".into());
-        }
-        let is_incomparable =
-            model.measured.comparison(ComparisonKind::Against).is_some_and(|it| it.metrics.is_empty());
-        let lost_rows = |finding: &Finding| {
-            finding.code == Code::TestSetDiffers
-                && finding.dataset.as_ref() == Some(&dataset.name)
-                && finding.model.as_ref().is_none_or(|name| *name == model.name)
+    pub fn is_affected(&self, affected: &Affected, model: &Model) -> bool {
+        let is_of_kind = match &affected.gates {
+            GateKind::All => true,
+            GateKind::MaxDrop => self.kind == GateRule::MaxDrop,
+            GateKind::ByInterval => self.gate.by_interval && self.kind != GateRule::MaxDrift,
+            GateKind::Slice(column) => {
+                self.gate.slice.as_ref().is_some_and(|own| own == column || own.split('/').any(|part| part == column))
+            }
         };
-        if is_incomparable && self.results.findings.iter().any(lost_rows) {
-            return Err("the test set differs from that of its earlier run; see the findings".into());
+        is_of_kind && self.is_on(affected.metrics, model)
+    }
+
+    pub fn is_on(&self, kind: MetricKind, model: &Model) -> bool {
+        metrics::find(&self.gate.metric)
+            .is_none_or(|metric| kind.includes(metric, self.gate.class.is_some(), model.threshold))
+    }
+
+    /// Holds the model against the limit. Rows that it lost under `missing_rows: wrong` count against it.
+    pub fn apply(&self, dataset: &Dataset, model: &Model) -> Checked {
+        let verdict = self.apply_to_rows(dataset, model)?;
+        let Some(with_lost_rows) = model.evidence.with_lost_rows.as_deref() else { return Ok(verdict) };
+        if !verdict.holds || self.kind.limits_a_change() {
+            return Ok(verdict);
+        }
+        let mut stricter = self.apply_to_rows(dataset, with_lost_rows)?;
+        stricter.message += " That counts the rows which it lost since its earlier run as wrong.";
+        Ok(if stricter.holds { verdict } else { stricter })
+    }
+
+    fn apply_to_rows(&self, dataset: &Dataset, model: &Model) -> Checked {
+        if self.kind == GateRule::MaxDrop {
+            self.require_reference(dataset, model)?;
         }
         if let Some(column) = &self.gate.slice {
             return self.check_slices(dataset, model, column);
         }
         let measured = self.select(dataset, &model.measured, &model.per_class)?.ok_or("no row has this class")?;
-        self.check_parts(dataset, model, &[Part { measured, subject: self.subject() }])?.remove(0)
+        self.check_part(dataset, model, &Part { measured, subject: self.subject() }, 1)
     }
 
-    /// One outcome for each part, unless none of them can be checked.
-    pub fn check_parts(&self, dataset: &Dataset, model: &Model, parts: &[Part]) -> Checked<Vec<Checked>> {
+    /// It is one of so many `parts`, which share the gate's chance of a false alarm.
+    pub fn check_part(&self, dataset: &Dataset, model: &Model, part: &Part, parts: usize) -> Checked {
         match self.kind {
-            GateRule::Min | GateRule::Max | GateRule::MaxGap => {
-                Ok(parts.iter().map(|part| self.check_bound(model, part)).collect())
-            }
-            GateRule::MaxDrop => self.check_drops(dataset, model, parts),
-            GateRule::MaxDrift => Ok(parts.iter().map(|part| self.check_drift(dataset, model, part)).collect()),
+            GateRule::Min | GateRule::Max | GateRule::MaxGap => self.check_bound(model, part),
+            GateRule::MaxDrop => self.check_drop(dataset, model, part, parts),
+            GateRule::MaxDrift => self.check_drift(dataset, model, part),
         }
     }
 
@@ -101,10 +154,14 @@ impl Rule<'_> {
         whole: &'a Measured,
         per_class: &'a IndexMap<String, ClassResult>,
     ) -> Checked<Option<&'a Measured>> {
-        let Some(typed) = &self.gate.class else { return Ok(Some(whole)) };
-        let class = find_class(&dataset.classes, typed)
-            .ok_or_else(|| format!("the classes are {}{}", list(&dataset.classes, 8), self.dataset_hint()))?;
-        Ok(per_class.get(&dataset.classes[class]).map(|class| &class.measured))
+        Ok(self.gated_class(dataset)?.map_or(Some(whole), |class| per_class.get(class).map(|class| &class.measured)))
+    }
+
+    /// As the dataset spells it.
+    pub fn gated_class<'a>(&self, dataset: &'a Dataset) -> Checked<Option<&'a String>> {
+        let Some(typed) = &self.gate.class else { return Ok(None) };
+        let unknown = || self.with_dataset_hint(format!("the classes are {}", list(&dataset.classes, 8)));
+        Ok(Some(&dataset.classes[find_class(&dataset.classes, typed).ok_or_else(unknown)?]))
     }
 
     /// The metric's value, and the estimate that holds it.
@@ -112,7 +169,7 @@ impl Rule<'_> {
         let estimate = part.measured.metrics.get(&self.gate.metric).ok_or_else(|| self.why_not_measured(model))?;
         match (estimate.value, &estimate.reason) {
             (Some(value), _) => Ok((value, estimate)),
-            (None, Some(reason)) => Err(format!("it is undefined, as {reason}")),
+            (None, Some(reason)) => Err(format!("it is undefined, as {reason}").into()),
             (None, None) => Err("it is undefined".into()),
         }
     }
@@ -128,7 +185,7 @@ impl Rule<'_> {
         };
         if !self.gate.by_interval || !self.holds(value) {
             let message = format!("{subject} is {value:.*}, {}.", self.decimals(value), relation(self.holds(value)));
-            return Ok(Outcome::judged(self.holds(value), value, message));
+            return Ok(Verdict::new(self.holds(value), value, message));
         }
         let end = if is_min { estimate.low } else { estimate.high };
         let end = end.ok_or_else(|| no_interval(estimate.reason.as_deref()))?;
@@ -142,21 +199,23 @@ impl Rule<'_> {
             self.decimals(end),
             relation(self.holds(end)),
         );
-        Ok(Outcome::judged(self.holds(end), end, message))
+        Ok(Verdict::new(self.holds(end), end, message))
     }
 
-    fn why_not_measured(&self, model: &Model) -> String {
+    fn why_not_measured(&self, model: &Model) -> Doubt {
         let key = &self.gate.metric;
         if self.gate.class.is_none() && model.per_class.values().any(|class| class.measured.metrics.contains_key(key)) {
-            return "this task has it only per class. Give the gate a `class`, or use an average".into();
+            let message = Message::new("this task has it only per class");
+            return Doubt::new(message.with_advice("Give the gate a `class`, or use an average."));
         }
         let scores = if model.score_kind.is_none() { ", which has no scores" } else { "" };
-        format!("it is not measured for this model{scores}{}", self.dataset_hint())
+        self.with_dataset_hint(format!("it is not measured for this model{scores}"))
     }
 
-    fn dataset_hint(&self) -> &'static str {
+    fn with_dataset_hint(&self, fact: String) -> Doubt {
         let is_unscoped = self.gate.dataset.is_none() && self.results.datasets.len() > 1;
-        if is_unscoped { ". If the gate is meant for one dataset, give it `dataset`" } else { "" }
+        let advice = if is_unscoped { "If the gate is meant for one dataset, give it `dataset`." } else { "" };
+        Doubt::new(Message::new(fact).with_advice(advice))
     }
 
     /// How much worse a change in the metric is.
@@ -183,25 +242,10 @@ impl Rule<'_> {
 
     /// "forest", or "forest on churn" where there are several datasets.
     pub fn who(&self, dataset: Option<&str>, model: &str) -> String {
+        let model = self.results.shown_name_of(model);
         match dataset.filter(|_| self.results.datasets.len() > 1) {
             Some(dataset) => format!("{} on {}", name(model), name(dataset)),
             None => name(model),
-        }
-    }
-
-    pub fn result(&self, dataset: Option<&str>, model: Option<&str>, outcome: Outcome) -> GateResult {
-        let who = model.map(|model| format!("{}: ", self.who(dataset, model))).unwrap_or_default();
-        GateResult {
-            dataset: dataset.map(Into::into),
-            model: model.map(Into::into),
-            metric: self.gate.metric.clone(),
-            class: self.gate.class.clone(),
-            slice: self.gate.slice.clone(),
-            rule: self.kind,
-            limit: self.limit,
-            value: outcome.value,
-            status: outcome.status,
-            message: who + &outcome.message,
         }
     }
 }

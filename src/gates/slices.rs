@@ -1,113 +1,169 @@
-//! A rule with `slice`: it must hold for each value of the column that can be judged.
+//! A rule with `slice`: it must hold for each value of the column, and the values that can be judged must hold most rows.
 
-use super::rule::{Part, Rule};
-use super::{Checked, Outcome};
-use crate::number;
-use crate::results::{Dataset, GateRule, GateStatus, Measured, Model, Slice};
+use super::gap::{in_slice, shown};
+use super::rule::{Checked, Part, Rule, Verdict};
+use crate::message::Message;
+use crate::metrics::{self, NeededLabels};
+use crate::number::percent;
+use crate::resolve::LEAST_ROWS;
+use crate::results::{Dataset, Doubt, GateRule, Model, Slice};
 use crate::text::{counted, list, name};
+
+/// Why a slice is not judged.
+#[derive(Clone, Copy, PartialEq)]
+enum Excuse {
+    Small,
+    /// Its true labels give the metric no meaning, as recall has none without positives.
+    OneSided,
+    /// The earlier run had too few of its rows to drop from.
+    New,
+}
+
+const EXCUSES: [(Excuse, &str); 3] = [
+    (Excuse::Small, "Too small to judge"),
+    (Excuse::OneSided, "Lacking a class that the metric needs"),
+    (Excuse::New, "Too few rows in the earlier run to compare"),
+];
 
 impl Rule<'_> {
     pub(super) fn check_slices(&self, dataset: &Dataset, model: &Model, column: &str) -> Checked {
         let slices: Vec<&Slice> = model.slices.iter().filter(|slice| slice.column == column).collect();
         require_values(&slices, column)?;
-        let is_of_column = |own: &str| own == column || column.split('/').any(|crossed| crossed == own);
-        if let Some(lost) = dataset.lost_slices.iter().find(|lost| is_of_column(&lost.column)) {
-            return Err(lost.in_words());
-        }
-        let (mut judged, mut parts, mut small, mut one_sided) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
-        for slice in slices {
-            match self.select(dataset, &slice.measured, &slice.per_class)? {
-                _ if slice.small => small.push(shown(slice)),
-                Some(measured) if !self.truth_leaves_undefined(measured) => {
+        let (mut judged, mut parts, mut excused) = (Vec::new(), Vec::new(), Vec::new());
+        for &slice in &slices {
+            let measured = self.select(dataset, &slice.measured, &slice.per_class)?;
+            match (self.excuse(dataset, model, slice), measured) {
+                (None, Some(measured)) => {
                     let subject = format!("{} where {} is {}", self.subject(), name(column), shown(slice));
                     parts.push(Part { measured, subject });
                     judged.push(slice);
                 }
-                _ => one_sided.push(shown(slice)),
+                (excuse, _) => excused.push((excuse.unwrap_or(Excuse::OneSided), slice)),
             }
         }
-        if parts.is_empty() {
-            return Err(match one_sided.len() {
-                0 => format!("every value of {} has too few rows to judge", name(column)),
-                _ => format!("no value of {} has enough rows, of the classes that the metric needs", name(column)),
-            });
-        }
-        let mut worst = match self.kind {
-            GateRule::MaxGap => self.check_gap(model, column, &judged, &parts)?,
-            _ => self.check_each(dataset, model, judged, &parts)?,
+        let with =
+            |wanted: Excuse| excused.iter().filter(move |(excuse, _)| *excuse == wanted).map(|(_, slice)| *slice);
+        let small = with(Excuse::Small).map(|slice| slice.rows).sum::<u64>() as f64 / model.rows as f64;
+        let too_small = || {
+            let fact = format!(
+                "{} of the rows are in values of {} that have too few rows to judge",
+                percent(small),
+                name(column)
+            );
+            Doubt::new(
+                Message::new(fact).with_advice("Use a column with fewer values, or ranges or periods in `slices`."),
+            )
         };
-        for (label, values) in [("Too small to judge", small), ("Lacking a class that the metric needs", one_sided)] {
-            if !values.is_empty() {
-                worst.message += &format!(" {label}: {}.", list(values, 3));
+        let mut worst = match self.kind {
+            _ if parts.is_empty() && small > 0.5 => return Err(too_small()),
+            _ if parts.is_empty() => {
+                return Err(format!(
+                    "no value of {} has enough rows, of the classes that the metric needs",
+                    name(column)
+                )
+                .into());
             }
+            GateRule::MaxGap => self.check_gap(model, column, &judged, &parts)?,
+            _ => self.check_each(dataset, model, &judged, &parts)?,
+        };
+        if worst.holds && small > 0.5 {
+            return Err(too_small());
+        }
+        for (excuse, label) in EXCUSES.into_iter().filter(|&(excuse, _)| with(excuse).next().is_some()) {
+            worst.message += &format!(" {label}: {}.", list(with(excuse).map(shown), 3));
         }
         Ok(worst)
     }
 
-    fn check_each(&self, dataset: &Dataset, model: &Model, slices: Vec<&Slice>, parts: &[Part]) -> Checked {
-        let checked = self.check_parts(dataset, model, parts)?.into_iter().zip(parts);
-        let outcomes =
-            checked.map(|(checked, part)| checked.unwrap_or_else(|why| Outcome::unchecked(&part.subject, &why)));
-        self.worst_of(slices.into_iter().zip(outcomes).collect()).ok_or_else(|| "there is no slice to judge".into())
+    fn excuse(&self, dataset: &Dataset, model: &Model, slice: &Slice) -> Option<Excuse> {
+        if slice.small {
+            return Some(Excuse::Small);
+        }
+        if !self.has_needed_labels(dataset, slice) {
+            return Some(Excuse::OneSided);
+        }
+        let has_other_rows = self.kind == GateRule::MaxDrop && model.evidence.changed_test_set.is_some();
+        let shared = slice.measured.comparison(self.reference()).and_then(|comparison| comparison.rows).unwrap_or(0);
+        let measured = self.select(dataset, &slice.measured, &slice.per_class).ok().flatten();
+        // Its value is there, so a delta is missing because the shared rows lack a class.
+        let lacks_delta = measured.is_some_and(|it| {
+            shared < slice.rows
+                && it.value(&self.gate.metric).is_some()
+                && it.difference(self.reference(), &self.gate.metric).is_none()
+        });
+        let is_new = (shared as f64) < LEAST_ROWS || lacks_delta && model.evidence.with_lost_rows.is_none();
+        (has_other_rows && is_new).then_some(Excuse::New)
     }
 
-    /// Whether no model could have a value on these rows, as for recall without positives. A precision that is
-    /// undefined because the model found none of the positives is the model's doing, and fails.
-    fn truth_leaves_undefined(&self, measured: &Measured) -> bool {
-        let is_undefined = |key: &str| measured.metrics.get(key).is_some_and(|estimate| estimate.value.is_none());
-        let (no_positives, no_negatives) = (is_undefined("recall"), is_undefined("specificity"));
-        is_undefined(&self.gate.metric)
-            && match self.gate.metric.as_str() {
-                "precision" | "precision_recall_mean" | "precision_recall_gmean" => no_positives,
-                "npv" => no_negatives,
-                _ => no_positives || no_negatives,
+    /// Only the true labels decide this. A precision that is undefined because the model found none of the positives
+    /// is the model's doing, and fails.
+    fn has_needed_labels(&self, dataset: &Dataset, slice: &Slice) -> bool {
+        let (has_positives, has_negatives, has_two) = match self.gated_class(dataset).ok().flatten() {
+            Some(class) => {
+                let counts = slice.per_class.get(class).map(|class| class.outcomes).unwrap_or_default();
+                let (positives, negatives) = (counts.tp.0 + counts.fn_.0 > 0.0, counts.tn.0 + counts.fp.0 > 0.0);
+                (positives, negatives, positives && negatives)
             }
+            None => {
+                (slice.has_positives, slice.true_classes > usize::from(slice.has_positives), slice.true_classes > 1)
+            }
+        };
+        match metrics::find(&self.gate.metric).map_or(NeededLabels::Any, |metric| metric.needed_labels()) {
+            NeededLabels::Any => true,
+            NeededLabels::Positives => has_positives,
+            NeededLabels::Negatives => has_negatives,
+            NeededLabels::TwoClasses => has_two,
+        }
     }
 
-    /// The worst slice's outcome, which also speaks for the others.
-    fn worst_of(&self, mut outcomes: Vec<(&Slice, Outcome)>) -> Option<Outcome> {
-        let count = outcomes.len() as u64;
-        let failed = |outcome: &Outcome| outcome.status == GateStatus::Failed;
-        let badness = |outcome: &Outcome| outcome.value.map_or(f64::NEG_INFINITY, |value| self.excess(value));
-        outcomes.sort_by(|(_, a), (_, b)| failed(b).cmp(&failed(a)).then(badness(b).total_cmp(&badness(a))));
-        let visible_drop = outcomes.iter().filter_map(|(_, outcome)| outcome.visible_drop).reduce(f64::max);
+    /// The worst slice's verdict, which also speaks for the others. It holds only if every slice could be judged.
+    fn check_each(&self, dataset: &Dataset, model: &Model, slices: &[&Slice], parts: &[Part]) -> Checked {
+        let (mut verdicts, mut unchecked) = (Vec::new(), None);
+        for (&slice, part) in slices.iter().zip(parts) {
+            match self.check_part(dataset, model, part, parts.len()) {
+                Ok(verdict) => verdicts.push((slice, verdict)),
+                Err(doubt) => unchecked = unchecked.or(Some(in_slice(slice, &doubt))),
+            }
+        }
+        if let Some(doubt) = unchecked.filter(|_| verdicts.iter().all(|(_, verdict)| verdict.holds)) {
+            return Err(doubt);
+        }
+        let badness = |verdict: &Verdict| verdict.value.map_or(f64::NEG_INFINITY, |value| self.excess(value));
+        verdicts.sort_by(|(_, a), (_, b)| a.holds.cmp(&b.holds).then(badness(b).total_cmp(&badness(a))));
+        let visible_drop = verdicts.iter().filter_map(|(_, verdict)| verdict.visible_drop).reduce(f64::max);
 
-        let mut outcomes = outcomes.into_iter();
-        let (_, mut worst) = outcomes.next()?;
-        let also: Vec<String> = outcomes.filter(|(_, it)| failed(it)).map(|(slice, _)| shown(slice)).collect();
+        let mut verdicts = verdicts.into_iter();
+        let (_, mut worst) = verdicts.next().ok_or("there is no slice to judge")?;
+        let also: Vec<String> = verdicts.filter(|(_, it)| !it.holds).map(|(slice, _)| shown(slice)).collect();
         if !also.is_empty() {
             worst.message += &format!(" The gate also fails for {}.", list(also, 8));
-        } else if worst.status == GateStatus::Passed {
-            worst.message += &format!(" That is the worst of {}.", counted(count, "slice"));
+        } else if worst.holds && worst.value.is_some() {
+            worst.message += &format!(" That is the worst of {}.", counted(parts.len() as u64, "slice"));
         }
-        Some(Outcome { visible_drop, ..worst })
+        Ok(Verdict { visible_drop, ..worst })
     }
 }
 
-/// A column that went blank puts its rows in one slice, where the good ones hide the bad.
+/// A column that lost its values puts its rows in one slice, where the good ones hide the bad.
 fn require_values(slices: &[&Slice], column: &str) -> Checked<()> {
-    if slices.is_empty() {
-        return Err(format!("its files have no column {} to slice by", name(column)));
-    }
-    // Beside other values "None" and "NA" may be real ones.
-    let is_blank = |slice: &Slice| match slice.value.trim().to_lowercase().as_str() {
-        "" | "(missing)" | "nan" | "null" | "<na>" => true,
-        "none" | "na" | "n/a" => slices.len() == 1,
-        _ => false,
-    };
+    let is_blank =
+        |slice: &Slice| ["", "(missing)", "nan", "null", "<na>"].contains(&&*slice.value.trim().to_lowercase());
     let rows: u64 = slices.iter().map(|slice| slice.rows).sum();
     let blank: u64 = slices.iter().filter(|slice| is_blank(slice)).map(|slice| slice.rows).sum();
-    if blank > rows / 2 {
-        let share = if blank == rows { "all".into() } else { number::percent(blank as f64 / rows as f64) };
-        return Err(format!(
-            "the column {} is blank in {share} of the rows, which hides their slices. \
-             Restore its values or, if blank is a group of its own, give it a name",
-            name(column)
-        ));
-    }
-    Ok(())
-}
-
-fn shown(slice: &Slice) -> String {
-    if slice.value.is_empty() { "(empty)".into() } else { name(&slice.value) }
+    let column = name(column);
+    let message = match slices {
+        [] => Message::new(format!("its files have no column {column} to slice by")),
+        _ if blank > rows / 2 => {
+            let share = if blank == rows { "all".into() } else { percent(blank as f64 / rows as f64) };
+            Message::new(format!("the column {column} is blank in {share} of the rows, which hides their slices"))
+                .with_advice("Restore its values or, if blank is a group of its own, give it a name.")
+        }
+        [only] => Message::new(format!(
+            "the column {column} is {} in every row, so it has no slices to tell apart",
+            shown(only)
+        ))
+        .with_advice("Restore its values, or remove `slice` from the gate."),
+        _ => return Ok(()),
+    };
+    Err(Doubt::new(message))
 }

@@ -2,7 +2,7 @@ use GateStatus::{Failed, Passed, Skipped};
 
 use crate::config::Gate;
 use crate::results::{Against, Comparison, Difference, Estimate, Finding, Measured, Model, ModelName, Slice};
-use crate::results::{Code, ComparisonKind, Dataset, GateResult, GateStatus, Results, Severity};
+use crate::results::{Code, ComparisonKind, Dataset, GateResult, GateStatus, Results, Severity, TestFacts};
 
 /// One metric, with its change from the reference and that change's p-value.
 fn measured(metric: &str, value: Option<f64>, change: Option<(ComparisonKind, f64, Option<f64>)>) -> Measured {
@@ -14,7 +14,11 @@ fn measured(metric: &str, value: Option<f64>, change: Option<(ComparisonKind, f6
         fixed: None,
         broken: None,
         reason: None,
-        metrics: [(metric.into(), Difference { delta, p, ..Default::default() })].into(),
+        metrics: [(
+            metric.into(),
+            Difference { delta, p, test: TestFacts { p_of_drop: p, ..Default::default() }, ..Default::default() },
+        )]
+        .into(),
     });
     Measured {
         metrics: [(metric.into(), Estimate { value, ..Default::default() })].into(),
@@ -53,7 +57,7 @@ fn statuses(gate: Gate, results: &Results) -> Vec<GateStatus> {
 #[track_caller]
 fn assert_fails_saying(gate: Gate, results: &Results, words: &str) {
     let failed: Vec<_> = judge(&[gate], results).into_iter().filter(|result| result.status == Failed).collect();
-    assert!(matches!(&failed[..], [only] if only.message.contains(words)), "{failed:?}");
+    assert!(matches!(&failed[..], [only] if only.message.prose().contains(words)), "{failed:?}");
 }
 
 #[test]
@@ -119,16 +123,20 @@ fn against_replaces_the_baseline_and_counts_new_and_vanished_models() {
     assert_fails_saying(Gate { models: vec!["old".into()], ..min(0.0) }, &results, "earlier run has this model");
 
     results.against = Some(Against::default());
+    results.datasets[0].models.iter_mut().for_each(|model| model.evidence.is_first_run = true);
     assert_eq!(statuses(Gate { min: Some(0.75), ..max_drop(0.0) }, &results), [Passed, Failed, Skipped, Skipped]);
 }
 
 #[test]
 fn a_slice_gate_holds_for_every_large_value() {
     let mut results = changed("f1", 0.0, None);
+    results.datasets[0].models[1].rows = 105;
     let slice = |value: &str, f1, small| Slice {
         column: "country".into(),
         value: value.into(),
         small,
+        rows: if small { 5 } else { 50 },
+        has_positives: true,
         measured: measured("f1", Some(f1), None),
         ..Default::default()
     };
@@ -143,7 +151,7 @@ fn a_slice_gate_holds_for_every_large_value() {
         "country is ES is 0.6000, below the minimum of 0.75. The gate also fails for FR.",
     );
 
-    results.datasets[0].models[1].slices.drain(..2);
+    results.datasets[0].models[1].slices[0].small = true;
     assert_fails_saying(gate(0.0), &results, "too few rows");
 }
 
@@ -153,9 +161,11 @@ fn with_slices(slices: Vec<(&str, u64, Measured)>) -> Results {
         column: "site".into(),
         value: value.into(),
         rows,
+        has_positives: measured.metrics[0].value.is_some(),
         measured,
         ..Default::default()
     };
+    results.datasets[0].models[1].rows = slices.iter().map(|&(_, rows, _)| rows).sum();
     results.datasets[0].models[1].slices = slices.into_iter().map(slice).collect();
     results
 }
@@ -167,9 +177,10 @@ fn by_site(gate: Gate) -> Gate {
 #[test]
 fn a_slice_column_that_went_blank_fails() {
     let fine = || measured("f1", Some(0.9), None);
-    for blank in ["(missing)", "nan", "None"] {
+    for blank in ["(missing)", "nan", "NULL"] {
         assert_fails_saying(by_site(min(0.5)), &with_slices(vec![(blank, 100, fine())]), "blank in all of the rows");
     }
+    assert_fails_saying(by_site(min(0.5)), &with_slices(vec![("unknown", 100, fine())]), "unknown in every row");
     let partly = |value, rows| with_slices(vec![(value, rows, fine()), ("a", 100 - rows, fine())]);
     assert_fails_saying(by_site(min(0.5)), &partly("(missing)", 60), "blank in 60");
     assert_eq!(statuses(by_site(min(0.5)), &partly("(missing)", 40)), [Passed]);
@@ -177,7 +188,7 @@ fn a_slice_column_that_went_blank_fails() {
 }
 
 #[test]
-fn a_slice_is_passed_over_only_if_its_truth_leaves_the_metric_undefined() {
+fn a_slice_is_skipped_only_if_its_truth_leaves_the_metric_undefined() {
     let values = |recall, precision| Measured {
         metrics: [("recall", recall), ("precision", precision), ("specificity", Some(1.0))]
             .map(|(key, value)| (key.to_owned(), Estimate { value, ..Default::default() }))
@@ -189,8 +200,16 @@ fn a_slice_is_passed_over_only_if_its_truth_leaves_the_metric_undefined() {
     for metric in ["recall", "precision"] {
         assert_eq!(statuses(gate(metric), &beside_a_good_one(values(None, None))), [Passed]);
     }
-    assert_fails_saying(gate("precision"), &beside_a_good_one(values(Some(0.0), None)), "other cannot be checked");
-    assert_fails_saying(gate("recall"), &with_slices(vec![("only", 50, values(None, None))]), "no value of site");
+    assert_fails_saying(
+        gate("precision"),
+        &beside_a_good_one(values(Some(0.0), None)),
+        "where site is other, it is undefined",
+    );
+    assert_fails_saying(
+        gate("recall"),
+        &with_slices(vec![("a", 50, values(None, None)), ("b", 50, values(None, None))]),
+        "no value of site",
+    );
 }
 
 #[test]
@@ -250,8 +269,8 @@ fn any_error_beside_gates_fails_one_of_them_once() {
         (Code::IdenticalPredictions, None, None),
     ] {
         let mut results = changed("f1", 0.0, None);
-        results.findings.push(Finding { severity: Severity::Error, ..Finding::new(code, dataset, model, "") });
-        assert_fails_saying(only_new.clone(), &results, "the error `");
+        results.findings.push(Finding { severity: Severity::Error, ..Finding::new(code, dataset, model, "It broke.") });
+        assert_fails_saying(only_new.clone(), &results, "It broke (`");
         assert!(judge(&[], &results).is_empty());
     }
 }

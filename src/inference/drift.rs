@@ -57,19 +57,29 @@ fn cusum(values: &[f64], least_sd: f64) -> f64 {
     sum
 }
 
-/// The start of the steady slope, or of the single step, that fits best by least squares. The night on which the sum
-/// last left zero would often be a week early or late, and the date sends someone to read a commit.
+/// The start of the slope that fits best by least squares. The slope may end, after which the values stay level, and a
+/// single step is a slope of one night. The night on which the sum last left zero would often be a week early or late,
+/// and the date sends someone to read a commit.
 fn onset(values: &[f64]) -> Option<usize> {
-    let centre = mean(values);
-    let explained = |start: usize, shape: fn(f64) -> f64| {
-        let falls: Vec<f64> =
-            (0..values.len()).map(|at| if at < start { 0.0 } else { shape((at - start + 1) as f64) }).collect();
-        let mean_fall = mean(&falls);
-        let products: f64 = falls.iter().zip(values).map(|(fall, value)| (fall - mean_fall) * (centre - value)).sum();
-        products / falls.iter().map(|fall| (fall - mean_fall).powi(2)).sum::<f64>().sqrt()
-    };
-    let fits = (1..values.len()).map(|start| (start, explained(start, |night| night).max(explained(start, |_| 1.0))));
-    fits.max_by(|left, right| left.1.total_cmp(&right.1)).map(|(start, _)| start)
+    let (centre, count) = (mean(values), values.len() as f64);
+    let mut best: Option<(f64, usize)> = None;
+    for start in 1..values.len() {
+        // Each further night of the slope lowers that night and all later ones by one more step.
+        let mut later: f64 = values[start..].iter().map(|value| centre - value).sum();
+        let (mut products, mut steps, mut squares) = (0.0, 0.0, 0.0);
+        for (end, value) in values.iter().enumerate().skip(start) {
+            let nights = (values.len() - end) as f64;
+            products += later;
+            steps += nights;
+            squares += nights * (2 * (end - start) + 1) as f64;
+            later -= centre - value;
+            let explained = products / (squares - steps * steps / count).sqrt();
+            if best.is_none_or(|(most, _)| explained > most) {
+                best = Some((explained, start));
+            }
+        }
+    }
+    best.map(|(_, start)| start)
 }
 
 fn mean(values: &[f64]) -> f64 {
@@ -126,6 +136,17 @@ mod tests {
         assert_eq!(slide(&sliding, 1e-3, 0.05), None, "it is within the test set's own noise");
         assert_eq!(slide(&[0.9; 50], 1e-3, 0.0), None);
         assert_eq!(slide(&[], 1e-3, 0.0), None);
+    }
+
+    #[test]
+    fn a_slide_keeps_its_date_long_after_it_has_ended() {
+        let mut values = quarter(7, 0.0);
+        values
+            .iter_mut()
+            .zip(0..)
+            .for_each(|(value, night): (_, i32)| *value -= 0.002 * f64::from((night - 29).clamp(0, 20)));
+        let starts: Vec<usize> = (50..=90).map(|nights| slide(&values[..nights], 1e-4, 0.0).unwrap().start).collect();
+        assert!(starts.iter().all(|start| start.abs_diff(30) <= 2), "{starts:?}");
     }
 
     #[test]

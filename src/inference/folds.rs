@@ -46,7 +46,7 @@ pub(crate) fn test_over_folds(
         standard_error: Some(error),
         p: Some(p),
         method: Some(Method::CorrectedResampledT),
-        test: TestFacts { freedom: Some(freedom), p_if_stable: pooled.p, ..pooled.test },
+        test: TestFacts { freedom: Some(freedom), error_over_rows: Some(row_error), ..pooled.test },
         ..pooled.clone()
     })
 }

@@ -1,66 +1,122 @@
-//! What gates ask of a test: a verdict over several slices, and the smallest drop that it can see.
+//! The test behind `significant_only`, and the smallest drop that it can see.
+//!
+//! No part of the test takes its measure of noise from the model under test, so more damage cannot pass for more noise.
 
-use super::formulas::{holm, normal_quantile};
-use super::verdicts::{Significance, significance_alone};
-use crate::results::Difference;
+use super::formulas::{normal_p, normal_quantile, t_p};
+use super::sign_flip::{Loss, p_of_net_loss};
+use crate::results::{Difference, Estimate};
 
-/// The normal quantile of 0.8: a test "sees" what it finds four times in five.
+/// The normal quantile of a power of 80%.
 const POWER_QUANTILE: f64 = 0.841_621_233_572_914_3;
+/// With fewer independent rows or groups, no exact test reaches p < 0.05 even if all of them got worse.
+const LEAST_UNITS: f64 = 6.0;
+/// Two seeds cannot show even a collapse.
+const LEAST_SEEDS: usize = 3;
 
-/// Of tests of which any one fails a gate. Holm's (1979) correction keeps the gate's false alarms at one test's rate.
-pub(crate) fn significance_among(differences: &[&Difference], confidence: f64) -> Vec<Significance> {
-    let own_p = |difference: &Difference| match significance_alone(difference, confidence) {
-        Significance::Significant(p) | Significance::NotSignificant(p) => Some(p),
-        Significance::Untested => difference.p,
-    };
-    let mut adjusted = holm(&differences.iter().filter_map(|it| own_p(it)).collect::<Vec<_>>()).into_iter();
-    let judge = |difference: &&Difference| {
-        let mut corrected =
-            Difference { p: difference.p.and_then(|_| adjusted.next()), ..Difference::clone(difference) };
-        corrected.test.p_if_stable = corrected.test.p_if_stable.and(corrected.p);
-        significance_alone(&corrected, confidence)
-    };
-    differences.iter().map(judge).collect()
+/// A model's drop from its reference, on the same rows.
+pub(crate) struct Drop<'a> {
+    /// Positive.
+    pub size: f64,
+    /// What each independent row or group adds to the drop.
+    pub losses: &'a [Loss],
+    pub reference: &'a Estimate,
+    pub higher_is_better: bool,
+    /// The value of each of the reference's seeds, if it has several.
+    pub reference_seeds: &'a [f64],
+    /// How many trainings the model's own value is the mean of.
+    pub own_seeds: usize,
 }
 
-/// The true drop that is significant four times in five: (z of the level + z of the power) · standard error, as in any
-/// sample size formula. Among several `tests`, Holm holds the first to the level divided by their number.
-pub(crate) fn smallest_visible_drop(difference: &Difference, tests: usize, confidence: f64) -> Option<f64> {
-    let z = normal_quantile(confidence);
-    let half_width = (difference.high? - difference.low?) / 2.0;
-    // Over few folds the interval is Student's, and wider than its standard error says.
-    let mut error = difference.standard_error.unwrap_or(0.0).max(half_width / z);
-    // A gate also asks the test that leaves out the model's instability. Its error is the delta over its z.
-    if let Some(p) = difference.test.p_if_stable.filter(|&p| p < 1.0 && difference.delta != 0.0) {
-        error = error.min(difference.delta.abs() / normal_quantile(1.0 - p.max(1e-12)));
+impl Drop<'_> {
+    /// None if there is too little to test on.
+    pub fn p(&self, confidence: f64) -> Option<f64> {
+        if self.losses.iter().map(|loss| loss.units).sum::<f64>() < LEAST_UNITS {
+            return None;
+        }
+        let over_rows = p_of_net_loss(self.losses).min(self.p_by_reference_interval(confidence)?);
+        match self.reference_seeds.len() {
+            0 => Some(over_rows),
+            LEAST_SEEDS.. => Some(over_rows.max(self.p_over_seeds())),
+            _ => None,
+        }
     }
+
+    /// The sign-flip test cannot see a collapse of a few units. But two equal models have equal standard errors, so
+    /// that of their difference is at most twice the reference's, however they are correlated.
+    fn p_by_reference_interval(&self, confidence: f64) -> Option<f64> {
+        let centre = self.reference.corrected.or(self.reference.value)?;
+        let reach = if self.higher_is_better { centre - self.reference.low? } else { self.reference.high? - centre };
+        (reach > 0.0).then(|| normal_p(normal_quantile(confidence) * self.size / (2.0 * reach)))
+    }
+
+    /// Student's test, with the variance of the reference's seeds for both models.
+    fn p_over_seeds(&self) -> f64 {
+        let count = self.reference_seeds.len() as f64;
+        let mean = self.reference_seeds.iter().sum::<f64>() / count;
+        let variance = self.reference_seeds.iter().map(|value| (value - mean).powi(2)).sum::<f64>() / (count - 1.0);
+        t_p(self.size / (variance * (1.0 / count + 1.0 / self.own_seeds as f64)).sqrt(), count - 1.0)
+    }
+}
+
+/// Whether one of a gate's `tests` is significant, and its p-value after Bonferroni's correction.
+pub(crate) fn significance_among(p: f64, tests: usize, confidence: f64) -> (bool, f64) {
+    let corrected = (p * tests as f64).min(1.0);
+    (corrected < 1.0 - confidence, corrected)
+}
+
+/// The true drop that is significant with 80% power: (z of the level + z of the power) · standard error, as in any
+/// sample size formula. Each of several `tests` is held to the level divided by their number.
+pub(crate) fn smallest_visible_drop(difference: &Difference, tests: usize, confidence: f64) -> Option<f64> {
+    let half_width = (difference.high? - difference.low?) / 2.0;
+    // Over few seeds the interval is Student's, and wider than its standard error says.
+    let error = difference.standard_error.unwrap_or(0.0).max(half_width / normal_quantile(confidence));
     let corrected = normal_quantile(1.0 - (1.0 - confidence) / tests.max(1) as f64);
-    Some((corrected + POWER_QUANTILE) * error)
+    Some((corrected + POWER_QUANTILE) * difference.test.error_over_rows.unwrap_or(error))
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
-    #[test]
-    fn one_small_p_among_twenty_is_chance() {
-        let test = |p| Difference { delta: -0.1, p, ..Difference::default() };
-        let (lucky, clear, dull, untested) = (test(Some(0.01)), test(Some(0.001)), test(Some(0.9)), test(None));
-        let mut family = vec![&untested, &lucky, &clear];
-        family.extend([&dull; 18]);
-        let verdicts = significance_among(&family, 0.95);
-        assert_eq!(
-            verdicts[..3],
-            [Significance::Untested, Significance::NotSignificant(0.19), Significance::Significant(0.02)]
-        );
-        assert_eq!(significance_among(&[&lucky], 0.95), [Significance::Significant(0.01)]);
+    const REFERENCE: Estimate = Estimate {
+        value: Some(0.9),
+        low: Some(0.88),
+        high: Some(0.91),
+        method: None,
+        standard_error: None,
+        corrected: None,
+        rough: false,
+        reason: None,
+        has_lone_class: false,
+    };
+
+    /// `worse` of 50 units share a drop of this size.
+    fn p(size: f64, worse: f64, reference_seeds: &[f64]) -> Option<f64> {
+        let losses = [Loss { size: size / worse, units: worse }, Loss { size: 0.0, units: 50.0 - worse }];
+        let drop = Drop {
+            size,
+            losses: &losses,
+            reference: &REFERENCE,
+            higher_is_better: true,
+            reference_seeds,
+            own_seeds: 3,
+        };
+        drop.p(0.95)
     }
 
     #[test]
-    fn instability_is_no_excuse_among_slices_either() {
-        let mut unstable = Difference { delta: -0.3, p: Some(0.4), ..Difference::default() };
-        unstable.test.p_if_stable = Some(0.001);
-        assert_eq!(significance_among(&[&unstable, &unstable], 0.95), [Significance::Significant(0.002); 2]);
+    fn a_collapse_of_one_unit_is_significant_past_twice_the_references_interval() {
+        assert!((p(0.04, 1.0, &[]).unwrap() - 0.05).abs() < 1e-9);
+        assert_eq!(p(0.001, 1.0, &[]), Some(0.5));
+        assert_eq!(p(0.001, 10.0, &[]), Some(0.5f64.powi(10)));
+    }
+
+    #[test]
+    fn seeds_excuse_only_what_the_references_own_spread_explains() {
+        // t = 0.05 / (0.02 · √(2/3)) on 2 degrees of freedom.
+        assert!((p(0.05, 40.0, &[0.88, 0.9, 0.92]).unwrap() - 0.092_159).abs() < 1e-5);
+        assert!(p(0.05, 40.0, &[0.9; 3]).unwrap() < 1e-9);
+        assert_eq!(p(0.05, 40.0, &[0.88, 0.92]), None);
     }
 
     #[test]

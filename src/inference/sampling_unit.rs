@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::clusters::{GroupSums, Variance};
 use super::formulas::{t_p, t_quantile};
 use super::influence::Influence;
+use super::sign_flip::Loss;
 use crate::config::Statistics;
 use crate::data::{Groups, View, WeightSums};
 use crate::metrics::CellTable;
@@ -193,6 +194,23 @@ impl SamplingUnit {
             test: TestFacts { freedom: freedom.is_finite().then_some(freedom), ..TestFacts::default() },
             ..Difference::default()
         }
+    }
+
+    /// What each independent row, or each group, loses. `of_rows` is the loss of one unit of weight on each row.
+    pub fn losses(&self, view: &View, of_rows: &[f64]) -> Vec<Loss> {
+        let weighted = of_rows.iter().enumerate().map(|(row, loss)| (view.weight(row), loss));
+        let Some(groups) = &self.groups else {
+            let loss = |(weight, loss): (WeightSums, &f64)| Loss {
+                size: loss * weight.typical_weight(),
+                units: weight.rows / self.repeats,
+            };
+            return weighted.map(loss).collect();
+        };
+        let mut losses = vec![Loss { size: 0.0, units: 1.0 }; groups.count];
+        for ((weight, loss), &group) in weighted.zip(&groups.codes) {
+            losses[group as usize].size += weight.sum * loss;
+        }
+        losses
     }
 
     /// How many independent rows, or how many groups, these cells hold.

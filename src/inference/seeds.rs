@@ -4,8 +4,6 @@
 //! seed on one row, and shows both in the variance between seeds and in that over rows, so it is taken out once. It is
 //! half the paired variance of two seeds of the recipe.
 
-use statrs::distribution::{ContinuousCDF, FisherSnedecor};
-
 use super::clusters::Variance;
 use super::formulas::normal_quantile;
 use super::sampling_unit::{Caution, SamplingUnit};
@@ -86,22 +84,17 @@ impl Trainings {
         let of_pairs = mean(tested.iter().filter_map(|pair| Some(pair.standard_error?.powi(2))));
         let of_rows = (of_pairs - self.own_noise - reference.own_noise).max(0.0);
         let row_freedom = tested.iter().filter_map(|pair| pair.test.freedom).fold(f64::INFINITY, f64::min);
-        let test = |own: &Self| {
-            let parts = [own, reference].map(Self::variance_of_mean);
-            let fewest =
-                [own, reference].into_iter().filter(|it| it.count > 1).min_by_key(|it| it.count).unwrap_or(own);
-            let of_seeds = match fewest.count {
-                SEEDS_FOR_WELCH.. => parts[0].powi(2) / own.freedom() + parts[1].powi(2) / reference.freedom(),
-                _ => (parts[0] + parts[1]).powi(2) / fewest.freedom(),
-            };
-            let value = parts[0] + parts[1] + of_rows;
-            let freedom =
-                if value > 0.0 { value.powi(2) / (of_seeds + of_rows.powi(2) / row_freedom) } else { f64::INFINITY };
-            unit.difference(delta, Variance { value, freedom, design_effect: 1.0 }, Method::OverSeeds, Caution::NONE)
+        let parts = [self, reference].map(Self::variance_of_mean);
+        let fewest = [self, reference].into_iter().filter(|it| it.count > 1).min_by_key(|it| it.count).unwrap_or(self);
+        let of_seeds = match fewest.count {
+            SEEDS_FOR_WELCH.. => parts[0].powi(2) / self.freedom() + parts[1].powi(2) / reference.freedom(),
+            _ => (parts[0] + parts[1]).powi(2) / fewest.freedom(),
         };
-        let difference = test(self);
-        let steadied = Self { variance: reference.variance.max(self.own_noise), ..*self };
-        let p_if_stable = self.is_less_stable_than(&steadied, reference.count).then(|| test(&steadied).p).flatten();
+        let value = parts[0] + parts[1] + of_rows;
+        let freedom =
+            if value > 0.0 { value.powi(2) / (of_seeds + of_rows.powi(2) / row_freedom) } else { f64::INFINITY };
+        let difference =
+            unit.difference(delta, Variance { value, freedom, design_effect: 1.0 }, Method::OverSeeds, Caution::NONE);
         let is_untrusted = across.iter().all(|pair| pair.test.is_untrusted);
         Difference {
             method: difference.method.and(Some(Method::OverSeeds)),
@@ -109,15 +102,8 @@ impl Trainings {
                 .reason
                 .clone()
                 .or(across.first().filter(|_| is_untrusted).and_then(|pair| pair.reason.clone())),
-            test: TestFacts { is_untrusted, p_if_stable, ..difference.test },
+            test: TestFacts { is_untrusted, ..difference.test },
             ..difference
         }
-    }
-
-    /// An F-test at 1%, so that equally stable recipes seldom lose the benefit of their variance.
-    fn is_less_stable_than(&self, other: &Self, its_seeds: usize) -> bool {
-        let ratio = FisherSnedecor::new(self.freedom(), (its_seeds.max(self.count) as f64 - 1.0).max(4.0));
-        self.variance > 0.0
-            && (other.variance <= 0.0 || ratio.is_ok_and(|ratio| ratio.sf(self.variance / other.variance) < 0.01))
     }
 }

@@ -23,32 +23,8 @@ enum Family<'a> {
 /// A test, and the rows that it compared.
 type Test<'a> = (&'a mut Difference, Option<u64>);
 
-/// What a test says of a difference, with the p-value that says it.
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub(crate) enum Significance {
-    Significant(f64),
-    NotSignificant(f64),
-    /// There is no test, or too few rows differ to trust it.
-    Untested,
-}
-
-/// Of a test that was asked for in advance, as a gate's is. It is not corrected for the other models, since adding one
-/// to a sweep must not loosen the gate on another. Nor is a model excused by its own instability over folds or seeds.
-pub(crate) fn significance_alone(difference: &Difference, confidence: f64) -> Significance {
-    // Two seeds, folds or groups cannot show even a collapse, so their silence is no excuse.
-    if difference.test.freedom.is_some_and(|freedom| freedom < 1.99) && difference.test.p_if_stable.is_none() {
-        return Significance::Untested;
-    }
-    let p = difference.p.map(|p| p.min(difference.test.p_if_stable.unwrap_or(p)));
-    significance(difference, p, confidence)
-}
-
-fn significance(difference: &Difference, p: Option<f64>, confidence: f64) -> Significance {
-    match p {
-        Some(p) if p >= 1.0 - confidence || difference.delta == 0.0 => Significance::NotSignificant(p),
-        Some(p) if !difference.test.is_untrusted => Significance::Significant(p),
-        _ => Significance::Untested,
-    }
+fn is_significant(difference: &Difference, p: f64, confidence: f64) -> bool {
+    p < 1.0 - confidence && difference.delta != 0.0 && !difference.test.is_untrusted
 }
 
 /// Gives every test its corrected p-value and its verdict, which need all of a dataset's models.
@@ -67,7 +43,7 @@ pub(crate) fn settle_verdicts(dataset: &mut Dataset, confidence: f64) {
                 test.reason.get_or_insert_with(|| "neither a higher nor a lower value is better in itself".into());
                 continue;
             }
-            if let Significance::Significant(_) = significance(test, Some(p), confidence) {
+            if is_significant(test, p, confidence) {
                 let is_better = (test.delta > 0.0) == metric.higher_is_better();
                 test.verdict = if is_better { Verdict::Better } else { Verdict::Worse };
                 continue;

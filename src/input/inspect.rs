@@ -4,7 +4,7 @@ use super::files::{Files, Unopened};
 use super::formats::{self, ModelName, NO_ROWS, Unreadable, is_part};
 use super::opening::{open_model, open_truth};
 use super::roles::{Layout, Question, Source, producers};
-use super::selection;
+use super::selection::{self, Division};
 use super::source::{SourceFile, Subset};
 use super::table::{Want, cells};
 use crate::config::{Reading, TruthFile};
@@ -30,6 +30,8 @@ pub(super) struct Contents {
     pub members: Vec<String>,
     /// Whether a column tells models or datasets apart.
     pub is_divided: bool,
+    /// The models and datasets of which `where` leaves no row.
+    pub emptied: Vec<Subset>,
     /// What a tool's log says of itself.
     pub model: Option<ModelName>,
     pub dataset: Option<String>,
@@ -89,6 +91,7 @@ fn as_table(file: &SourceFile, configured: &Reading, slices: &[String]) -> Inspe
         Ok(layout) => Inspection::Predictions(Contents {
             members: layout.members,
             is_divided: reading.columns.model.is_some() || reading.columns.dataset.is_some(),
+            emptied: Vec::new(),
             model: files.head.implied.model.clone(),
             dataset: files.head.implied.dataset.clone(),
         }),
@@ -104,11 +107,11 @@ fn as_table(file: &SourceFile, configured: &Reading, slices: &[String]) -> Inspe
 }
 
 /// The models and datasets of a long table. This reads the columns that name them to the end.
-pub(super) fn subsets(files: &[SourceFile], configured: &Reading, slices: &[String]) -> Result<Vec<Subset>> {
+pub(super) fn subsets(files: &[SourceFile], configured: &Reading, slices: &[String]) -> Result<Division> {
     let ((files, reading), truth_file) = (open_model(files, configured, slices)?, open_truth(configured, slices)?);
     let selectors = Question::new(&files, truth_file.as_ref(), &reading, slices).layout(None)?.own.selectors;
     let table = files.load(selectors.wanted())?;
-    Ok(selection::divide(&table, &selectors)?.into_keys().collect())
+    selection::divide(&table, &selectors)
 }
 
 fn has_rows(files: &Files, layout: &Layout) -> bool {

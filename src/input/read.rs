@@ -154,7 +154,8 @@ impl Pass<'_> {
 
     /// Where each model has only some of the rows.
     fn share_out(&self, table: Result<Table>, members: Vec<Member>, deliver: &mut dyn FnMut(usize, Result<Loaded>)) {
-        let divided = table.and_then(|table| Ok((selection::divide(&table, &members[0].layout.own.selectors)?, table)));
+        let divided =
+            table.and_then(|table| Ok((selection::divide(&table, &members[0].layout.own.selectors)?.shares, table)));
         let (shares, mut table) = match divided {
             Ok(divided) => divided,
             Err(fault) => return members.iter().for_each(|member| deliver(member.place, Err(fault.clone()))),

@@ -17,6 +17,14 @@ pub(super) struct Share {
     pub kept: Vec<u32>,
     /// By `where`.
     pub left_out: usize,
+    first_row: u32,
+}
+
+pub(super) struct Division {
+    /// Of each model and dataset that `where` leaves any rows of, in the order of the file.
+    pub shares: IndexMap<Subset, Share>,
+    /// Those that lost all their rows, although `where` does not name them.
+    pub emptied: Vec<Subset>,
 }
 
 /// How many rows were left out, and why.
@@ -35,7 +43,7 @@ pub(super) fn is_among<'a>(table: &'a Table, column: usize, values: &[String]) -
 /// For each row, whether every filter keeps it. That none is kept is a fault.
 pub(super) fn kept_by(table: &Table, filters: &[Filter]) -> Result<Vec<bool>> {
     let mut kept = vec![true; table.rows()];
-    for Filter { column, values } in filters {
+    for Filter { column, values, .. } in filters {
         let passes = is_among(table, *column, values);
         kept.iter_mut().zip(0..).for_each(|(kept, row)| *kept &= passes(row));
         if !kept.contains(&true) {
@@ -49,8 +57,21 @@ pub(super) fn kept_by(table: &Table, filters: &[Filter]) -> Result<Vec<bool>> {
     Ok(kept)
 }
 
-/// The rows of each model and dataset that `where` leaves any of, in the order of the file.
-pub(super) fn divide(table: &Table, selectors: &Selectors) -> Result<IndexMap<Subset, Share>> {
+/// The columns and values of `where` that none of the rows which it keeps has.
+pub(super) fn unmatched(table: &Table, filters: &[Filter]) -> Result<Vec<(String, String)>> {
+    let (kept, mut unmatched) = (kept_by(table, filters)?, Vec::new());
+    for filter in filters {
+        for value in &filter.values {
+            let has_value = is_among(table, filter.column, std::slice::from_ref(value));
+            if !kept.iter().zip(0..).any(|(&is_kept, row)| is_kept && has_value(row)) {
+                unmatched.push((filter.name.clone(), value.clone()));
+            }
+        }
+    }
+    Ok(unmatched)
+}
+
+pub(super) fn divide(table: &Table, selectors: &Selectors) -> Result<Division> {
     let kept = kept_by(table, &selectors.filters)?;
     let columns: Vec<_> = selectors.model.iter().chain(&selectors.dataset).filter_map(|&it| table.texts(it)).collect();
     let (mut shares, mut places) = (IndexMap::<Subset, Share>::new(), hashbrown::HashMap::<Vec<u32>, usize>::new());
@@ -65,7 +86,7 @@ pub(super) fn divide(table: &Table, selectors: &Selectors) -> Result<IndexMap<Su
                 let entry = shares.entry(Subset { model, dataset });
                 places.insert(codes.clone(), entry.index());
                 let place = entry.index();
-                entry.or_default();
+                entry.or_insert_with(|| Share { first_row: row as u32, ..Share::default() });
                 place
             }
         };
@@ -74,7 +95,18 @@ pub(super) fn divide(table: &Table, selectors: &Selectors) -> Result<IndexMap<Su
         }
         if is_kept { shares[place].kept.push(row as u32) } else { shares[place].left_out += 1 }
     }
-    shares.retain(|_, share| !share.kept.is_empty());
+    let by_name = selectors
+        .filters
+        .iter()
+        .filter(|it| selectors.model.contains(&it.column) || selectors.dataset.contains(&it.column));
+    let is_wanted: Vec<_> = by_name.map(|filter| is_among(table, filter.column, &filter.values)).collect();
+    let mut emptied = Vec::new();
+    shares.retain(|subset, share| {
+        if share.kept.is_empty() && is_wanted.iter().all(|is_wanted| is_wanted(share.first_row)) {
+            emptied.push(subset.clone());
+        }
+        !share.kept.is_empty()
+    });
     for (subset, share) in &shares {
         for (name, columns) in [(&subset.model, &selectors.model), (&subset.dataset, &selectors.dataset)] {
             if name.as_ref().is_some_and(|name| name.trim_matches('/').is_empty()) {
@@ -82,7 +114,7 @@ pub(super) fn divide(table: &Table, selectors: &Selectors) -> Result<IndexMap<Su
             }
         }
     }
-    Ok(shares)
+    Ok(Division { shares, emptied })
 }
 
 fn name_in(table: &Table, columns: &[usize], row: usize) -> Option<String> {

@@ -8,7 +8,7 @@ use crate::config::{Analysis, Reading};
 use crate::data::Predictions;
 use crate::error::Error;
 use crate::message::Message;
-use crate::results::{Finding, SkippedFile, Source};
+use crate::results::{Finding, ModelName, SkippedFile, Source};
 use crate::text::{list, name, quoted};
 
 #[derive(Debug, Clone, Default)]
@@ -17,6 +17,10 @@ pub(crate) struct Scan {
     pub skipped: Vec<SkippedFile>,
     /// Files that should hold predictions and cannot be read, and entries that gave no model.
     pub refused: Vec<Refusal>,
+    /// Models of which `where` leaves no row.
+    pub filtered_out: Vec<ModelName>,
+    /// Models whose runs were deleted in their tracker.
+    pub deleted_runs: Vec<String>,
 }
 
 #[derive(Debug, Clone)]
@@ -51,6 +55,10 @@ pub(crate) struct ModelSource {
     /// Which rows these are, where a column tells models or datasets apart.
     pub subset: Subset,
     pub scope: Scope,
+    /// The place of its entry among `experiments`.
+    pub entry: usize,
+    /// Its `model.yaml` sets or clears `threshold`.
+    pub has_own_threshold: bool,
     pub reading: Reading,
     pub analysis: Analysis,
 }
@@ -145,6 +153,8 @@ pub(crate) struct Loaded {
     pub rows_ignored: u64,
     /// How many columns of its files nothing asked for.
     pub unread_columns: usize,
+    /// The columns and values of `where` that none of its rows has.
+    pub unmatched: Vec<(String, String)>,
     /// Doubts about the reading. Each names the file, and not yet the model or its dataset.
     pub findings: Vec<Finding>,
 }

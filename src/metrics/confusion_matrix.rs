@@ -23,13 +23,7 @@ pub(crate) struct Cell<const MODELS: usize> {
 impl<const MODELS: usize> Cell<MODELS> {
     fn new(truth: u32, answered: [u32; MODELS], weight: WeightSums, two_classes: Option<[u32; 2]>) -> Self {
         let counted = |answer: u32| match two_classes {
-            Some([first, second]) if answer != first && answer != second => {
-                if truth == first {
-                    second
-                } else {
-                    first
-                }
-            }
+            Some(both) if both.contains(&truth) && !both.contains(&answer) => both[usize::from(truth == both[0])],
             _ => answer,
         };
         Self { truth, answered, predicted: answered.map(counted), weight }

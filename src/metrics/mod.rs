@@ -24,7 +24,7 @@ pub(crate) use confusion_matrix::ConfusionMatrix;
 pub(crate) use one_vs_rest::OneVsRest;
 pub(crate) use operating_goal::{OperatingGoal, Operation, ThresholdSearch};
 pub(crate) use probability::{Calibration, sigmoid};
-pub(crate) use registry::{Area, Average, Definition, Loss, Metric, all, find};
+pub(crate) use registry::{Area, Average, Definition, Loss, Metric, NeededLabels, all, find};
 pub(crate) use running_tally::RunningTally;
 pub(crate) use settings::Settings;
 pub(crate) use sweep::{Sweep, Variation};

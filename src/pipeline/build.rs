@@ -4,17 +4,18 @@ use std::path::{Path, PathBuf};
 
 use chrono::{DateTime, SecondsFormat, Utc};
 
-use super::earlier::Earlier;
+use super::against::EarlierRun;
 use super::evaluation::{Hooks, evaluate};
 use super::{clock, preflight};
-use crate::archive::{self, Archive, Choice, Listing, Purpose, Reference, SnapshotName, Warn, Writer};
-use crate::config::{self, Destinations, Gate, Overrides, Plan, ReportOptions};
+use crate::archive::{self, Archive, Summariser, Warn, Writer};
+use crate::config::{self, Destinations, Overrides, Plan, ReportOptions};
 use crate::data::PredictionsRef;
 use crate::error::{Error, Result};
 use crate::gates::{self, Past};
 use crate::publish::{self, Checksums, ReportFiles, Stopped};
-use crate::results::{BuildSummary, Code, Finding, History, Results, Severity, WAY_OUT, store};
+use crate::results::{BuildSummary, Code, Finding, Purpose, Results, store};
 use crate::text::counted;
+
 use crate::{input, paths, report};
 
 type Progress<'a> = &'a (dyn Fn(usize, usize) + Sync);
@@ -28,7 +29,7 @@ pub(crate) fn load_plan(targets: &[PathBuf], overrides: &Overrides, warn: Warn) 
     plan
 }
 
-/// With `accept`, the snapshot becomes the archive's reference although a gate fails.
+/// With `accept`, the snapshot becomes the reference of the models that fail in it.
 pub(crate) fn build(plan: &Plan, accept: bool, progress: Progress, warn: Warn) -> Result<Results> {
     // In case it is killed.
     Stopped::default().leave_beside(&plan.output);
@@ -67,28 +68,44 @@ fn try_build(plan: &Plan, accept: bool, progress: Progress, warn: Warn) -> Resul
     let other_archive = plan.against.as_deref().filter(|path| !against_own_archive && Archive::is_at(path));
     let other_archive = other_archive.map(|path| Archive::open(path)?.list(warn)).transpose()?;
     let against_archive = if against_own_archive { own_archive } else { other_archive.as_ref() };
-    let Found { earlier, snapshot, finding } = find_earlier(plan, against_archive, time, warn)?;
+    let past = against_archive.or(own_archive);
+    let history = past.map(|listing| listing.history(Purpose::Gates(&plan.gates)));
+    let earlier = EarlierRun::find(plan, against_archive.zip(history.as_ref()))?;
 
     let keeper = writer.as_ref().filter(|_| plan.archive.as_ref().is_some_and(|archive| archive.keep_predictions));
     let keep = keeper.map(|writer| |predictions: &PredictionsRef| writer.keep(predictions));
     let mut results = evaluate(plan, &Hooks { earlier, keep: keep.as_ref().map(|keep| keep as _), progress })?;
-    results.findings.extend(finding);
+
     results.findings.extend(layout_advice(plan, &results));
     results.generated_at = timestamp(time);
     results.git = archive::commit_of(&plan.base);
-    results.accepted = accept && results.is_complete();
-    if accept && !results.accepted {
-        warn("--accept has no effect, since a build with a refused file cannot be the reference");
+    results.accepted = accept && !results.has_refusal();
+    let gates = &plan.gates;
+    let of_past = history.as_ref().map(|history| Summariser {
+        gates,
+        history,
+        is_against: against_archive.is_some(),
+        is_past: true,
+    });
+    let mut summary = judge(&mut results, plan, of_past.as_ref());
+    for finding in results.findings.iter_mut().filter(|finding| finding.code == Code::Drifting) {
+        finding.is_new =
+            own_archive.or(past).is_none_or(|it| !it.was_drifting(finding.dataset.as_ref(), finding.model.as_ref()));
     }
-    let history = against_archive.or(own_archive).map(|listing| listing.history(snapshot));
-    let summary = judge(&mut results, &plan.gates, history.as_ref());
-    if against_own_archive && !accept && results.is_complete() {
-        offer_accept(&mut results);
+    match accept {
+        true if results.has_refusal() => warn("--accept has no effect, since a file was refused"),
+        true if results.gates_passed() && results.is_complete() => {
+            warn("--accept has no effect, since no model failed")
+        }
+        true => warn_of_what_accept_leaves(&results, warn),
+        false if own_archive.is_some() && other_archive.is_none() => offer_accept(&mut results),
+        false => {}
     }
-    let summary = match own_archive {
-        Some(own) if other_archive.is_some() => Some(archive::summarise(&results, &plan.gates, &own.history(None))),
-        _ => summary,
-    };
+    if let Some(own) = own_archive.filter(|_| other_archive.is_some()) {
+        let history = &own.history(Purpose::Gates(gates));
+        let of_own = Summariser { gates, history, is_against: false, is_past: false };
+        of_own.add_outcome(summary.insert(of_own.values(&results)), &results);
+    }
     if let Some((writer, summary)) = writer.as_ref().zip(summary.as_ref()) {
         results.trend = writer.recent_trend(&results, summary, time);
     }
@@ -97,17 +114,12 @@ fn try_build(plan: &Plan, accept: bool, progress: Progress, warn: Warn) -> Resul
     let report = assemble(&results, &plan.report)?;
     let mut snapshot = None;
     if let Some((writer, summary)) = writer.as_ref().zip(summary) {
-        let guards = |gate: &Gate| match against_own_archive {
-            true => gate.limits_a_change(),
-            false => gate.max_drift.is_some() && other_archive.is_none(),
-        };
-        let guarded = plan.gates.iter().any(guards);
-        let manifest = writer.manifest(&results, summary, guarded);
+        let manifest = writer.manifest(&results, summary);
         snapshot = Some(writer.stage(plan, manifest, &report, time)?);
     }
     let staged = publish::stage(&plan.output, &report)?;
     if let (Some(writer), Some(snapshot)) = (&mut writer, snapshot) {
-        writer.commit(snapshot)?;
+        writer.commit(snapshot, &plan.gates)?;
         writer.refresh_page(warn);
     }
     // Last, since an error promises that the previous report is untouched.
@@ -116,15 +128,20 @@ fn try_build(plan: &Plan, accept: bool, progress: Progress, warn: Warn) -> Resul
 }
 
 /// Adds the gates' results and the findings that need a history. Returns the build as that history would store it.
-fn judge(results: &mut Results, gates: &[Gate], history: Option<&History>) -> Option<BuildSummary> {
-    let mut summary = history.map(|history| archive::summarise(results, gates, history));
-    let past = history.zip(summary.as_ref()).map(|(history, today)| Past { history, today });
-    let judgement = gates::judge(gates, results, past);
+fn judge(results: &mut Results, plan: &Plan, summariser: Option<&Summariser>) -> Option<BuildSummary> {
+    let mut summary = summariser.map(|summariser| summariser.values(results));
+    let past = summariser.zip(summary.as_ref()).map(|(summariser, today)| Past {
+        history: summariser.history,
+        today,
+        is_against: summariser.is_against,
+    });
+    let judgement = gates::judge(&plan.gates, results, past);
     results.gates = judgement.gates;
+    results.note_gates_on_models();
     results.findings.extend(judgement.findings);
-    if let Some((history, today)) = history.zip(summary.as_mut()) {
-        archive::add_outcome(today, results);
-        results.findings.extend(archive::drifting(history, today, results.confidence));
+    if let Some((summariser, today)) = summariser.zip(summary.as_mut()) {
+        summariser.add_outcome(today, results);
+        results.findings.extend(archive::drifting(summariser.history, today, results.confidence));
     }
     results.findings.sort_by_key(|finding| (finding.severity, finding.code));
     summary
@@ -136,13 +153,25 @@ fn layout_advice(plan: &Plan, results: &Results) -> Option<Finding> {
         .iter()
         .map(|it| it.models.iter().filter_map(|model| Some(&*model.sources.first()?.path)).collect());
     let advice = input::layout_advice(plan, &files.collect::<Vec<_>>())?;
-    Some(Finding { severity: Severity::Info, ..Finding::new(Code::DoubtfulReading, None, None, advice) })
+    Some(Finding::new(Code::DoubtfulReading, None, None, advice).into_note())
 }
 
+/// On the worst failure that `--accept` would end.
 fn offer_accept(results: &mut Results) {
-    let worst = results.failures().first().and_then(|gates| results.gates.iter().position(|gate| gate == gates[0]));
-    if let Some(worst) = worst {
-        results.gates[worst].message += WAY_OUT;
+    let worst =
+        results.failures().into_iter().flatten().find(|gate| gate.can_accept).filter(|_| !results.has_refusal());
+    if let Some(place) = worst.and_then(|worst| results.gates.iter().position(|gate| std::ptr::eq(gate, worst))) {
+        let message = &mut results.gates[place].message;
+        *message = std::mem::take(message)
+            .with_advice("If this is intended, run build --accept once to make this run the reference.");
+    }
+}
+
+fn warn_of_what_accept_leaves(results: &Results, warn: Warn) {
+    let left = results.gates.iter().filter(|gate| gate.has_failed() && !gate.can_accept).count();
+    if left > 0 {
+        let gates = counted(left as u64, "failed gate");
+        warn(&format!("--accept changes only what models are compared with, so {gates} will fail again"));
     }
 }
 
@@ -162,62 +191,4 @@ pub(crate) fn render(source: &Path, output: &Path, options: &ReportOptions, warn
 fn assemble(results: &Results, options: &ReportOptions) -> Result<ReportFiles> {
     let (rendered, stored) = rayon::join(|| report::render(results, options), || store::files(results));
     ReportFiles::new(rendered?.into_iter().chain(stored?).collect())
-}
-
-/// What `against` leads to.
-#[derive(Default)]
-struct Found {
-    earlier: Option<Earlier>,
-    /// If it is an archive's reference.
-    snapshot: Option<SnapshotName>,
-    finding: Option<Finding>,
-}
-
-fn find_earlier(plan: &Plan, archive: Option<&Listing>, now: DateTime<Utc>, warn: Warn) -> Result<Found> {
-    let Some(path) = &plan.against else { return Ok(Found::default()) };
-    let (earlier, finding) = match (archive, plan.against_commit()) {
-        (Some(listing), _) => {
-            let is_gated = plan.gates.iter().any(Gate::limits_a_change);
-            return Ok(in_archive(listing.reference(Purpose { is_gated, now }, warn), is_gated));
-        }
-        (None, Some(reference)) => Earlier::in_commit(reference, plan)?,
-        (None, None) if publish::holds_report(path) => {
-            (stored(Reference::at(path, paths::shown(path, &plan.base))?), None)
-        }
-        (None, None) => Earlier::in_folder(path, plan)?,
-    };
-    Ok(Found { earlier: Some(earlier), snapshot: None, finding })
-}
-
-fn in_archive(choice: Choice, is_gated: bool) -> Found {
-    let (snapshot, finding) = (choice.snapshot(), |message: &str| Finding::new(Code::NoReference, None, None, message));
-    let (earlier, finding) = match choice {
-        Choice::Found(reference) => {
-            let passed_over = format!(
-                "The reference is {}, and {} passed over: no `max_drop` or `max_drift` gate held them against this \
-                 archive, so they may hold a regression. To make a build the reference anyway, give it --accept.",
-                reference.name,
-                counted(reference.unguarded as u64, "later snapshot")
-                    + if reference.unguarded > 1 { " are" } else { " is" },
-            );
-            let finding = (reference.unguarded > 0).then(|| finding(&passed_over));
-            (stored(*reference), finding)
-        }
-        Choice::NothingYet => {
-            let message = "The archive has no complete snapshot that passed its gates, so there is nothing to drop from \
-                           and `max_drop` gates are skipped. The first build that passes becomes the reference.";
-            (Earlier::NothingYet, Some(finding(message)))
-        }
-        Choice::Lost => {
-            let message = "The archive's reference is damaged and no other snapshot can serve, so a drop would not \
-                           show. Restore the files that `clfreport verify` names, or start afresh with build --accept.";
-            let severity = if is_gated { Severity::Error } else { Severity::Warning };
-            (Earlier::NothingYet, Some(Finding { severity, ..finding(message) }))
-        }
-    };
-    Found { earlier: Some(earlier), snapshot, finding }
-}
-
-fn stored(reference: Reference) -> Earlier {
-    Earlier::Stored { load: Box::new(reference.loader()), name: reference.name, results: reference.results.into() }
 }

@@ -3,11 +3,11 @@
 use std::sync::LazyLock;
 
 use super::measuring::MeasuredModel;
-use super::meeting::COUNTED_APART;
+
 use super::workers;
 use crate::config::Plan;
 use crate::error::Result;
-use crate::evaluate::{self, Reference, Scope, ScoredModel};
+use crate::evaluate::{self, COUNTED_APART, Reference, Scope, ScoredModel};
 use crate::inference::{self, Contender, LEAST_CONTENDERS};
 use crate::metrics;
 use crate::resolve::{DatasetSpec, Pair, WaitingModel};

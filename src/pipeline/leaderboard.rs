@@ -1,11 +1,12 @@
 //! A dataset's results, once all of its models are measured: ranks, the tests against the leader, verdicts, findings.
 
+use super::doubts;
 use super::leader::compare_with_leader;
 use super::measuring::MeasuredModel;
-use super::meeting::COUNTED_APART;
+
 use crate::config::Plan;
 use crate::error::Result;
-use crate::evaluate::{self, Reference};
+use crate::evaluate::{self, COUNTED_APART, Reference};
 use crate::inference;
 use crate::message::Message;
 use crate::resolve::{DatasetSpec, PositiveClassSource};
@@ -19,6 +20,8 @@ pub(super) fn conclude(
     findings: &mut Vec<Finding>,
 ) -> Result<Dataset> {
     let mut dataset = unranked(spec, members.iter_mut().map(|member| std::mem::take(&mut member.results)).collect());
+    doubts::note_fewer_seeds(&mut dataset, &members);
+    dataset.doubts = doubts::about_columns(spec, &members);
     evaluate::choose_metrics(&mut dataset, spec.analysis)?;
     let order = evaluate::rank(&mut dataset);
     if let Some(baseline) = spec.baseline {
@@ -62,6 +65,7 @@ fn unranked(spec: &DatasetSpec, models: Vec<Model>) -> Dataset {
         majority: evaluate::majority(&models[spec.reference_truth], spec.label_space.task),
         weighted: spec.test_set.weights.is_some(),
         beta: spec.analysis.beta,
+        costs: spec.analysis.costs.as_ref().filter(|_| spec.positive.is_some()).map(ToString::to_string),
         lost_slices: spec.lost_slices.clone(),
         notes: spec.notes.iter().cloned().chain(note).collect(),
         models,

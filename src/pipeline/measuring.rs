@@ -3,8 +3,7 @@
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, LazyLock, Mutex, PoisonError};
 
-use super::earlier::Load;
-use super::meeting::{Host, Meeting};
+use super::against::{Comparer, Match};
 use super::{memory, workers};
 use crate::config::{MissingRows, Plan};
 use crate::data::PredictionsRef;
@@ -14,7 +13,7 @@ use crate::evaluate::{
 };
 use crate::metrics::{self, Metric};
 use crate::resolve::{
-    Admission, AlignedModel, DatasetSpec, EarlierModel, Identity, Pair, ResolvedDataset, SliceFaults, WaitingModel,
+    Admission, AlignedModel, DatasetSpec, Identity, Pair, ResolvedDataset, SliceFaults, WaitingModel,
 };
 use crate::results::{ComparisonKind, Model};
 
@@ -29,7 +28,7 @@ pub(super) struct Measurer<'a> {
     pub plan: &'a Plan,
     pub admission: &'a Admission,
     pub keep: Option<Keep<'a>>,
-    pub load_kept: Option<&'a Load>,
+
     /// How many there are in the build.
     pub models: usize,
 }
@@ -41,6 +40,8 @@ pub(super) struct MeasuredModel {
     pub slice_faults: SliceFaults,
     pub possible_group: Option<PossibleGroup>,
     pub wrong: WrongRows,
+    /// The place of its entry among `experiments`, if its files have seeds.
+    pub entry_with_seeds: Option<usize>,
     /// Waits for the test against the leader, who is not known yet. None if it is alone in its dataset.
     pub for_leader: Option<WaitingModel>,
 }
@@ -78,28 +79,29 @@ struct Job<'a> {
     slice_faults: SliceFaults,
     model: OnDemand<'a>,
     baseline: Option<OnDemand<'a>>,
-    earlier: Option<EarlierModel<'a>>,
+    earlier: Option<Match<'a>>,
 }
 
 impl Measurer<'_> {
-    /// Gives each dataset's models in their order. `earlier` has the shape of `datasets`, or is empty.
+    /// Gives each dataset's models in their order. `earlier` has a match for each of all their models, or is empty.
     pub fn measure<'a>(
         &self,
         datasets: Vec<ResolvedDataset<'a>>,
-        earlier: Vec<Vec<Option<EarlierModel>>>,
+        earlier: Vec<Match>,
         step: &(dyn Fn() + Sync),
     ) -> Result<Vec<(DatasetSpec<'a>, Vec<MeasuredModel>)>> {
         let (specs, members): (Vec<_>, Vec<_>) = datasets.into_iter().map(|it| (it.spec, it.members)).unzip();
-        let (mut earlier, mut jobs) = (earlier.into_iter().flatten(), Vec::new());
+        let (mut earlier, mut jobs) = (earlier.into_iter(), Vec::new());
         for (dataset, (spec, members)) in specs.iter().zip(members).enumerate() {
             let (first, has_peers) = (jobs.len(), members.len() > 1);
             for (index, member) in members.into_iter().enumerate() {
                 let (identity, slice_faults, waiting) = member.into_parts();
-                let (source, earlier) = (identity.source, earlier.next().flatten());
+                let (source, earlier) = (identity.source, earlier.next());
+                let has_earlier = matches!(earlier, Some(Match::Files(_) | Match::Stored(_)));
                 let role = Role {
                     has_peers,
-                    may_be_restricted: earlier.is_some() && spec.analysis.missing_rows != MissingRows::Fail,
-                    will_compare: earlier.is_some() || spec.baseline.is_some() && has_peers,
+                    may_be_restricted: has_earlier && spec.analysis.missing_rows != MissingRows::Fail,
+                    will_compare: has_earlier || spec.baseline.is_some() && has_peers,
                     is_baseline: spec.baseline == Some(index),
                     is_reference: spec.reference_truth == index,
                 };
@@ -190,13 +192,14 @@ impl Measurer<'_> {
     fn run(&self, job: Job) -> Result<MeasuredModel> {
         let loaded = LazyLock::force(&job.model).as_ref().map_err(Clone::clone)?;
         let (model, evaluator) = (&loaded.scored, self.evaluator(job.spec, loaded.scored.as_ref()));
-        let host =
-            Host { today: model.as_ref(), evaluator: &evaluator, admission: self.admission, load_kept: self.load_kept };
-        let meeting = job.earlier.map(|earlier| host.meet(earlier));
+        let has_truth_file = job.identity.source.reading.truth.is_some();
+        let comparer =
+            Comparer { today: model.as_ref(), evaluator: &evaluator, admission: self.admission, has_truth_file };
+        let earlier = job.earlier.map(|found| comparer.prepare(found));
         let against = Reference { kind: ComparisonKind::Against, name: &job.identity.name };
 
         let mut rivals: Vec<Rival> = Vec::new();
-        if let Some(Meeting::Paired(earlier)) = &meeting {
+        if let Some(earlier) = earlier.as_ref().and_then(|earlier| earlier.paired()) {
             rivals.extend(Pair::new(model, earlier).map(|pair| (against, pair)));
         }
         if let (Some(baseline), Some(name)) = (&job.baseline, &job.spec.analysis.baseline) {
@@ -208,8 +211,8 @@ impl Measurer<'_> {
         }
         let mut results = evaluator.evaluate_model(model, &loaded.description, &rivals);
         results.rows_missing = job.identity.rows_missing;
-        if let Some(meeting) = meeting {
-            meeting.record(against, &mut results, &evaluator);
+        if let Some(earlier) = earlier {
+            earlier.record(against, &mut results, &evaluator);
         }
         let mut kept_as = loaded.kept_as.iter().cloned();
         results.seeds.iter_mut().for_each(|seed| seed.kept_predictions = kept_as.next());
@@ -233,6 +236,7 @@ impl Measurer<'_> {
             slice_faults: job.slice_faults,
             possible_group: loaded.possible_group.clone(),
             wrong: loaded.description.wrong.clone(),
+            entry_with_seeds: model.as_ref().seeds().any(|seed| !seed.is_empty()).then_some(source.entry),
             for_leader: loaded.for_leader.lock().unwrap_or_else(PoisonError::into_inner).take(),
         })
     }

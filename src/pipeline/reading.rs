@@ -39,7 +39,16 @@ impl Reader<'_> {
     fn admit<'s>(&self, source: &'s ModelSource, loaded: Result<Loaded>, stay: Stay) -> Result<ReadModel<'s>> {
         // First, since half a row at the end of a growing file is no fault of its format.
         self.stamps.check(source)?;
-        let Loaded { mut predictions, sources, read_as, rows_ignored, unread_columns, findings, unpredicted } = loaded?;
+        let Loaded {
+            mut predictions,
+            sources,
+            read_as,
+            rows_ignored,
+            unread_columns,
+            unmatched,
+            findings,
+            unpredicted,
+        } = loaded?;
         let configured = (source.analysis.positive_label.as_deref(), source.reading.threshold);
         let (analysis, measured) = (&source.analysis, source.analysis.dataset_columns());
         predictions.track(&analysis.track, |column| {
@@ -58,6 +67,7 @@ impl Reader<'_> {
                 read_as,
                 rows_ignored,
                 unread_columns,
+                unmatched,
                 rows_missing: 0,
                 unpredicted,
                 tuned: None,

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::style::{PALETTE_SIZE, SAFE_COLOURS, SPARE_COLOURS, Stroke, palette};
 use crate::config::Chosen;
-use crate::results::{Dataset, GateResult, Results};
+use crate::results::{Dataset, Results};
 
 /// Places in the dataset's models, rising.
 pub(crate) struct Selection {
@@ -20,14 +20,14 @@ impl Selection {
     /// Colours go by name, not by rank, so that a model keeps its colour from one dataset or build to the next.
     /// Only where the safe colours run out do the better models get first pick.
     pub fn new(results: &Results, dataset: &Dataset, detail: &Chosen) -> Self {
-        let mut names = pick_order(&results.datasets, &results.gates);
+        let mut names = pick_order(&results.datasets);
         if names.len() > PALETTE_SIZE {
-            names = pick_order(std::slice::from_ref(dataset), &results.gates);
+            names = pick_order(std::slice::from_ref(dataset));
         }
         let stroke =
             |index: usize| palette(names.iter().take_while(|&&name| name != dataset.models[index].name).count());
         let mut strokes: BTreeMap<usize, Stroke> =
-            dataset.charted(&results.gates).into_iter().map(|index| (index, stroke(index))).collect();
+            dataset.charted().into_iter().map(|index| (index, stroke(index))).collect();
 
         let is_asked = |&index: &usize| {
             let model = &dataset.models[index];
@@ -60,10 +60,10 @@ impl Selection {
     }
 }
 
-fn pick_order<'a>(datasets: &'a [Dataset], gates: &[GateResult]) -> Vec<&'a str> {
+fn pick_order<'a>(datasets: &'a [Dataset]) -> Vec<&'a str> {
     let mut trails: BTreeMap<&str, bool> = BTreeMap::new();
     for dataset in datasets {
-        for index in dataset.charted(gates) {
+        for index in dataset.charted() {
             *trails.entry(&dataset.models[index].name).or_insert(true) &= index >= SAFE_COLOURS;
         }
     }

@@ -71,7 +71,7 @@ impl<'a> ChartData<'a> {
             dataset,
             members: models.into_iter().map(member).collect(),
             trend: &results.trend,
-            troubled: dataset.troubled(&results.gates),
+            troubled: dataset.troubled(),
             asked: selection.asked.clone(),
             confidence: results.confidence,
             among_several: results.datasets.len() > 1,

@@ -115,7 +115,7 @@ fn legends_give_each_area_and_that_of_chance() {
 fn of_500_models_the_best_ten_and_the_baseline_are_charted_in_colours_of_their_own() {
     let results = binary(500);
     let dataset = &results.datasets[0];
-    assert_eq!(dataset.charted(&[]), [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 499]);
+    assert_eq!(dataset.charted(), [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 499]);
     let colours: std::collections::BTreeSet<_> =
         (0..500).filter_map(|model| colour(&results, dataset, model)).collect();
     assert_eq!(colours.len(), 11);

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{beside, disk, holds_report};
 
-#[derive(Debug, Default, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub(crate) struct Stopped {
     /// UTC, as RFC 3339.
@@ -18,25 +18,33 @@ pub(crate) struct Stopped {
 }
 
 impl Stopped {
-    /// A note that cannot be read, as after a full disk, still says that a build stopped.
-    pub fn read(path: &Path) -> Option<Self> {
-        fs::read(path).ok().map(|json| serde_json::from_slice(&json).unwrap_or_default())
+    /// One a line, oldest first. A note that cannot be read, as after a full disk, still says that a build stopped.
+    pub fn read_all(path: &Path) -> Vec<Self> {
+        let Ok(json) = fs::read(path) else { return Vec::new() };
+        json.split(|&byte| byte == b'\n').map(|line| serde_json::from_slice(line).unwrap_or_default()).collect()
     }
 
-    /// The build has an error of its own to tell, so a failure here is passed over.
-    pub fn write(&self, path: &Path) {
-        let _ = fs::write(path, serde_json::to_vec(self).unwrap_or_default());
+    /// The build has an error of its own to tell, so a failure here is ignored.
+    pub fn write_all(stops: &[Self], path: &Path) {
+        let lines: Vec<String> = stops.iter().filter_map(|stop| serde_json::to_string(stop).ok()).collect();
+        let _ = fs::write(path, lines.join("\n"));
+    }
+
+    /// "2026-01-31 02:00".
+    pub fn when(&self) -> Option<String> {
+        let at = self.at.as_ref()?;
+        Some(format!("{} {}", at.get(..10)?, at.get(11..16)?))
     }
 
     /// The note stands beside the folder, which a failed build leaves untouched. The next report removes it.
     pub fn leave_beside(&self, report: &Path) {
         if let Some(folder) = disk::resolve(report).ok().filter(|folder| holds_report(folder)) {
-            self.write(&beside(&folder, PURPOSE));
+            Self::write_all(std::slice::from_ref(self), &beside(&folder, PURPOSE));
         }
     }
 
     pub fn find_beside(report: &Path) -> Option<Self> {
-        Self::read(&beside(&disk::resolve(report).ok()?, PURPOSE))
+        Self::read_all(&beside(&disk::resolve(report).ok()?, PURPOSE)).pop()
     }
 }
 

@@ -29,7 +29,7 @@ pub(super) fn render(results: &Results) -> Result<Vec<u8>> {
             GateStatus::Skipped => TestCaseStatus::skipped(),
         };
         let subject = [&gate.dataset, &gate.model].into_iter().flatten().map(|part| format!("{}: ", name(part)));
-        add(gate.dataset.as_deref(), subject.chain([gate_rule(gate)]).collect(), status, &gate.message);
+        add(gate.dataset.as_deref(), subject.chain([gate_rule(gate)]).collect(), status, &gate.message.prose());
     }
     // A refused file's model meets no gate, so without these a crashed run would show as all green.
     for finding in results.findings.iter().filter(|finding| finding.code == Code::FileRefused) {

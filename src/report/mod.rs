@@ -17,7 +17,7 @@ pub(crate) use glossary::glossary;
 
 pub(crate) use summary::summary_of_stop;
 pub(crate) use terminal::leaderboard;
-pub(crate) use view::{FindingGroup, failure_messages};
+pub(crate) use view::{FindingGroup, damage, failure_messages};
 
 use rayon::prelude::*;
 

@@ -38,7 +38,7 @@ pub(crate) fn leaderboard(results: &Results) -> String {
         let shown = gates.iter().take(GATES);
         lines.extend(shown.map(|gate| {
             let status = if gate.status == GateStatus::Failed { "FAILED".into() } else { key_of(&gate.status) };
-            format!("  {status:<7} {}", one_line(&gate.message))
+            format!("  {status:<7} {}", one_line(&gate.message.prose()))
         }));
         if gates.len() > GATES {
             lines.push(format!("  and {} more in the report", gates.len() - GATES));

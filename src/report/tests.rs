@@ -40,7 +40,10 @@ fn a_crowded_summary_keeps_its_verdict_and_failed_gates_longest() {
         limit: 0.9,
         value: None,
         status: GateStatus::Failed,
-        message: format!("Gate {number}. {long}"),
+        message: format!("Gate {number}. {long}").into(),
+        reason: None,
+        can_accept: false,
+        finding: None,
     };
     for (gates, left_out, last_gate) in [
         (10, "confusion matrices, some findings.", "Gate 9."),

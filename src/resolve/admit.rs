@@ -272,6 +272,9 @@ impl Admission {
 }
 
 impl Admitted {
+    pub fn seeds(&self) -> usize {
+        self.trainings.len()
+    }
     pub(super) fn column(&self, name: &str) -> Option<&Arc<Categories>> {
         self.slices.iter().find(|(held, _)| held == name).map(|(_, column)| column)
     }

@@ -94,7 +94,7 @@ impl WaitingModel {
             let places = ids.map(|(wanted, own)| wanted.find_in(&own)).unwrap_or_default();
             model.lost_its_scores = places.contains(&None) && model.trainings[0].outputs.scores.is_some();
             for training in &mut model.trainings {
-                training.realign(&places, &self.rows.test_set, realigned);
+                training.realign(&places, &self.rows.test_set, &realigned.labels, realigned.fills_rows);
             }
         }
         Ok(model)
@@ -145,6 +145,10 @@ impl AlignedModel {
             View::new(&training.outputs, &training.truth, test_set.weights.as_deref(), test_set.counts.as_deref());
         (view.prices, view.tracked) = (&self.rows.prices, &training.tracked);
         view
+    }
+
+    pub(super) fn own_column(&self, name: &str) -> Option<&Categories> {
+        self.own_slices.iter().find(|(own, _)| own == name).map(|(_, column)| &**column)
     }
 
     pub fn seeds(&self) -> impl Iterator<Item = &String> {

@@ -4,7 +4,7 @@ use indexmap::{IndexMap, IndexSet};
 use itertools::Itertools;
 
 use super::admit::Admitted;
-use super::subset::LEAST_ROWS;
+use super::subset::{LEAST_ROWS, is_lost};
 use crate::data::{Categories, Groups, IdIndex, Ids, Outputs, Predictions, Task, Vocabulary, pick};
 use crate::results::LostSlice;
 
@@ -117,10 +117,25 @@ impl AllRows {
         let left = kept.iter().filter_map(|&row| codes.get(row as usize)).counts();
         let lost = |(value, code): (&String, u32)| {
             let [rows, rows_left] = [&all, &left].map(|counts| counts.get(&code).map_or(0, |&rows| rows as u64));
-            let is_lost = rows as f64 >= LEAST_ROWS && 2 * rows_left < rows;
-            is_lost.then(|| LostSlice { column: column.into(), value: value.clone(), rows, rows_left })
+            (rows as f64 >= LEAST_ROWS && is_lost(rows, rows_left)).then(|| LostSlice {
+                column: column.into(),
+                value: value.clone(),
+                rows,
+                rows_left,
+            })
         };
         values.iter().zip(0..).filter_map(lost).collect()
+    }
+
+    /// The classes that have under half of their rows among those `kept`.
+    pub fn lost_classes(&self, kept: &[u32]) -> Vec<&String> {
+        let classes_of = |truth: &u32| &self.vocabulary.members[*truth as usize];
+        let all = self.truth.iter().flat_map(classes_of).counts();
+        let left = kept.iter().flat_map(|&row| classes_of(&self.truth[row as usize])).counts();
+        let lost = all
+            .into_iter()
+            .filter(|(class, rows)| is_lost(*rows as u64, left.get(class).map_or(0, |&rows| rows as u64)));
+        lost.map(|(&class, _)| &self.vocabulary.classes[class as usize]).sorted().collect()
     }
 
     /// These rows, as a model that is always right.

@@ -81,6 +81,25 @@ impl ResolvedDataset<'_> {
 }
 
 impl<'a> Member<'a> {
+    pub fn fingerprint(&self) -> &str {
+        &self.rows.test_set.fingerprint
+    }
+
+    /// Its earlier run on its own terms: with its classes, its positive class and, if only one of the two has any, its ids.
+    pub fn on_own_terms(&self, earlier: &Admitted, admission: &Admission) -> Result<WaitingModel> {
+        let mut earlier = earlier.clone();
+        if earlier.facts.can_infer_ids_from(&self.admitted.facts) {
+            admission.infer_ids(&mut earlier, &self.admitted)?;
+        }
+        let rows = self.rows.for_visitor(&earlier);
+        Ok(WaitingModel::new(earlier, rows, &self.label_space, self.positive.as_deref()))
+    }
+
+    /// Whether an earlier run was tested on the same rows.
+    pub fn has_test_set_of(&self, earlier: &Admitted) -> bool {
+        earlier.facts.test_set.fingerprint == self.fingerprint()
+            || earlier.facts.can_infer_ids_from(&self.admitted.facts)
+    }
     pub fn into_parts(self) -> (Identity<'a>, SliceFaults, WaitingModel) {
         let model = WaitingModel::new(self.admitted, self.rows, &self.label_space, self.positive.as_deref());
         (self.identity, self.slice_faults, model)

@@ -15,6 +15,8 @@ pub(crate) struct Identity<'a> {
     pub read_as: Vec<String>,
     pub rows_ignored: u64,
     pub unread_columns: usize,
+    /// The columns and values of `where` that none of its rows has.
+    pub unmatched: Vec<(String, String)>,
     pub rows_missing: u64,
     /// Under `missing_rows`: the rows of its truth file that it has no prediction for.
     pub unpredicted: Option<Box<Admitted>>,

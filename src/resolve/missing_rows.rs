@@ -14,12 +14,10 @@ use crate::data::IdIndex;
 use crate::error::Result;
 use crate::message::Message;
 use crate::results::{Code, LostSlice};
-use crate::text::{counted, thousands};
+use crate::text::{counted, list, thousands};
 
-const USUAL_MAX_MISSING: f64 = 0.05;
-
-pub(super) fn is_too_many(missing: usize, rows: usize, analysis: &Analysis) -> bool {
-    missing as f64 > analysis.max_missing.unwrap_or(USUAL_MAX_MISSING) * rows as f64 + 1e-9
+fn is_too_many(missing: usize, rows: usize, analysis: &Analysis) -> bool {
+    missing as f64 > analysis.tolerance() * rows as f64 + 1e-9
 }
 
 /// What was done, if anything was.
@@ -83,9 +81,16 @@ pub(super) fn align(models: &mut [ReadModel], analysis: &Analysis, admission: &A
             counted(lacking, "model")
         ),
     };
-    if is_too_many(all.len() - rows.len(), all.len(), analysis) {
+    let harm = match &all.lost_classes(&rows)[..] {
+        _ if is_too_many(all.len() - rows.len(), all.len(), analysis) => {
+            Some("Together that is more than `max_missing`, and those rows may be the hard ones.".to_owned())
+        }
+        [] => None,
+        lost => Some(format!("Most rows of the class {} are among the missing ones.", list(lost, 5))),
+    };
+    if let Some(harm) = harm {
         let message = Message::new(&note)
-            .with_details("Together that is more than `max_missing`, and those rows may be the hard ones.")
+            .with_details(harm)
             .with_advice("Predict them, or count them as errors with `missing_rows: wrong`.");
         members.iter().for_each(|&member| models[member].0.report(Code::DoubtfulReading, message.clone()));
     }

@@ -10,7 +10,7 @@ mod bins;
 mod classes;
 mod dataset;
 mod decision_rule;
-mod earlier;
+
 mod explain_columns;
 mod fingerprint;
 mod folds;
@@ -30,18 +30,18 @@ mod training;
 mod tuning;
 mod waiting_room;
 
-pub(crate) use admit::{Admission, Facts};
+pub(crate) use admit::{Admission, Admitted, Facts};
 pub(crate) use aligned::{AlignedModel, WaitingModel};
-pub(crate) use dataset::{DatasetSpec, ResolvedDataset, datasets};
+pub(crate) use dataset::{DatasetSpec, Member, ResolvedDataset, datasets};
 pub(crate) use decision_rule::{PositiveClassSource, default_threshold};
-pub(crate) use earlier::{EarlierModel, EarlierRun, Origin, is_namesake};
+
 pub(crate) use explain_columns::TextColumn;
 pub(crate) use grouping::group;
 pub(crate) use identity::{Identity, ReadModel};
 pub(crate) use in_memory::{align_alone, align_with};
 pub(crate) use pair::Pair;
-pub(crate) use shared_rows::{SharedRows, shared_rows};
+pub(crate) use shared_rows::{Overlap, Remnant, SharedRows};
 pub(crate) use slices::{SliceColumn, SliceFaults};
-pub(crate) use subset::Subset;
+pub(crate) use subset::{LEAST_ROWS, Subset, is_lost};
 pub(crate) use tuning::tune;
 pub(crate) use waiting_room::Stay;

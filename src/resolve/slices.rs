@@ -130,18 +130,22 @@ impl SliceColumn {
     }
 }
 
-/// The rows on which two columns say different things. Formats spell and round one value in different ways.
-pub(super) fn differing_rows(own: &Categories, theirs: &Categories, test_set: &TestSet) -> u64 {
-    let says_the_same = |own: &str, theirs: &str| match (number(own), number(theirs)) {
+/// Formats spell and round one value in different ways.
+pub(super) fn is_same_value(own: &str, theirs: &str) -> bool {
+    match (number(own), number(theirs)) {
         _ if own == theirs => true,
         (Some(own), Some(theirs)) => {
             own == theirs || own.fract() != 0.0 && (own - theirs).abs() <= 1e-6 * own.abs().max(theirs.abs())
         }
         _ if is_blank(own) && is_blank(theirs) => true,
         _ => spelt_as_digit(&canonical_label(own)) == spelt_as_digit(&canonical_label(theirs)),
-    };
+    }
+}
+
+/// The rows on which two columns say different things.
+pub(super) fn differing_rows(own: &Categories, theirs: &Categories, test_set: &TestSet) -> u64 {
     let pairs = || own.codes.iter().copied().zip(theirs.codes.iter().copied());
     let mut differing: HashSet<(u32, u32)> = pairs().collect();
-    differing.retain(|&(left, right)| !says_the_same(&own.values[left as usize], &theirs.values[right as usize]));
+    differing.retain(|&(left, right)| !is_same_value(&own.values[left as usize], &theirs.values[right as usize]));
     pairs().zip(0..).filter(|(pair, _)| differing.contains(pair)).map(|(_, row)| test_set.count(row) as u64).sum()
 }

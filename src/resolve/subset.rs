@@ -6,7 +6,12 @@ use super::test_set::TestSet;
 use crate::data::Groups;
 
 /// With fewer independent rows, an interval for a proportion is over 0.3 wide.
-pub(super) const LEAST_ROWS: f64 = 30.0;
+pub(crate) const LEAST_ROWS: f64 = 30.0;
+
+/// A class or a slice is lost once most of its rows are. Fewer than five can go by chance.
+pub(crate) fn is_lost(rows: u64, rows_left: u64) -> bool {
+    2 * rows_left < rows && rows - rows_left >= 5
+}
 
 #[derive(Debug)]
 pub(crate) struct Subset {

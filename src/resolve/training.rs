@@ -1,6 +1,5 @@
 //! One fitted model's labels and scores, beside the truth.
 
-use super::admit::Realigned;
 use super::test_set::TestSet;
 use crate::data::{Amounts, INVALID, Numbers, Outputs, ScoreLayout, Task, Vocabulary, pick};
 
@@ -28,14 +27,20 @@ impl Training {
     }
 
     /// Moves to `test_set`, for each of whose rows `places` gives its own. A row that it lacks is predicted `(invalid)`.
-    pub fn realign(&mut self, places: &[Option<u32>], test_set: &TestSet, realigned: &Realigned) {
-        let (labels, codes) = &*realigned.labels;
+    /// `labels` and `codes` say what the true labels of that test set are.
+    pub fn realign(
+        &mut self,
+        places: &[Option<u32>],
+        test_set: &TestSet,
+        (labels, codes): &(Vocabulary, Vec<u32>),
+        fills_rows: bool,
+    ) {
         let mut vocabulary = self.outputs.vocabulary();
         let own_codes = vocabulary.absorb(&labels.clone().spelt_like(&vocabulary));
         self.truth_codes = pick(&own_codes, codes);
         self.truth = pick(&self.truth_codes, &test_set.truth);
         let invalid = Vocabulary { classes: vec![INVALID.into()], members: vec![vec![0]] };
-        let invalid = if realigned.fills_rows { vocabulary.absorb(&invalid)[0] } else { 0 };
+        let invalid = if fills_rows { vocabulary.absorb(&invalid)[0] } else { 0 };
 
         match places.iter().copied().collect::<Option<Vec<u32>>>() {
             Some(rows) => self.outputs = self.outputs.selected(&rows),

@@ -1,6 +1,6 @@
 //! Which models get a place in the charts, and under what name.
 
-use super::{ComparisonKind, Dataset, GateResult, Model, Results, Verdict};
+use super::{ComparisonKind, Dataset, GateOutcome, Model, Results, Verdict};
 
 /// Besides the baseline.
 const CHARTED: usize = 10;
@@ -29,13 +29,13 @@ impl Results {
 
 impl Dataset {
     /// Places in `models`, rising.
-    pub fn charted(&self, gates: &[GateResult]) -> Vec<usize> {
+    pub fn charted(&self) -> Vec<usize> {
         let baseline = self.models.iter().position(|model| self.baseline.as_ref() == Some(&model.name));
-        places_to_chart(self.models.len(), baseline, &self.troubled(gates))
+        places_to_chart(self.models.len(), baseline, &self.troubled())
     }
 
     /// Those that got significantly worse since the earlier run, the largest change first; then those past a limit.
-    pub fn troubled(&self, gates: &[GateResult]) -> Vec<usize> {
+    pub fn troubled(&self) -> Vec<usize> {
         let fall = |model: &Model| {
             let changes = &model.measured.comparison(ComparisonKind::Against)?.metrics;
             let primary = changes.get(&self.primary_metric).map_or(0.0, |change| change.delta.abs());
@@ -45,10 +45,9 @@ impl Dataset {
             self.models.iter().enumerate().filter_map(|(place, model)| Some((place, fall(model)?))).collect();
         fallen.sort_by(|left, right| right.1.total_cmp(&left.1));
         let mut places: indexmap::IndexSet<usize> = fallen.into_iter().map(|(place, _)| place).collect();
-        let failed =
-            gates.iter().filter(|it| it.has_failed() && it.value.is_some() && it.dataset.as_ref() == Some(&self.name));
-        let failed: std::collections::HashSet<&String> = failed.filter_map(|gate| gate.model.as_ref()).collect();
-        places.extend((0..self.models.len()).rev().filter(|&place| failed.contains(&self.models[place].name)));
+        places.extend(
+            (0..self.models.len()).rev().filter(|&place| self.models[place].gates == Some(GateOutcome::PastLimit)),
+        );
         places.into_iter().collect()
     }
 }

@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{DatasetDetails, Model, Task};
+use super::{DatasetDetails, Doubt, Model, Task};
 use crate::text::{counted, name, thousands};
 
 /// Models that were tested on the same rows.
@@ -35,6 +35,9 @@ pub(crate) struct Dataset {
     pub weighted: bool,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub beta: Option<f64>,
+    /// The price of each kind of error, as the config gives it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub costs: Option<String>,
     /// The classes that the averages leave out.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub excluded_from_averages: Vec<String>,
@@ -46,6 +49,9 @@ pub(crate) struct Dataset {
     pub models: Vec<Model>,
     #[serde(skip)]
     pub details: DatasetDetails,
+    /// Those that hold for all of its models.
+    #[serde(skip)]
+    pub doubts: Vec<Doubt>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]

@@ -163,8 +163,10 @@ pub(crate) struct TestFacts {
     pub freedom: Option<f64>,
     /// Too few rows differ for a small p-value to be trusted.
     pub is_untrusted: bool,
-    /// The p-value without the part of the variance that the model's own instability over folds or seeds adds.
-    pub p_if_stable: Option<f64>,
+    /// For a test over folds: the standard error over the pooled rows, which gates go by.
+    pub error_over_rows: Option<f64>,
+    /// The p-value of a drop that is past the limit of a `significant_only` gate. None if it cannot be tested.
+    pub p_of_drop: Option<f64>,
 }
 
 impl Estimate {

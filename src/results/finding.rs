@@ -1,5 +1,6 @@
 //! Things that a reader of the report should know before trusting its numbers.
 
+use super::{Affected, GateKind, MetricKind};
 use crate::message::Message;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -16,6 +17,12 @@ pub(crate) struct Finding {
     /// Every model that it is about. Empty if it is about the whole dataset, or the whole build.
     #[serde(skip)]
     pub models: Vec<String>,
+    /// The gates of those models that cannot pass while it is open.
+    #[serde(skip)]
+    pub affected: Option<Affected>,
+    /// For `drifting`: the build before did not have it.
+    #[serde(skip)]
+    pub is_new: bool,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
@@ -73,12 +80,63 @@ impl Finding {
             _ => Severity::Warning,
         };
         let (dataset, model) = (dataset.map(String::from), model.map(String::from));
-        Self { code, severity, dataset, models: Vec::from_iter(model.clone()), model, message: message.into() }
+        Self {
+            code,
+            severity,
+            dataset,
+            models: Vec::from_iter(model.clone()),
+            model,
+            message: message.into(),
+            affected: code.affected(),
+            is_new: false,
+        }
+    }
+
+    /// It tells of something that no gate need wait for.
+    pub fn into_note(self) -> Self {
+        Self { severity: Severity::Info, affected: None, ..self }
     }
 
     pub fn add_model(&mut self, name: &str) {
         self.model = self.models.is_empty().then(|| name.into());
         self.models.push(name.into());
+    }
+}
+
+impl Code {
+    /// A new code must say here whether it leaves a number in doubt.
+    fn affected(self) -> Option<Affected> {
+        match self {
+            Self::TestSetDiffers
+            | Self::BaselineMissing
+            | Self::DoubtfulReading
+            | Self::RowsRepeat
+            | Self::LooksMultilabel => Some(Affected::default()),
+            Self::ScoresLookInverted => Some(Affected::metrics(MetricKind::OfScores)),
+            Self::PositiveLabelGuessed => Some(Affected::metrics(MetricKind::OfPositiveClass)),
+            Self::RowsNotIndependent => Some(Affected { metrics: MetricKind::All, gates: GateKind::ByInterval }),
+            // These are about a model that is not there, or come with doubts that name the column or the reference.
+            Self::FileRefused | Self::SliceMissing | Self::SliceDiffers | Self::NoReference => None,
+            // These are about what the model did, or about the report.
+            Self::SettingUnused
+            | Self::GoalNotMet
+            | Self::Drifting
+            | Self::GateUnderpowered
+            | Self::ThresholdHidesRanking
+            | Self::NoBetterThanMajority
+            | Self::ClassNeverPredicted
+            | Self::UnknownPredictedClass
+            | Self::WeakSpot
+            | Self::WorseOnSlice
+            | Self::ScoresAreLabels
+            | Self::IdenticalPredictions
+            | Self::PerfectScore
+            | Self::InvalidAnswers
+            | Self::SeedsAsModels
+            | Self::ThresholdNotTuned
+            | Self::LabelsDisagreeWithScores
+            | Self::SmallSupport => None,
+        }
     }
 }
 

@@ -3,6 +3,8 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::Code;
+use crate::message::Message;
 use crate::text::name;
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -21,11 +23,47 @@ pub(crate) struct GateResult {
     /// With `slice`, the worst one. Null if the gate could not be checked.
     pub value: Option<f64>,
     pub status: GateStatus,
-    /// A plain sentence that stands alone: it names the model, the metric and the numbers.
-    pub message: String,
+    /// Why it could not be checked. Gates that failed for one cause have the same reason.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub reason: Option<String>,
+    /// It stands alone: it names the model, the metric and the numbers.
+    #[serde(flatten)]
+    pub message: Message,
+    /// It failed, and `--accept` would end that.
+    #[serde(skip)]
+    pub can_accept: bool,
+    /// The finding that kept it from being checked.
+    #[serde(skip)]
+    pub finding: Option<Code>,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+/// One limit of one gate, as an archive records it.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Limit {
+    #[serde(flatten)]
+    pub subject: GateSubject,
+    pub rule: GateRule,
+    pub limit: f64,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub(crate) struct GateSubject {
+    pub metric: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub class: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub slice: Option<String>,
+}
+
+/// The best first.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum GateOutcome {
+    Passed,
+    Unchecked,
+    PastLimit,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum GateRule {
     Min,
@@ -42,9 +80,6 @@ pub(crate) enum GateStatus {
     Failed,
     Skipped,
 }
-
-/// Stands between a gate's subject and the reason why it could not be checked.
-pub(crate) const UNCHECKED: &str = " cannot be checked: ";
 
 impl GateResult {
     pub fn has_failed(&self) -> bool {
@@ -65,10 +100,9 @@ impl GateResult {
         format!("{slice}{rule} {}", self.limit)
     }
 
-    /// The reason, if the gate failed without a value to judge.
-    pub fn why_unchecked(&self) -> Option<&str> {
-        let why = self.message.split_once(UNCHECKED).map_or(self.message.as_str(), |(_, why)| why);
-        (self.has_failed() && self.value.is_none()).then_some(why)
+    pub fn as_limit(&self) -> Limit {
+        let subject = GateSubject { metric: self.metric.clone(), class: self.class.clone(), slice: self.slice.clone() };
+        Limit { subject, rule: self.rule, limit: self.limit }
     }
 }
 
@@ -76,5 +110,12 @@ impl GateRule {
     /// Whether it holds a model against its own past.
     pub fn limits_a_change(self) -> bool {
         matches!(self, Self::MaxDrop | Self::MaxDrift)
+    }
+}
+
+impl Limit {
+    /// Whether it is the same gate as `other`, with a limit that more models pass.
+    pub fn is_looser_than(&self, other: &Self) -> bool {
+        if self.rule == GateRule::Min { self.limit < other.limit } else { self.limit > other.limit }
     }
 }

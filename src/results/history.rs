@@ -1,23 +1,86 @@
-//! A model's values over the builds since the last `--accept`, made comparable across a test set that changes.
+//! A model's values over the builds since it was last accepted, made comparable across a test set that changes.
 //!
 //! Where a build was compared with its reference on the rows that both have, the rest of the change in a value came
 //! from rows that were added or lost. Each build stores the running sum of those parts, its shift. A value less its
 //! shift is a level, and two levels differ by what the model did on the same rows.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
-use super::{BuildSummary, ComparisonKind, Dataset, DatasetSummary, Measured, Model, ModelSummary, Results, Series};
+use indexmap::IndexMap;
+
+use super::{
+    BuildSummary, ComparisonKind, Dataset, DatasetSummary, Limit, Measured, Model, ModelKey, ModelSummary, Purpose,
+    References, Series, Standing, Terms,
+};
+use crate::message::Message;
 use crate::number::Decimals;
 use crate::text::{counted, thousands};
 
-#[derive(Default)]
 pub(crate) struct History<'a> {
-    /// By dataset and model, oldest first.
-    nights: HashMap<(&'a str, &'a str), Vec<Night<'a>>>,
-    /// The build that today's models were compared with, if it is one of this archive's.
-    reference: Option<&'a BuildSummary>,
-    /// Snapshots that are left out, since they cannot be read.
-    pub unreadable: usize,
+    /// In the order in which they were made.
+    builds: Vec<&'a BuildSummary>,
+    /// Oldest first.
+    nights: HashMap<ModelKey<'a>, Vec<Night<'a>>>,
+    pub references: References<'a>,
+    purpose: Purpose<'a>,
+    /// The snapshots that cannot be read, and the references that were deleted. Each may have been anyone's reference.
+    gaps: Vec<String>,
+    /// The record of pruned builds cannot be read.
+    pub lacks_pruned_builds: bool,
+    /// The builds since the last snapshot that stopped with an error.
+    pub stops_since: usize,
+}
+
+/// What an archive has for one model to be compared with.
+pub(crate) enum Reference<'a> {
+    Found(Night<'a>),
+    /// The archive is new, or the model has been failing since it was.
+    NotYet,
+    /// The model came after the archive had references.
+    NewModel,
+    /// It is in this snapshot, or may be.
+    Lost(&'a str),
+}
+
+/// What the builds since a model's reference say of the rows that it may lose.
+#[derive(Debug, Clone, Default)]
+pub(crate) struct RowHistory {
+    /// For each of those builds, the model's rows and how many of the reference's it had lost. None if that is unknown.
+    later_builds: Vec<Option<(u64, u64)>>,
+    /// The size of its largest test set since it was last accepted.
+    pub most_rows: u64,
+}
+
+impl RowHistory {
+    /// How many of the reference's `rows` may be gone today, if each build may lose this `share` of them.
+    ///
+    /// A window of rows moves on while a model fails, and also on a night when its file is missing or cut short. A test
+    /// set that was replaced all at once earns no such allowance.
+    pub fn allowance(&self, rows: u64, share: f64) -> f64 {
+        let step = share * rows as f64 + 1e-9;
+        let mut allowed = step;
+        for build in &self.later_builds {
+            match *build {
+                Some((_, lost)) if lost as f64 <= allowed => allowed = lost as f64 + step,
+                Some((own, lost)) if lost.saturating_sub(rows.saturating_sub(own)) as f64 > allowed => {}
+                _ => allowed += step,
+            }
+        }
+        allowed
+    }
+}
+
+impl BuildSummary {
+    pub fn nights(&self) -> impl Iterator<Item = Night<'_>> {
+        self.datasets
+            .iter()
+            .flat_map(move |dataset| dataset.models.iter().map(move |model| Night { build: self, dataset, model }))
+    }
+
+    /// Its limits on a change from this archive's past.
+    pub(super) fn guards(&self) -> impl Iterator<Item = &Limit> {
+        self.limits.iter().flatten().filter(|recorded| recorded.guards).map(|recorded| &recorded.limit)
+    }
 }
 
 /// One model in one build.
@@ -32,6 +95,34 @@ impl<'a> Night<'a> {
     pub fn find(build: &'a BuildSummary, dataset: &str, model: &str) -> Option<Self> {
         let dataset = build.dataset(dataset)?;
         Some(Self { build, dataset, model: dataset.model(model)? })
+    }
+
+    pub fn key(&self) -> ModelKey<'a> {
+        (&self.dataset.name, &self.model.name)
+    }
+
+    pub fn terms(&self) -> Terms {
+        Terms {
+            test_set: self.test_set().into(),
+            positive_label: self.dataset.positive_label.clone(),
+            seeds: self.model.seeds,
+            settings: self.dataset.settings.clone(),
+        }
+    }
+
+    /// The limits that the model passed.
+    pub fn passed(&self) -> impl Iterator<Item = &'a super::RecordedLimit> + use<'a> {
+        let limits = self.build.limits.as_deref().unwrap_or_default();
+        self.model.passed.iter().filter_map(|&place| limits.get(place as usize))
+    }
+
+    /// Those of them that limit a change from this archive's past.
+    pub(super) fn guards(&self) -> impl Iterator<Item = &'a Limit> + use<'a> {
+        self.passed().filter(|recorded| recorded.guards).map(|recorded| &recorded.limit)
+    }
+
+    pub(super) fn is_guarded(&self) -> bool {
+        if self.build.limits.is_some() { self.guards().next().is_some() } else { self.build.guarded }
     }
 
     pub fn value(&self, series: &Series) -> Option<f64> {
@@ -72,17 +163,29 @@ impl<'a> Night<'a> {
 
 impl<'a> History<'a> {
     /// `builds` are in the order in which they were made.
-    pub fn new(builds: &[&'a BuildSummary], reference: Option<&'a BuildSummary>, unreadable: usize) -> Self {
-        let start = builds.iter().rposition(|build| build.was_accepted());
-        let mut nights: HashMap<_, Vec<Night>> = HashMap::new();
-        for build in &builds[start.unwrap_or(0)..] {
-            for dataset in &build.datasets {
-                for model in &dataset.models {
-                    nights.entry((&*dataset.name, &*model.name)).or_default().push(Night { build, dataset, model });
+    pub fn new(builds: Vec<&'a BuildSummary>, purpose: Purpose<'a>, gaps: Vec<String>) -> Self {
+        let mut nights: HashMap<ModelKey, Vec<Night>> = HashMap::new();
+        for build in &builds {
+            for retired in &build.retired {
+                nights.remove(&(retired.dataset.as_deref().unwrap_or_default(), retired.model.as_str()));
+            }
+            for night in build.nights() {
+                let own = nights.entry(night.key()).or_default();
+                if night.model.standing == Standing::Accepted {
+                    own.clear();
                 }
+                own.push(night);
             }
         }
-        Self { nights, reference, unreadable }
+        Self {
+            references: References::new(&builds, purpose),
+            builds,
+            nights,
+            purpose,
+            gaps,
+            lacks_pruned_builds: false,
+            stops_since: 0,
+        }
     }
 
     pub fn nights<'b>(&'b self, dataset: &'b str, model: &'b str) -> &'b [Night<'b>] {
@@ -90,18 +193,72 @@ impl<'a> History<'a> {
         nights.get(&(dataset, model)).map_or(&[], Vec::as_slice)
     }
 
-    /// A dataset that had a model of this name, and that `today` lacks.
-    pub fn former_dataset(&self, model: &str, today: &Results) -> Option<&'a str> {
-        let is_gone = |name: &str| today.datasets.iter().all(|dataset| dataset.name != name);
-        self.nights.keys().filter(|(dataset, own)| *own == model && is_gone(dataset)).map(|key| key.0).min()
+    pub fn reference<'b>(&'b self, key: ModelKey<'b>) -> Reference<'b> {
+        let references: &IndexMap<ModelKey<'b>, Night<'b>> = &self.references.of_models;
+        let found = references.get(&key);
+        let is_gated = self.purpose.limits_a_change(key);
+        let serves = |night: &Night| !is_gated || night.is_guarded() || night.model.standing == Standing::Accepted;
+        let is_past = |gap: &&String| match found {
+            Some(night) => night.build.snapshot > **gap && serves(night),
+            None => {
+                self.nights(key.0, key.1).is_empty()
+                    && references.values().any(|it| it.build.snapshot > **gap && serves(it))
+            }
+        };
+        let first_models: &HashSet<ModelKey<'b>> = &self.references.first_models;
+        match (self.gaps.iter().rfind(|gap| !is_past(gap)), found) {
+            (Some(gap), _) => Reference::Lost(gap),
+            (None, Some(night)) => Reference::Found(*night),
+            (None, None) if references.is_empty() => Reference::NotYet,
+            (None, None) if first_models.contains(&key) && self.was_always_rejected(key) => Reference::NotYet,
+            (None, None) => Reference::NewModel,
+        }
     }
 
-    /// The `lineage` and `shifts` that one of today's models has, for these series.
-    pub fn link(&self, dataset: &Dataset, model: &Model, series: &[Series]) -> (Option<String>, Vec<f64>) {
+    fn was_always_rejected(&self, (dataset, model): ModelKey) -> bool {
+        let nights = self.nights(dataset, model);
+        !nights.is_empty() && nights.iter().all(|night| night.model.standing == Standing::Rejected)
+    }
+
+    /// How many snapshots since this one cannot be read.
+    pub fn gaps_since(&self, build: &BuildSummary) -> usize {
+        self.gaps.iter().filter(|gap| **gap > build.snapshot).count()
+    }
+
+    pub fn row_history(&self, reference: &Night) -> RowHistory {
+        let (dataset, model) = reference.key();
+        let mut later_builds = Vec::new();
+        for build in self.builds.iter().skip_while(|build| !std::ptr::eq(**build, reference.build)).skip(1) {
+            later_builds.extend(std::iter::repeat_n(None, build.stops_before));
+            let night = Night::find(build, dataset, model).filter(|night| night.model.fingerprint.is_none());
+            later_builds.push(night.and_then(|night| {
+                let is_same = night.test_set() == reference.test_set();
+                Some((night.dataset.rows, night.model.rows_lost.or(is_same.then_some(0))?))
+            }));
+        }
+        later_builds.extend(std::iter::repeat_n(None, self.stops_since));
+        let is_good =
+            |night: &&Night| night.model.standing != Standing::Rejected && night.is_comparable_with(reference);
+        let most_rows = self.nights(dataset, model).iter().filter(is_good).map(|night| night.dataset.rows).max();
+        RowHistory { later_builds, most_rows: most_rows.unwrap_or(0) }
+    }
+
+    /// The `lineage` and `shifts` that one of today's models has, for these series. `is_against` says that it was
+    /// compared with its reference in this archive.
+    pub fn link(
+        &self,
+        dataset: &Dataset,
+        model: &Model,
+        series: &[Series],
+        is_against: bool,
+    ) -> (Option<String>, Vec<f64>) {
         let has_class = |night: &Night| night.dataset.positive_label == dataset.positive_label;
         let has_rows = |night: &Night| night.test_set() == model.fingerprint;
         let was_compared = model.measured.comparison(ComparisonKind::Against).is_some_and(|it| !it.metrics.is_empty());
-        let reference = self.reference.and_then(|build| Night::find(build, &dataset.name, &model.name));
+        let reference = match self.reference((&dataset.name, &model.name)) {
+            Reference::Found(night) if is_against => Some(night),
+            _ => None,
+        };
         let same_rows = || self.nights(&dataset.name, &model.name).iter().rfind(|it| has_class(it) && has_rows(it));
         let Some(before) = reference.filter(|it| was_compared && has_class(it)).or_else(|| same_rows().copied()) else {
             return (None, Vec::new());
@@ -139,4 +296,9 @@ pub(crate) fn rows_that_changed(before: u64, now: u64, shared: Option<u64>) -> S
         (0, lost) => counted(lost, "lost row"),
         (new, lost) => format!("{} new and {}", thousands(new), counted(lost, "lost row")),
     }
+}
+
+pub(crate) fn lost_reference(snapshot: &str) -> Message {
+    Message::new(format!("its reference may be in the snapshot {snapshot}, which is damaged or was deleted"))
+        .with_advice("Restore that snapshot.")
 }

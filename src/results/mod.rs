@@ -4,14 +4,17 @@ mod charted;
 mod dataset;
 mod decisions;
 mod details;
+mod doubt;
 mod estimate;
 mod finding;
 mod gate;
 mod history;
 mod model;
 mod problem;
+mod references;
 mod shown_names;
 pub(crate) mod store;
+mod terms;
 mod trend;
 mod weak_spot;
 
@@ -19,15 +22,20 @@ pub(crate) use charted::*;
 pub(crate) use dataset::*;
 pub(crate) use decisions::*;
 pub(crate) use details::*;
+pub(crate) use doubt::*;
 pub(crate) use estimate::*;
 pub(crate) use finding::*;
 pub(crate) use gate::*;
 pub(crate) use history::*;
 pub(crate) use model::*;
 pub(crate) use problem::*;
+pub(crate) use references::*;
 pub(crate) use shown_names::*;
+pub(crate) use terms::*;
 pub(crate) use trend::*;
 pub(crate) use weak_spot::*;
+
+use std::collections::HashMap;
 
 use indexmap::IndexMap;
 use schemars::JsonSchema;
@@ -48,7 +56,7 @@ pub(crate) struct Results {
     /// The commit of the config's repository.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub git: Option<Git>,
-    /// The build had `--accept`, and became its archive's reference.
+    /// The build had `--accept`, and became the reference of the models that failed in it.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub accepted: bool,
     /// The level of every interval; one minus this is the level of every test.
@@ -64,6 +72,12 @@ pub(crate) struct Results {
     /// In an archived build: the latest builds, oldest first and this one last.
     #[serde(skip)]
     pub trend: Vec<BuildSummary>,
+    /// Models that the files have, and of which `where` leaves no row.
+    #[serde(skip)]
+    pub filtered_out: Vec<ModelName>,
+    /// Models whose runs were deleted in their tracker, and so are not expected any more.
+    #[serde(skip)]
+    pub deleted_runs: Vec<String>,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
@@ -75,13 +89,33 @@ pub(crate) struct SkippedFile {
 /// The earlier run that models were compared with.
 #[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
 pub(crate) struct Against {
-    /// A folder of runs or a snapshot; null while an archive has no snapshot to compare with.
+    /// A folder of runs or a snapshot; null while an archive has no snapshot to compare with. In an archive each model has
+    /// a reference of its own, and this is the oldest.
     pub reference: Option<String>,
+    /// The models whose reference is a later snapshot than that.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub later_references: Vec<LaterReference>,
     pub new_models: Vec<ModelName>,
     pub vanished_models: Vec<ModelName>,
     /// The models that were compared on only the rows that both runs have.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub changed_test_sets: Vec<ChangedTestSet>,
+    /// The earlier models that today's continue under another name, as when the name of a dataset's folder changes.
+    #[serde(skip)]
+    pub renamed_models: Vec<Renamed>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+pub(crate) struct LaterReference {
+    pub dataset: String,
+    pub model: String,
+    pub reference: String,
+}
+
+#[derive(Debug, Clone)]
+pub(crate) struct Renamed {
+    pub earlier: ModelName,
+    pub today: ModelName,
 }
 
 /// A model's earlier run, over the rows that it had then.
@@ -116,7 +150,7 @@ impl Git {
     }
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 pub(crate) struct ModelName {
     /// Null for a vanished model whose dataset is not known.
     pub dataset: Option<String>,
@@ -124,9 +158,35 @@ pub(crate) struct ModelName {
 }
 
 impl Results {
-    /// No file was refused and every entry gave a model.
+    /// Every file was read, and no other finding is an error.
     pub fn is_complete(&self) -> bool {
-        self.findings.iter().all(|finding| finding.code != Code::FileRefused)
+        self.findings.iter().all(|finding| finding.severity != Severity::Error)
+    }
+
+    /// A file was refused, or an entry gave no model.
+    pub fn has_refusal(&self) -> bool {
+        self.findings.iter().any(|finding| finding.code == Code::FileRefused)
+    }
+
+    /// Tells each model how its gates went.
+    pub fn note_gates_on_models(&mut self) {
+        let mut outcomes: HashMap<(&str, &str), GateOutcome> = HashMap::new();
+        for gate in &self.gates {
+            let own = match gate.status {
+                GateStatus::Skipped => continue,
+                GateStatus::Passed => GateOutcome::Passed,
+                GateStatus::Failed if gate.value.is_some() => GateOutcome::PastLimit,
+                GateStatus::Failed => GateOutcome::Unchecked,
+            };
+            if let Some(key) = gate.dataset.as_deref().zip(gate.model.as_deref()) {
+                outcomes.entry(key).and_modify(|worst| *worst = own.max(*worst)).or_insert(own);
+            }
+        }
+        for dataset in &mut self.datasets {
+            for model in &mut dataset.models {
+                model.gates = outcomes.get(&(&dataset.name, &model.name)).copied();
+            }
+        }
     }
 
     pub fn gates_passed(&self) -> bool {

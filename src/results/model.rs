@@ -4,7 +4,10 @@ use indexmap::IndexMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Gap, Mass, Measured, ModelDetails, ScoreKind, ThresholdRule, TotalCosts, Tuning, WeakSpot};
+use super::{
+    ChangedTestSet, Doubt, EarlierValues, Gap, GateOutcome, Mass, Measured, ModelDetails, ScoreKind, Terms,
+    ThresholdRule, TotalCosts, Tuning, WeakSpot,
+};
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
 pub(crate) struct Model {
@@ -75,6 +78,25 @@ pub(crate) struct Model {
     pub kept_predictions: Option<String>,
     #[serde(skip)]
     pub details: ModelDetails,
+    /// The worst outcome of its gates. None if no gate judged it.
+    #[serde(skip)]
+    pub gates: Option<GateOutcome>,
+    #[serde(skip)]
+    pub evidence: Evidence,
+}
+
+/// What gates need to know of a model besides its numbers. Only the build that measures it has this.
+#[derive(Debug, Clone, Default)]
+pub(crate) struct Evidence {
+    pub doubts: Vec<Doubt>,
+    /// Its archive has no reference for it yet, and never had one.
+    pub is_first_run: bool,
+    /// Rows of its earlier run that are gone or have another true label, if rows could be matched by their ids.
+    pub rows_lost: Option<u64>,
+    /// Under `missing_rows: wrong`: its results on the rows of its earlier run, with those that it lost counted as wrong.
+    pub with_lost_rows: Option<Box<Model>>,
+    pub changed_test_set: Option<ChangedTestSet>,
+    pub earlier_terms: Option<(Terms, EarlierValues)>,
 }
 
 fn is_zero(rows: &u64) -> bool {
@@ -166,8 +188,13 @@ pub(crate) struct Slice {
     /// If the value is a period, its first day. Such a column's slices stand in the order of time.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub starts: Option<String>,
-    /// Too few rows to judge: gates pass over it.
+    /// Too few rows to judge: gates skip it.
     pub small: bool,
+    /// How many classes its true labels hold, and whether the positive one is among them. Only where a gate needs it.
+    #[serde(skip)]
+    pub true_classes: usize,
+    #[serde(skip)]
+    pub has_positives: bool,
     /// `p_adjusted` is corrected for the number of the model's slices.
     #[serde(flatten)]
     pub measured: Measured,

@@ -1,12 +1,12 @@
 //! What went wrong in a build, by cause and the worst first.
 
+use std::collections::HashSet;
+
 use indexmap::{IndexMap, IndexSet};
 use serde::{Deserialize, Serialize};
 
-use super::{Code, Finding, GateResult, Results};
-
-/// Ends the worst failure of a build that is compared with its own archive.
-pub(crate) const WAY_OUT: &str = " If this is intended, run build --accept once to make this run the reference.";
+use super::{Code, Finding, GateResult, Limit, Results, Severity};
+use crate::message::Message;
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct Problem {
@@ -16,8 +16,18 @@ pub(crate) struct Problem {
     pub models: Vec<String>,
     /// How many gates failed of it.
     pub gates: usize,
-    /// Of the worst of them.
-    pub message: String,
+    /// The limit that the model is past.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub limit: Option<Limit>,
+    /// Why its gates could not be checked.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub reason: Option<String>,
+    /// `--accept` does not end it.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub outlasts_accept: bool,
+    /// Of the worst of its gates.
+    #[serde(flatten)]
+    pub message: Message,
 }
 
 /// The gravest first.
@@ -28,6 +38,8 @@ pub(crate) enum ProblemKind {
     PastLimit,
     Refused,
     Unchecked,
+    /// Any other error, in a build without gates.
+    Error,
     /// A warning, which fails nothing.
     Drifting,
 }
@@ -47,46 +59,75 @@ impl Results {
         failed.sort_by(|left, right| excess(right).total_cmp(&excess(left)));
         let mut groups: IndexMap<_, Vec<&GateResult>> = IndexMap::new();
         for gate in failed {
-            let cause = match gate.why_unchecked() {
-                Some(why) => Cause::Unchecked(why.trim_end_matches(WAY_OUT)),
-                None => Cause::Model(gate.model.as_deref()),
+            let cause = match gate.value {
+                Some(_) => Cause::Model(gate.model.as_deref()),
+                None => Cause::Unchecked(gate.reason.as_deref().unwrap_or(gate.message.fact())),
             };
             groups.entry((&gate.dataset, cause)).or_default().push(gate);
         }
         groups.into_values().collect()
     }
 
+    /// Each limit that a model is past is a problem of its own, since each has its own date.
     pub fn problems(&self) -> Vec<Problem> {
-        let found = |code: Code| self.findings.iter().filter(move |finding| finding.code == code);
-        let is_refused = |gate: &GateResult| found(Code::FileRefused).any(|finding| finding.model == gate.model);
+        let refusals = self.findings.iter().filter(|finding| finding.code == Code::FileRefused);
+        let refused: HashSet<&Option<String>> = refusals.map(|finding| &finding.model).collect();
         let mut problems = Vec::new();
         for mut gates in self.failures() {
+            if gates[0].value.is_some() {
+                problems.extend(gates.chunks(1).map(Problem::of_gates));
+                continue;
+            }
             // The refusal is their cause, and is told itself.
-            gates.retain(|gate| gate.value.is_some() || !is_refused(gate));
-            let Some(worst) = gates.first() else { continue };
-            let models: IndexSet<&String> = gates.iter().filter_map(|gate| gate.model.as_ref()).collect();
-            problems.push(Problem {
-                kind: if worst.value.is_some() { ProblemKind::PastLimit } else { ProblemKind::Unchecked },
-                dataset: worst.dataset.clone(),
-                models: models.into_iter().cloned().collect(),
-                gates: gates.len(),
-                message: first_line(worst.message.trim_end_matches(WAY_OUT)),
-            });
+            gates.retain(|gate| !refused.contains(&gate.model));
+            problems.extend((!gates.is_empty()).then(|| Problem::of_gates(&gates)));
         }
-        problems.extend(found(Code::FileRefused).map(|finding| Problem::of(ProblemKind::Refused, finding)));
-        problems.extend(found(Code::Drifting).map(|finding| Problem::of(ProblemKind::Drifting, finding)));
+        for finding in &self.findings {
+            let kind = match finding.code {
+                Code::FileRefused => ProblemKind::Refused,
+                Code::Drifting => ProblemKind::Drifting,
+                _ if finding.severity == Severity::Error && self.gates.is_empty() => ProblemKind::Error,
+                _ => continue,
+            };
+            problems.push(Problem::of_finding(kind, finding));
+        }
         problems.sort_by_key(|problem| problem.kind);
         problems
     }
 }
 
 impl Problem {
-    fn of(kind: ProblemKind, finding: &Finding) -> Self {
-        let models = finding.model.iter().cloned().collect();
-        Self { kind, dataset: finding.dataset.clone(), models, gates: 0, message: finding.message.prose() }
+    /// The worst gate is first.
+    fn of_gates(gates: &[&GateResult]) -> Self {
+        let worst = gates[0];
+        let models: IndexSet<&String> = gates.iter().filter_map(|gate| gate.model.as_ref()).collect();
+        Self {
+            kind: if worst.value.is_some() { ProblemKind::PastLimit } else { ProblemKind::Unchecked },
+            dataset: worst.dataset.clone(),
+            models: models.into_iter().cloned().collect(),
+            gates: gates.len(),
+            limit: worst.value.map(|_| worst.as_limit()),
+            reason: worst.reason.clone(),
+            outlasts_accept: !worst.can_accept,
+            message: Message::new(worst.message.fact()).with_advice(worst.message.advice()),
+        }
     }
-}
 
-fn first_line(message: &str) -> String {
-    message.lines().next().unwrap_or_default().into()
+    fn of_finding(kind: ProblemKind, finding: &Finding) -> Self {
+        let models =
+            if finding.models.is_empty() { Vec::from_iter(finding.model.clone()) } else { finding.models.clone() };
+        // An error that `--accept` ends has left its doubt with the models.
+        let outlasts_accept = finding.affected.is_some();
+        let message = finding.message.without_remedy();
+        Self {
+            kind,
+            dataset: finding.dataset.clone(),
+            models,
+            gates: 0,
+            limit: None,
+            reason: None,
+            outlasts_accept,
+            message,
+        }
+    }
 }

@@ -51,6 +51,7 @@ pub(crate) fn read_metrics(folder: &Path) -> Result<Results> {
     }
     let mut results: Results = read_versioned(&path)?;
     super::give_shown_names(results.datasets.iter_mut().flat_map(|dataset| &mut dataset.models).collect());
+    results.note_gates_on_models();
     Ok(results)
 }
 

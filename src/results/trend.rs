@@ -3,7 +3,7 @@
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
-use super::{ClassResult, Dataset, Measured};
+use super::{ClassResult, Dataset, Limit, Measured, ModelName, Settings};
 use crate::config::Gate;
 use crate::data::find_class;
 
@@ -19,7 +19,43 @@ pub(crate) struct BuildSummary {
     /// As it is shown. A snapshot stores it beside this summary.
     #[serde(skip)]
     pub commit: Option<String>,
+    /// The name of its snapshot.
+    #[serde(skip)]
+    pub snapshot: String,
+    /// A gate held it against the archive's own past. A snapshot stores it beside this summary.
+    #[serde(skip)]
+    pub guarded: bool,
+    /// How many builds stopped with an error just before it. A snapshot lists them beside this summary.
+    #[serde(skip)]
+    pub stops_before: usize,
+    /// Those of all its gates. Absent in snapshots from before each model had a reference of its own.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub limits: Option<Vec<RecordedLimit>>,
+    /// The models that later builds need not have.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub retired: Vec<ModelName>,
     pub datasets: Vec<DatasetSummary>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub(crate) struct RecordedLimit {
+    #[serde(flatten)]
+    pub limit: Limit,
+    /// It limited a change from this archive's own past.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub guards: bool,
+}
+
+/// Whether later builds may be compared with a model's results in one build.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Standing {
+    #[default]
+    Good,
+    /// It failed a gate, or has an error.
+    Rejected,
+    /// It differed from its reference, and the build had `--accept`. Its history starts here.
+    Accepted,
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -32,7 +68,7 @@ pub(crate) enum BuildStatus {
     Failed,
     /// A gate failed, and the build had `--accept`.
     Accepted,
-    /// A prediction file was refused.
+    /// A prediction file was refused, or a build without gates has another error.
     Incomplete,
 }
 
@@ -48,6 +84,8 @@ pub(crate) struct DatasetSummary {
     pub positive_label: Option<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub baseline: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub settings: Option<Settings>,
     /// What is followed over time. The first is the primary metric.
     pub series: Vec<Series>,
     /// Best first.
@@ -78,12 +116,26 @@ pub(crate) struct ModelSummary {
     /// It was past a gate's limit.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub failed: bool,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub standing: Standing,
+    /// The places, among the build's limits, of those that it passed or that were skipped for it.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub passed: Vec<u32>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub seeds: usize,
+    /// Rows of its reference that are gone or have another true label, if the test set changed and has ids.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub rows_lost: Option<u64>,
     /// The fingerprint of the test set that this one grew from, if comparisons on shared rows lead back to it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub lineage: Option<String>,
     /// For each series, what rows added or lost since that test set did to it. Zeros at the end are left out.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub shifts: Vec<f64>,
+}
+
+fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
 }
 
 /// A value, then the low and high ends of its interval.
@@ -110,8 +162,8 @@ impl BuildSummary {
 }
 
 impl BuildStatus {
-    /// Whether later builds may be compared with this one.
-    pub fn can_be_reference(self) -> bool {
+    /// Nothing is left open in it.
+    pub fn is_settled(self) -> bool {
         matches!(self, Self::Ungated | Self::Passed | Self::Accepted)
     }
 }

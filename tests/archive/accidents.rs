@@ -45,8 +45,9 @@ fn a_cut_file_in_another_folder_is_none_either_but_a_second_test_set_is() {
         scratch.write(format!("runs/full/{model}.csv"), predictions(200, 20));
         scratch.write(format!("runs/hard/{model}.csv"), predictions(100, 20));
     }
-    scratch.write("runs/other/forest.csv", predictions(50, 5).replace("r7,ES,1,1", "r7,ES,0,1"));
-    scratch.run(&["build"]).exits(0);
+    let other = predictions(50, 5).replace("r7,ES,1,1", "r7,ES,0,1");
+    scratch.write("runs/other/forest.csv", &other).run(&["build"]).exits(1).prints("linear on other: ");
+    scratch.write("runs/other/linear.csv", &other).run(&["build"]).exits(0);
     assert_eq!(dataset_count(&scratch), 3);
 }
 
@@ -55,9 +56,11 @@ fn fewer_rows_than_the_earlier_run_fail_a_min_gate_and_more_do_not() {
     let scratch = empty(FLOOR);
     scratch.write("runs/m.csv", predictions(200, 20)).write("base/m.csv", predictions(200, 20));
     scratch.run(&["build", "-o", "stored"]).exits(0);
-    for earlier in ["base", "stored"] {
+    for (earlier, words) in
+        [("base", "lacks 100 of the 200 rows"), ("stored", "100 rows where its earlier run had 200")]
+    {
         scratch.write("runs/m.csv", predictions(100, 10));
-        scratch.run(&["build", "--against", earlier]).exits(1).complains("100 rows where its earlier run had 200");
+        scratch.run(&["build", "--against", earlier]).exits(1).complains(words);
         scratch.write("runs/m.csv", predictions(300, 10)).run(&["build", "--against", earlier]).exits(0);
     }
 }
@@ -82,7 +85,7 @@ fn errors_and_idle_limits_do_not_pass() {
     let build = |keys: &str, flags: &[&str]| {
         empty(keys).write("runs/m.csv", predictions(200, 20)).run(&[&["build"], flags].concat())
     };
-    build(FLOOR, &["--baseline", "typo"]).exits(1).prints("the error `baseline_missing` stands");
+    build(FLOOR, &["--baseline", "typo"]).exits(1).prints("(`baseline_missing`)");
     build(DROP, &["--against", "runs"]).exits(1).complains("the very files");
     build(DROP, &["--against", "report"]).exits(2).complains("the folder that this report replaces");
     for (keys, words) in [
@@ -105,7 +108,7 @@ fn errors_and_idle_limits_do_not_pass() {
 fn an_earlier_folder_is_read_with_its_own_threshold() {
     let scratch = empty(&format!("threshold: 0.85\n{DROP}"));
     scratch.write("runs/m.csv", predictions(200, 20)).write("base/runs/m.csv", predictions(200, 20));
-    scratch.run(&["build", "--against", "base/runs"]).exits(0).complains("`threshold` among them");
+    scratch.run(&["build", "--against", "base/runs"]).exits(1).prints("got its labels from today's `threshold`");
     scratch.write("base/clfreport.yaml", "experiments: [runs]\nthreshold: 0.5");
     for earlier in ["base/runs", "base"] {
         scratch.run(&["build", "--against", earlier]).exits(1).prints("(0.9000 → ");
@@ -123,11 +126,13 @@ fn a_build_that_no_gate_guarded_is_no_reference_and_prune_knows_it() {
     Run::of(&mut on_day(&scratch, 2, &["build", "runs", "--archive", "archive"])).exits(0);
     Run::of(&mut on_day(&scratch, 3, &["build", "floor.yaml"])).exits(0);
     Run::of(&mut on_day(&scratch, 3, &["prune", "archive", "--keep-last", "2"])).prints("Keeping 2026-01-01");
-    night(&scratch, 4).exits(1).complains("2 later snapshots are passed over");
+    night(&scratch, 4).exits(1).complains("2 later snapshots cannot be a reference");
     assert_eq!(reference(&scratch), snapshot(1));
     Run::of(&mut on_day(&scratch, 5, &["build", "floor.yaml", "--accept"])).exits(0);
-    night(&scratch, 6).exits(0);
-    assert_eq!(reference(&scratch), snapshot(5));
+    night(&scratch, 5).exits(1);
+    Run::of(&mut on_day(&scratch, 6, &["build", "--accept"])).exits(1);
+    night(&scratch, 7).exits(0);
+    assert_eq!(reference(&scratch), snapshot(6));
 }
 
 #[test]
@@ -136,7 +141,7 @@ fn damage_to_the_only_reference_fails_until_a_build_is_accepted() {
         let scratch = project(NIGHTLY);
         night(&scratch, 1).exits(0);
         scratch.write(format!("{}/{file}", snapshot(1)), "{");
-        night(&scratch, 2).exits(1).prints("reference is damaged");
+        night(&scratch, 2).exits(1).prints("damaged or was deleted");
         Run::of(&mut on_day(&scratch, 3, &["prune", "archive", "--keep-last", "1"])).prints("Removed 0 snapshots");
         night(&scratch, 3).exits(1);
         Run::of(&mut on_day(&scratch, 4, &["build", "--accept"])).exits(1);
@@ -173,7 +178,7 @@ fn an_archive_of_the_first_release_is_guarded_too() {
     let scratch = Scratch::new();
     copy_into(&scratch, &crate::common::repository("tests/archive/format_1"), ".");
     Run::of(&mut on_day(&scratch, 3, &["build", "runs", "--archive", "archive"])).exits(0);
-    night(&scratch, 4).exits(0).complains("1 later snapshot is passed over");
+    night(&scratch, 4).exits(0).complains("1 later snapshot cannot be a reference");
     assert_eq!(reference(&scratch), snapshot(2));
 }
 

@@ -35,7 +35,7 @@ fn max_drift_does_not_start_afresh_by_itself() {
         night_with(&scratch, day, 300, 90).exits(1).prints("not that of its earlier snapshots");
     }
     scratch.write("clfreport.yaml", scratch.read("clfreport.yaml").replace("[runs]", "[{path: runs, dataset: new}]"));
-    night(&scratch, 4).exits(1).prints("the archive has it in the dataset runs");
+    night(&scratch, 4).exits(1).prints("the archive's dataset runs has this model");
 }
 
 #[test]

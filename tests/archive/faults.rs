@@ -17,7 +17,10 @@ fn assert_whole(scratch: &Scratch) {
 #[track_caller]
 fn assert_tidy(scratch: &Scratch) {
     assert_eq!(names_in(scratch.root()), ["archive", "clfreport.yaml", "report", "runs"]);
-    assert_eq!(names_in(scratch.path("archive")), ["archive.json", "index.html", "predictions", "snapshots"]);
+    assert_eq!(
+        names_in(scratch.path("archive")),
+        ["archive.json", "index.html", "predictions", "references.json", "snapshots"]
+    );
 }
 
 #[test]
@@ -107,8 +110,7 @@ fn a_damaged_snapshot_stops_neither_the_build_nor_the_trend() {
         scratch.write(&file, scratch.read(&file).replace("0.9,", "0.1,"));
     }
     fs::remove_file(scratch.path(format!("{}/SHA256SUMS", snapshot(1)))).unwrap();
-    night(&scratch, 5).exits(0).complains("2 snapshots cannot be read").complains("cannot be the reference");
-    assert_eq!(reference(&scratch), snapshot(2));
+    night(&scratch, 5).exits(1).complains("2 snapshots cannot be read").prints("2026-01-04T000000Z, which is damaged");
     assert!(scratch.read("archive/index.html").contains("Cannot be read"));
     scratch.run(&["history", "archive"]).exits(0).prints("2026-01-05");
 }

@@ -30,7 +30,7 @@ fn overlapping_regressions_are_each_dated_and_stay_so_after_a_prune() {
     assert_in_order(&first_screen(&scratch), &story);
     Run::of(&mut on_day(&scratch, 5, &["prune", "archive", "--keep-last", "1"])).exits(0);
     assert_in_order(&first_screen(&scratch), &story);
-    assert!(!scratch.run(&["history", "archive"]).exits(0).stdout.contains("got worse"));
+    assert!(!scratch.run(&["history", "archive"]).exits(0).stdout.contains("linear got worse"));
 
     std::fs::remove_file(scratch.path("archive/pruned.json")).unwrap();
     scratch.run(&["history", "archive"]).exits(0);
@@ -64,7 +64,7 @@ fn a_refused_model_neither_leaves_nor_is_new_when_it_returns() {
         night(scratch.write("runs/forest.csv", forest), day).exits(status);
     }
     Run::of(&mut on_day(scratch.write("runs/tree.csv", predictions(200, 30)), 4, &["build", "--accept"])).exits(1);
-    let story = ["Accepted 2026-01-04 New model: tree.", "Earlier", "File refused 2026-01-02", "Gone on 2026-01-03"];
+    let story = ["Accepted 2026-01-04 New model: tree.", "Earlier", "File refused 2026-01-02", "Fixed on 2026-01-03"];
     assert_in_order(&first_screen(&scratch), &story);
     assert!(!scratch.read("archive/index.html").contains("model: forest"));
 }
@@ -72,7 +72,7 @@ fn a_refused_model_neither_leaves_nor_is_new_when_it_returns() {
 #[test]
 fn only_the_dataset_that_failed_is_shaded() {
     let scratch = project(&NIGHTLY.replace("churn}]", "churn}, {path: more, dataset: fraud}]"));
-    scratch.write("more/forest.csv", predictions(100, 10));
+    scratch.write("more/forest.csv", predictions(100, 10)).write("more/linear.csv", predictions(100, 20));
     night(&scratch, 1).exits(0);
     night(scratch.write("more/forest.csv", predictions(100, 30)), 2).exits(1);
     let page = scratch.read("archive/index.html");

@@ -84,7 +84,8 @@ fn prune_keeps_the_reference_and_what_is_still_used() {
 
 #[test]
 fn prune_removes_nothing_that_it_is_unsure_of() {
-    let scratch = four_nights();
+    let scratch = project(NIGHTLY);
+    (1..=4).for_each(|day| _ = night(&scratch, day).exits(0));
     let theirs =
         [format!("{}/notes.txt", snapshot(1)), "archive/snapshots/old/a".into(), "archive/predictions/a.zst".into()];
     theirs.iter().for_each(|name| _ = scratch.write(name, "mine"));

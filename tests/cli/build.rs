@@ -134,7 +134,11 @@ fn slips_that_would_pass_unseen_are_named() {
     scratch.write("runs/forest.csv", "y_true,y_pred\n1,1\n0,1\n").write("runs/tree.csv.tmp", "id,y");
     scratch.write("clfreport.yaml", "experiments: [runs]\nreport.images: []\n");
     scratch.run(&["build"]).exits(2).complains("nest it, as in `report: {images: …}`");
-    scratch.run(&["build", "runs"]).exits(0).complains("its gates are not used").complains("skipped runs/tree.csv.tmp");
+    scratch
+        .run(&["build", "runs"])
+        .exits(3)
+        .complains("its gates are not used")
+        .complains("tree.csv.tmp: it was left half written");
     scratch
         .write("runs/tree.csv", "id,y_t")
         .run(&["build", "runs"])

@@ -59,18 +59,22 @@ fn an_mlflow_sweep_shows_its_names_and_the_parameter_that_mattered() {
 
 #[test]
 fn a_run_in_mlflows_database_has_its_name_and_parameters() {
-    let ids = ["a1", "b2", "unknown"];
+    let ids = ["a1", "b2", "c3", "d4", "unknown"];
     let scratch = project(&ids.map(|id| format!("mlruns/1/{id}/artifacts/preds.csv")).each_ref().map(String::as_str));
     let tables = "
-        CREATE TABLE runs (run_uuid, name, lifecycle_stage);
+        CREATE TABLE runs (run_uuid, name, lifecycle_stage, status);
         CREATE TABLE params (key, value, run_uuid);
-        INSERT INTO runs VALUES ('a1', 'calm-owl', 'active'), ('b2', 'shy-elk', 'deleted');
+        INSERT INTO runs VALUES ('a1', 'calm-owl', 'active', 'FINISHED'), ('b2', 'shy-elk', 'active', 'FINISHED');
+        INSERT INTO runs VALUES ('c3', 'old-fox', 'deleted', 'FINISHED'), ('d4', 'sad-ant', 'active', 'FAILED');
         INSERT INTO params VALUES ('lr', '1e-05', 'a1'), ('api_key', 'x', 'a1'), ('lr', '0.1', 'b2');";
     rusqlite::Connection::open(scratch.path("mlflow.db")).unwrap().execute_batch(tables).unwrap();
     let results = built(&scratch, &["mlruns"]);
     let models = results["datasets"][0]["models"].as_array().unwrap();
     let model = |id: &str| models.iter().find(|model| model["name"] == format!("1/{id}/artifacts")).unwrap();
-    assert_eq!([&model("a1")["display_name"], &model("b2")["display_name"]], ["calm-owl", "shy-elk (deleted)"]);
+    assert_eq!([&model("a1")["display_name"], &model("b2")["display_name"]], ["calm-owl", "shy-elk"]);
+    let reasons: Vec<_> = results["skipped"].as_array().unwrap().iter().map(|file| &file["reason"]).collect();
+    assert_eq!(reasons, ["its MLflow run was deleted", "its MLflow run failed or was killed"]);
+    assert_eq!(models.len(), 3);
     assert_eq!([&model("a1")["params"], &model("b2")["params"]], [&json!({"lr": 1e-5}), &json!({"lr": 0.1})]);
     assert!(model("unknown")["display_name"].is_null());
 

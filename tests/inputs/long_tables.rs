@@ -10,7 +10,7 @@ fn columns_give_models_and_datasets() {
     let long = table("id,model,task,split,y_true,y_pred", LONG);
     let built = csv("columns: {model: model, dataset: task}\nwhere: {split: test}", &long).build();
     assert_eq!(built.ignores(1).has_no_doubt().accuracies(), ["a: bad 0.50", "a: good 1.00", "b: good 0.50"]);
-    let joined = csv("columns: {dataset: [task, model]}\nwhere: {split: [test, val], task: a}", &long).build();
+    let joined = csv("columns: {dataset: [task, model]}\nwhere: {split: [test], task: a}", &long).build();
     assert_eq!(joined.accuracies(), ["a/bad: m 0.50", "a/good: m 1.00"]);
     csv("where: {split: tset}", &long).is_refused(&["`where` keeps no row", "test and train"]);
     csv("where: {spilt: test}", &long).is_refused(&["no column \"spilt\""]);

@@ -1,7 +1,7 @@
 //! Models with one truth are measured alike, however their files differ.
 
 use crate::common::model;
-use crate::support::{codes, comparison, near, results};
+use crate::support::{codes, comparison, near, results, results_with_status};
 
 #[test]
 fn a_score_for_a_class_that_never_occurs_leaves_the_task_binary() {
@@ -58,7 +58,7 @@ fn counted_files_differ_by_their_counts_and_weights() {
             .contains(&"identical_predictions")
     );
     assert!(
-        codes(&results("columns: {count: n, weight: w}", &[("a", &table(90, 1)), ("b", &table(90, 5))]))
+        codes(&results_with_status(3, "columns: {count: n, weight: w}", &[("a", &table(90, 1)), ("b", &table(90, 5))]))
             .contains(&"test_set_differs")
     );
 }

@@ -36,7 +36,7 @@ fn a_file_without_ids_is_matched_by_position_in_the_others_file_order() {
 
 #[test]
 fn a_file_that_lost_rows_keeps_its_metrics_but_has_no_rank() {
-    let built = results("", &[("full", FULL), ("cut", "id,y_true,y_pred\na,1,1\nb,0,0\n")]);
+    let built = results_with_status(3, "", &[("full", FULL), ("cut", "id,y_true,y_pred\na,1,1\nb,0,0\n")]);
     let cut = model(&built, "cut");
     assert!(cut["rank"].is_null() && cut["comparisons"].as_array().unwrap().is_empty());
     assert_eq!((&cut["metrics"]["accuracy"]["value"], &built["datasets"][0]["rows"]), (&1.0.into(), &4.into()));
@@ -46,7 +46,11 @@ fn a_file_that_lost_rows_keeps_its_metrics_but_has_no_rank() {
 
 #[test]
 fn the_baselines_truth_is_the_datasets() {
-    let built = results("baseline: cut", &[("a", FULL), ("b", FULL), ("cut", "id,y_true,y_pred\na,1,1\nb,0,0\n")]);
+    let built = results_with_status(
+        3,
+        "baseline: cut",
+        &[("a", FULL), ("b", FULL), ("cut", "id,y_true,y_pred\na,1,1\nb,0,0\n")],
+    );
     assert_eq!((&model(&built, "cut")["rank"], &model(&built, "a")["rank"]), (&1.into(), &Value::Null));
 }
 
@@ -62,7 +66,7 @@ fn splits_and_other_classes_make_other_datasets() {
 #[test]
 fn named_datasets_stay_apart_with_one_truth() {
     let config = "experiments: [{path: runs/a.csv, dataset: one}, {path: runs/b.csv, dataset: two}]\nbaseline: a";
-    let built = results(config, &[("a", FULL), ("b", FULL)]);
+    let built = results_with_status(3, config, &[("a", FULL), ("b", FULL)]);
     assert_eq!(names(&built), ["one", "two"]);
     assert!(model(&built, "b")["comparisons"].as_array().unwrap().is_empty());
 }

@@ -9,7 +9,11 @@ const BARE: &str = "y_true,y_pred\n1,1\n0,0\n1,0\n0,1\n";
 #[test]
 fn a_longer_earlier_file_is_another_test_set_even_where_ids_are_borrowed() {
     let scratch = project(GATE, &[("a", WITH_IDS), ("b", BARE)]);
-    scratch.write("old/b.csv", format!("{BARE}1,1\n")).run(&["build"]).exits(1).prints("the test set differs");
+    scratch
+        .write("old/b.csv", format!("{BARE}1,1\n"))
+        .run(&["build"])
+        .exits(1)
+        .prints("4 rows where its earlier run had 5");
 }
 
 #[test]
@@ -45,5 +49,5 @@ fn two_splits_with_one_truth_find_their_stored_selves() {
 
 #[test]
 fn comparing_runs_with_themselves_is_pointed_out() {
-    project("", &[("b", BARE)]).run(&["build", "--against", "runs"]).exits(0).complains("the very files");
+    project("", &[("b", BARE)]).run(&["build", "--against", "runs"]).exits(3).complains("the very files");
 }

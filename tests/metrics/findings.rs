@@ -1,6 +1,6 @@
 //! Each finding is raised by its cause, and by nothing else.
 
-use crate::support::{codes, repeated, results};
+use crate::support::{codes, repeated, results, results_with_status};
 
 const HEADER: &str = "y_true,y_score";
 
@@ -42,7 +42,7 @@ fn each_cause_raises_its_code() {
 
 #[test]
 fn a_copy_and_a_missing_baseline_or_slice_are_named() {
-    let built = results("baseline: c\nslices: [region]", &[("a", &healthy(0)), ("b", &healthy(0))]);
+    let built = results_with_status(3, "baseline: c\nslices: [region]", &[("a", &healthy(0)), ("b", &healthy(0))]);
     assert_eq!(codes(&built), ["baseline_missing", "slice_missing", "slice_missing", "identical_predictions"]);
     assert_eq!(built["findings"][3]["model"], "b");
 }

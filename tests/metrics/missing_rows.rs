@@ -67,7 +67,10 @@ fn a_model_that_lacks_too_many_or_has_another_truth_stays_apart() {
     assert!(model(&built, "half")["rank"].is_null() && model(&built, "relabelled")["rank"].is_null());
     assert!(finding(&built, "test_set_differs").starts_with("half lacks 200 rows, more than `max_missing`"));
     assert_eq!(results("missing_rows: drop\nmax_missing: 0.5", &files[..2])["datasets"][0]["rows"], 200);
-    assert!(finding(&results("", &[files[0], files[3]]), "test_set_differs").contains("`missing_rows: drop`"));
+    assert!(
+        finding(&results_with_status(3, "", &[files[0], files[3]]), "test_set_differs")
+            .contains("`missing_rows: drop`")
+    );
 }
 
 #[test]
@@ -92,7 +95,7 @@ fn on_a_changed_test_set_the_value_is_of_todays_rows_and_the_delta_of_the_shared
         );
         assert_eq!(comparison(&today["slices"][0], "against")["metrics"]["f1"]["method"], "cluster_robust");
 
-        scratch.write("runs/m.csv", scored(100..400, 2)).run(&["build"]).exits(0);
+        scratch.write("runs/m.csv", scored(100..400, 2)).run(&["build"]).exits(3);
         let built = scratch.json("report/metrics.json");
         assert!(
             codes(&built).contains(&"test_set_differs") && comparison(model(&built, "m"), "against")["rows"].is_null()

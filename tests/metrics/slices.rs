@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use crate::common::model;
-use crate::support::{codes, comparison, repeated, results};
+use crate::support::{codes, comparison, repeated, results, results_with_status};
 
 fn values(model: &Value) -> Vec<&str> {
     model["slices"].as_array().unwrap().iter().map(|slice| slice["value"].as_str().unwrap()).collect()
@@ -66,7 +66,8 @@ fn a_model_with_other_rows_has_the_same_bins() {
         "y_true,y_pred,age\n".to_owned()
             + &(1..=rows).map(|age| format!("{0},{0},{age}\n", age % 2)).collect::<String>()
     };
-    let built = results("baseline: whole\nslices: [age]", &[("whole", &table(100)), ("short", &table(60))]);
+    let built =
+        results_with_status(3, "baseline: whole\nslices: [age]", &[("whole", &table(100)), ("short", &table(60))]);
     assert_eq!(values(model(&built, "short")), ["1 to 25", "26 to 50", "51 to 75"]);
 }
 

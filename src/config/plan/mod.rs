@@ -11,6 +11,7 @@ use serde::{Deserialize, Serialize};
 
 pub(crate) use self::reading::*;
 pub(crate) use self::slices::*;
+use super::Overrides;
 pub(crate) use crate::data::{Costs, Price};
 pub(crate) use crate::metrics::OperatingGoal;
 use crate::metrics::{self, Metric};
@@ -31,6 +32,8 @@ pub(crate) struct Plan {
     pub gates: Vec<Gate>,
     pub report: ReportOptions,
     pub archive: Option<ArchiveOptions>,
+    /// The flags that were laid over the config.
+    pub flags: Overrides,
 }
 
 impl Plan {
@@ -115,6 +118,11 @@ impl Analysis {
         top_k.chain(self.named_metrics.iter().cloned()).chain(means).filter_map(|key| metrics::find(&key)).collect()
     }
 
+    /// The share of the rows that may be missing, or otherwise differ, between two runs.
+    pub fn tolerance(&self) -> f64 {
+        self.max_missing.unwrap_or(0.05)
+    }
+
     /// Whether the user has said what the errors are worth, by a price or by a budget.
     pub fn weighs_errors(&self) -> bool {
         self.costs.is_some()
@@ -191,6 +199,14 @@ pub(crate) struct Gate {
 }
 
 impl Gate {
+    pub fn covers_dataset(&self, dataset: &str) -> bool {
+        self.dataset.as_ref().is_none_or(|own| own == dataset)
+    }
+
+    pub fn covers_model(&self, model: &str) -> bool {
+        self.models.is_empty() || self.models.iter().any(|own| own == model)
+    }
+
     /// Whether it holds a model against its own past.
     pub fn limits_a_change(&self) -> bool {
         self.max_drop.or(self.max_drift).is_some()

@@ -5,7 +5,7 @@ use crate::input::selection::LeftOut;
 use crate::input::source::ModelSource;
 use crate::input::table::Table;
 use crate::message::Message;
-use crate::results::{Code, Finding};
+use crate::results::{Affected, Code, Finding};
 use crate::text;
 
 /// One model's tables, row for row, and what has been said about how they were read.
@@ -34,6 +34,12 @@ impl<'a> Assembly<'a> {
 
     pub fn report(&mut self, code: Code, message: impl Into<Message>) {
         self.findings.push(Finding::new(code, None, None, self.own.error(message).into_message()));
+    }
+
+    /// A doubt about the reading that only these gates need wait for.
+    pub fn report_doubt(&mut self, affected: Option<Affected>, message: impl Into<Message>) {
+        let message = self.own.error(message).into_message();
+        self.findings.push(Finding { affected, ..Finding::new(Code::DoubtfulReading, None, None, message) });
     }
 
     pub fn leave_out(&mut self, (rows, why): LeftOut) {

@@ -29,7 +29,6 @@ use super::table::{Table, Want, column_name};
 use crate::config::Reading;
 use crate::data::{Predictions, ScoreLayout, Task};
 use crate::error::Result;
-use crate::results::Code;
 use crate::text;
 
 /// The columns to parse for one model, and as what.
@@ -79,10 +78,11 @@ pub(super) fn assemble(
     let implied = &question.files.head.implied;
     let mut assembly = Assembly::new(source, question.reading, own, truth_file);
     assembly.notes.clone_from(&implied.notes);
-    implied.doubts.iter().for_each(|doubt| assembly.report(Code::DoubtfulReading, doubt.as_str()));
+    implied.doubts.iter().for_each(|doubt| assembly.report_doubt(None, doubt.as_str()));
     left_out.into_iter().for_each(|left_out| assembly.leave_out(left_out));
     pooling::check_writes(&mut assembly);
     truth_rows::narrow(&mut assembly, &layout)?;
+    let unmatched = truth_rows::unmatched(&assembly, &layout)?;
     let tables = [Some(&mut assembly.own), assembly.truth_file.as_mut()];
     for (table, columns) in tables.into_iter().zip([&layout.own, &layout.beside_truth]) {
         if let Some((table, id)) = table.zip(columns.id) {
@@ -115,6 +115,7 @@ pub(super) fn assemble(
         read_as,
         rows_ignored,
         unread_columns: question.explained().map_or(0, |explained| explained.unread),
+        unmatched,
         findings,
     })
 }

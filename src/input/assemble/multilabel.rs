@@ -131,7 +131,7 @@ fn assemble(
             predicted.labels.clone_from(order);
         }
         predicted.labels = binding::classes_of(&naming, &predicted.labels, &known);
-        check_coverage(&assembly.own, &truth, predicted)?;
+        check_coverage(&assembly.own, &known, &truth, predicted)?;
         known.extend(predicted.labels.iter().filter(|_| predicted.flagged).cloned());
     }
     if let Some((raw, order)) = raw.as_mut().zip(column_order)
@@ -181,10 +181,9 @@ fn assemble(
 }
 
 /// A label with no column was not predicted at all, which differs from being predicted absent.
-fn check_coverage(table: &Table, truth: &Sets, predicted: &Sets) -> Result<()> {
+fn check_coverage(table: &Table, known: &IndexSet<String>, truth: &Sets, predicted: &Sets) -> Result<()> {
     let covered: IndexSet<&String> = predicted.labels.iter().collect();
-    let (shared, lacking): (Vec<&String>, Vec<&String>) =
-        truth.labels.iter().partition(|label| covered.contains(label));
+    let (shared, lacking): (Vec<&String>, Vec<&String>) = known.iter().partition(|label| covered.contains(label));
     if shared.is_empty() && !lacking.is_empty() && !covered.is_empty() {
         let [truths, predictions] = [&truth.labels, &predicted.labels].map(|labels| text::list(labels, 5));
         return Err(table.error(format!(

@@ -1,5 +1,6 @@
 //! Notices rows that should not be pooled: those of different models or splits, and repeats.
 
+use itertools::Itertools;
 use std::collections::HashSet;
 
 use super::assembly::Assembly;
@@ -10,6 +11,7 @@ use crate::input::hint;
 use crate::input::roles::{Divider, RowColumns, Trust, is_named_as_group};
 use crate::input::table::Table;
 use crate::message::Message;
+use crate::results::Affected;
 use crate::results::Code;
 use crate::text;
 
@@ -89,12 +91,16 @@ pub(super) fn check_divisions(assembly: &mut Assembly, columns: &RowColumns, run
 /// pandas adds to a partitioned folder where one might expect it to replace what is there.
 pub(super) fn check_writes(assembly: &mut Assembly) {
     let parts = assembly.source.files.iter().filter(|file| !file.partitions.is_empty());
-    let writes: HashSet<&str> = parts.filter_map(|file| write_of(file.path.file_name()?.to_str()?)).collect();
+    let placed: HashSet<_> =
+        parts.filter_map(|file| Some((&file.partitions, write_of(file.path.file_name()?.to_str()?)?))).collect();
+    let writes: HashSet<&str> = placed.iter().map(|&(_, write)| write).collect();
     if writes.len() > 1 {
         let fact = format!("its partitions hold the files of {} separate writes, which are pooled", writes.len());
         let message = Message::new(fact)
             .with_advice("If some are left from an earlier run, empty the folder and write it again.");
-        assembly.report(Code::DoubtfulReading, message);
+        // A job that adds one partition a day writes each once.
+        let is_any_written_twice = !placed.iter().map(|(partitions, _)| partitions).all_unique();
+        assembly.report_doubt(is_any_written_twice.then(Affected::default), message);
     }
 }
 

@@ -9,7 +9,7 @@ use crate::input::hint;
 use crate::input::roles::class_names::{ClassNames, without_prefix};
 use crate::input::roles::{Scale, Source};
 use crate::message::Message;
-use crate::results::Code;
+use crate::results::{Affected, MetricKind};
 use crate::text;
 
 /// None if the column is of no use.
@@ -179,7 +179,7 @@ fn is_confidence(assembly: &mut Assembly, raw: &RawScores, predicted: Option<&[u
         .with_details(format!("It is read as {}", taken.0))
         .with_advice(format!("`{}` confirms that. If it is {}, set:", taken.1, other.0))
         .with_config(other.1);
-    assembly.report(Code::DoubtfulReading, message);
+    assembly.report_doubt(Some(Affected::metrics(MetricKind::OfScores)), message);
     is_confidence
 }
 

@@ -13,7 +13,7 @@ pub(super) fn narrow(assembly: &mut Assembly, layout: &Layout) -> Result<()> {
         return Ok(());
     };
     let dataset = assembly.source.subset.dataset.as_ref().filter(|_| !selectors.dataset.is_empty());
-    match selection::divide(table, selectors)?.iter().find(|(subset, _)| subset.dataset.as_ref() == dataset) {
+    match selection::divide(table, selectors)?.shares.iter().find(|(subset, _)| subset.dataset.as_ref() == dataset) {
         Some((_, share)) => table.select(&share.kept),
         None => {
             let dataset = crate::text::name(dataset.map_or("", String::as_str));
@@ -34,4 +34,16 @@ pub(super) fn counting(table: &Table, layout: &Layout, ignored: &[String]) -> Re
     let by_where = (table.rows() - rows.len(), BY_WHERE.to_owned());
     let by_label = selection::ignore(table, &layout.truth.columns().collect::<Vec<_>>(), ignored, &mut rows)?;
     Ok((rows.len() < table.rows()).then_some((rows, [by_where, by_label])))
+}
+
+/// The columns and values of `where` that none of the model's rows has.
+pub(super) fn unmatched(assembly: &Assembly, layout: &Layout) -> Result<Vec<(String, String)>> {
+    let mut unmatched = Vec::new();
+    let own = (&assembly.own, &layout.own.selectors.filters);
+    for (table, filters) in [own, (assembly.truth_table(), &layout.beside_truth.late_filters)] {
+        if !filters.is_empty() {
+            unmatched.extend(selection::unmatched(table, filters)?);
+        }
+    }
+    Ok(unmatched)
 }

@@ -51,6 +51,8 @@ pub(in crate::input) struct IdColumn {
 /// One key of `where`.
 #[derive(Debug, Clone)]
 pub(in crate::input) struct Filter {
+    /// As the config spells it.
+    pub name: String,
     pub column: usize,
     pub values: Vec<String>,
 }

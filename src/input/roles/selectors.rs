@@ -10,7 +10,7 @@ pub(super) fn take(
     (mut truth_header, beside_truth): (Option<&mut Header>, &mut RowColumns),
 ) -> Result<(), Unresolved> {
     for (name, values) in &reading.only {
-        let filter = |column| Filter { column, values: values.clone() };
+        let filter = |column| Filter { name: name.clone(), column, values: values.clone() };
         let in_truth = truth_header.as_ref().and_then(|other| other.find(name)).map(filter);
         match in_truth {
             Some(in_truth) if header.find(name).is_none() => beside_truth.late_filters.push(in_truth),

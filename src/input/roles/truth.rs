@@ -59,7 +59,14 @@ pub(super) fn beside_predictions(header: &mut Header, reading: &Reading) -> Resu
     let tags: HashSet<String> = output_tags(header, is_output).map(key).collect();
     let multilabel = reading.task == Some(Task::Multilabel);
     let mut per_label = tagged_truths(header);
-    per_label.retain(|(tag, _)| multilabel || tags.contains(&key(tag)));
+    if !multilabel {
+        // Beside two labels that are predicted, a third column of flags is a label whose predictions are missing.
+        let is_predicted = |tag: &str| tags.contains(&key(tag));
+        let has_several = per_label.iter().filter(|(tag, _)| is_predicted(tag)).count() > 1;
+        per_label
+            .retain(|(tag, column)| is_predicted(tag) || has_several && !flags_among(header, &[*column]).is_empty());
+    }
+    per_label.retain(|(tag, _)| tags.contains(&key(tag)) || reading.classes.is_none() || is_listed(tag, reading));
     if per_label.len() < 2 && multilabel {
         let named = |column: usize| (header.names()[column].clone(), column);
         let configured = configured_classes(&reading.columns);
@@ -125,20 +132,17 @@ pub(super) fn in_own_file(
     if let Some(column) = found.or_else(|| named_target(outputs, header)).or(only(&spare)).or_else(submitted) {
         return Ok(one(header, column, true));
     }
-    let is_flag = |sample: &Option<Vec<f64>>| {
-        sample.as_ref().is_some_and(|values| values.iter().all(|&value| value == 0.0 || value == 1.0))
-    };
-    let flags = spare.iter().zip(samples::numbers(header.files, &spare)).filter(|(_, sample)| is_flag(sample));
+
     let label = |column: usize| {
         header.tagged[column]
             .as_ref()
             .filter(|found| found.meaning.role == Role::Truth)
             .map_or(&header.names()[column], |found| &found.tag)
     };
-    let mut per_label: Vec<(String, usize)> = flags.map(|(&column, _)| (label(column).clone(), column)).collect();
-    let is_listed = |label: &str| reading.classes.iter().flatten().any(|class| key(class) == key(label));
-    if per_label.iter().any(|(label, _)| is_listed(label)) {
-        per_label.retain(|(label, _)| is_listed(label));
+    let mut per_label: Vec<(String, usize)> =
+        flags_among(header, &spare).into_iter().map(|column| (label(column).clone(), column)).collect();
+    if per_label.iter().any(|(label, _)| is_listed(label, reading)) {
+        per_label.retain(|(label, _)| is_listed(label, reading));
     }
     let mentioned: HashSet<String> =
         outputs.names().iter().map(String::as_str).chain(output_tags(outputs, is_output)).map(key).collect();
@@ -149,4 +153,16 @@ pub(super) fn in_own_file(
 
 pub(super) fn configured_classes(columns: &Columns) -> Vec<&String> {
     if let Some(ScoreColumns::ByClass(by_class)) = &columns.scores { by_class.keys().collect() } else { Vec::new() }
+}
+
+/// The columns whose first rows hold only 0 and 1.
+fn flags_among(header: &Header, columns: &[usize]) -> Vec<usize> {
+    let is_flag = |values: &[f64]| values.iter().all(|&value| value == 0.0 || value == 1.0);
+    let sampled = columns.iter().zip(samples::numbers(header.files, columns));
+    sampled.filter(|(_, sample)| sample.as_deref().is_some_and(is_flag)).map(|(&column, _)| column).collect()
+}
+
+fn is_listed(label: &str, reading: &Reading) -> bool {
+    let renamed = reading.rename.get(label).map_or(label, String::as_str);
+    reading.classes.iter().flatten().any(|class| key(class) == key(renamed))
 }

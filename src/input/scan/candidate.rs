@@ -5,10 +5,11 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::identity::{Identity, identify};
+use super::mlflow::{Run, Withdrawal};
 use super::omissions::Omissions;
 
 use super::walk::{Listed, Listing};
-use super::{parts, words};
+use super::{parts, unfinished, words};
 use crate::config::{self, Captured, ModelNotes, Pattern, Plan};
 use crate::error::Result;
 use crate::input::formats::{is_table, stem};
@@ -41,6 +42,8 @@ pub(super) struct Candidate {
     /// The entry's reading keys, with those of a `model.yaml` if there is one; or why the model is refused.
     pub notes: Result<Arc<ModelNotes>, String>,
     pub notes_file: Option<String>,
+    /// It is not read, and keeps its claim to a name, so that the others keep theirs.
+    pub withdrawn: Option<Withdrawal>,
 }
 
 /// One candidate for each file that may hold predictions.
@@ -56,6 +59,13 @@ pub(super) fn find(plan: &Plan, index: usize, listing: &Listing, omissions: &mut
     let (mut loaded, mut candidates) = (HashMap::new(), Vec::new());
 
     for file in &listing.files {
+        if !listing.is_file && unfinished::is_half_written(file, pattern.as_ref(), &tables) {
+            omissions.refuse(
+                format!("{}: it was left half written, and no finished table is beside it", file.shown),
+                "Run the job again, or list the file in `exclude`.",
+            );
+            continue;
+        }
         let part = parts::part_of(&listing.root, &file.relative).filter(|_| !listing.is_file);
         let length = part.as_ref().map_or(file.relative.len(), |part| part.length);
         let (captured, is_named) = match (&pattern, file.below_match) {
@@ -89,6 +99,13 @@ pub(super) fn find(plan: &Plan, index: usize, listing: &Listing, omissions: &mut
 
         let mut identity = identify(&root, &file.relative, length, &captured);
         identity.dataset = identity.dataset.or(entry.dataset.clone());
+        let withdrawn = Run::of(&file.path).ok().flatten().and_then(|run| run.withdrawal);
+        if let Some(withdrawal) = withdrawn {
+            omissions.skip(&file.shown, withdrawal.reason());
+            if identity.fold.is_some() || identity.seed.is_some() {
+                continue;
+            }
+        }
         let notes_path = notes_file(plan, listing, &unit, part.is_some(), identity.own_folders);
         let notes_file = notes_path.as_ref().map(|path| paths::shown(path, &plan.base));
         let notes = notes_path.map_or(Ok(plain.clone()), |path| {
@@ -116,8 +133,10 @@ pub(super) fn find(plan: &Plan, index: usize, listing: &Listing, omissions: &mut
             identity,
             notes,
             notes_file,
+            withdrawn,
         });
     }
+    unfinished::refuse_empty_runs(entry, listing, omissions)?;
     Ok(candidates)
 }
 

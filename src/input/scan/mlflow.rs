@@ -4,7 +4,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use rusqlite::{Connection, OpenFlags, OptionalExtension};
+use rusqlite::{Connection, OpenFlags, OptionalExtension, Row};
 use serde::Deserialize;
 use serde_json::Value;
 use walkdir::WalkDir;
@@ -21,8 +21,33 @@ const MOST_BYTES: u64 = 1 << 16;
 pub(super) struct Run {
     pub id: String,
     name: Option<String>,
-    is_deleted: bool,
+    pub withdrawal: Option<Withdrawal>,
     pub params: Params,
+}
+
+/// Why a run's files do not count. They stay in the store until `mlflow gc`.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Withdrawal {
+    Deleted,
+    Failed,
+}
+
+impl Withdrawal {
+    /// A file store writes the status as the number of MLflow's `RunStatus`, and a database as its name.
+    fn of(stage: Option<&str>, status: Option<&str>) -> Option<Self> {
+        match (stage, status) {
+            (Some("deleted"), _) => Some(Self::Deleted),
+            (_, Some("4" | "FAILED" | "5" | "KILLED")) => Some(Self::Failed),
+            _ => None,
+        }
+    }
+
+    pub fn reason(self) -> &'static str {
+        match self {
+            Self::Deleted => "its MLflow run was deleted",
+            Self::Failed => "its MLflow run failed or was killed",
+        }
+    }
 }
 
 #[derive(Deserialize)]
@@ -32,6 +57,7 @@ struct Meta {
     run_uuid: Option<String>,
     run_name: Option<String>,
     lifecycle_stage: Option<String>,
+    status: Option<String>,
 }
 
 impl Run {
@@ -60,19 +86,22 @@ impl Run {
         Some(Self {
             id: meta.run_id.or(meta.run_uuid)?,
             name: names.into_iter().flatten().find(|name| !name.trim().is_empty()),
-            is_deleted: meta.lifecycle_stage.as_deref() == Some("deleted"),
+            withdrawal: Withdrawal::of(meta.lifecycle_stage.as_deref(), meta.status.as_deref()),
             params: params_in(&folder.join("params")),
         })
     }
 
     fn in_database(database: &Path, id: &str) -> rusqlite::Result<Option<Self>> {
         let store = Connection::open_with_flags(database, OpenFlags::SQLITE_OPEN_READ_ONLY)?;
-        let query = "SELECT nullif(trim(name), ''), lifecycle_stage IS 'deleted' FROM runs WHERE run_uuid = ?";
-        let found = store.query_row(query, [id], |row| Ok((row.get(0)?, row.get(1)?))).optional()?;
-        let Some((name, is_deleted)) = found else { return Ok(None) };
+        let texts =
+            |row: &Row| Ok(["name", "lifecycle_stage", "status"].map(|column| row.get::<_, String>(column).ok()));
+        let found = store.query_row("SELECT * FROM runs WHERE run_uuid = ?", [id], texts).optional()?;
+        let Some([name, stage, status]) = found else { return Ok(None) };
+        let name = name.filter(|name| !name.trim().is_empty());
+        let withdrawal = Withdrawal::of(stage.as_deref(), status.as_deref());
         let mut query = store.prepare("SELECT key, value FROM params WHERE run_uuid = ? ORDER BY key")?;
         let params = query.query_map([id], |row| Ok((row.get(0)?, typed(row.get::<_, String>(1)?.trim()))))?;
-        Ok(Some(Self { id: id.into(), name, is_deleted, params: params.collect::<Result<_, _>>()? }))
+        Ok(Some(Self { id: id.into(), name, withdrawal, params: params.collect::<Result<_, _>>()? }))
     }
 
     /// `model` with the run's name in place of its id and the folders around that. None if it holds neither, as when
@@ -83,9 +112,7 @@ impl Run {
         let rest = &parts[run.or((parts[0] == ARTIFACTS).then_some(0))?..];
         let rest = rest.strip_prefix(&[ARTIFACTS]).unwrap_or(rest);
 
-        // A deleted run stays in the store until `mlflow gc`.
-        let deleted = if self.is_deleted { " (deleted)" } else { "" };
-        Some([&[self.name.as_ref()?.trim()], rest].concat().join("/") + deleted)
+        Some([&[self.name.as_ref()?.trim()], rest].concat().join("/"))
     }
 }
 

@@ -14,10 +14,14 @@ mod own_files;
 mod params;
 mod parts;
 mod run_names;
+mod unfinished;
 mod verdict;
 mod walk;
 mod words;
 
+use self::mlflow::Withdrawal;
+use crate::results::ModelName;
+use itertools::Itertools;
 use std::collections::HashSet;
 
 use rayon::prelude::*;
@@ -31,7 +35,7 @@ use self::verdict::Verdict;
 use super::source::{ModelSource, Refusal, Scan, Scope, Subset};
 use crate::config::Plan;
 use crate::error::Result;
-use crate::paths;
+use crate::{paths, text};
 
 /// Models come in the order of their entries, then in the natural order of their paths.
 pub(crate) fn scan(plan: &Plan) -> Result<Scan> {
@@ -58,6 +62,7 @@ pub(crate) fn scan(plan: &Plan) -> Result<Scan> {
     let is_skipped = |(_, verdict): &(&Candidate, &Verdict)| matches!(verdict, Verdict::Skipped(_));
     let tables: Vec<&String> = candidates.iter().zip(&verdicts).filter(is_skipped).map(|(it, _)| &it.unit).collect();
     let (mut claims, mut claim_scopes, mut used) = (Vec::new(), Vec::new(), HashSet::new());
+    let mut emptied = Vec::new();
     for ((candidate, verdict), scope) in candidates.iter().zip(verdicts).zip(scopes) {
         match verdict {
             Verdict::Skipped(reason) => {
@@ -68,17 +73,36 @@ pub(crate) fn scan(plan: &Plan) -> Result<Scan> {
             Verdict::Refused(message) => {
                 claims.push(Claim::refused(candidate, scope.place(advice::with_truth_file(message, plan, &tables))));
             }
-            Verdict::Models(contents, subsets) => claims.extend(claims_of(candidate, &contents.members, &subsets)),
+            Verdict::Models(contents, subsets) => {
+                claims.extend(claims_of(candidate, &contents.members, &subsets));
+                emptied.extend(claims_of(candidate, &contents.members, &contents.emptied));
+            }
         }
         claim_scopes.resize(claims.len(), scope);
+        if candidate.withdrawn.is_some() {
+            continue;
+        }
         answered.insert(candidate.entry);
         used.extend(candidate.files.iter().map(|file| &file.shown).chain(&candidate.notes_file));
     }
+    let kept: HashSet<_> = claims.iter().map(|claim| (claim.dataset.clone(), claim.name.clone())).collect();
     clashes::resolve(&mut claims);
 
     let records: Vec<Recorded> = claims.par_iter().map(|claim| params::recorded(claim.candidate, &plan.base)).collect();
     let mut scan = Scan::default();
+    for claim in emptied.into_iter().filter(|claim| !kept.contains(&(claim.dataset.clone(), claim.name.clone()))) {
+        let reason = format!("`where` keeps no row of {}", text::name(&claim.name));
+        omissions[claim.candidate.entry].skip(
+            &format!("{} ({})", claim.candidate.unit, claim.dataset.iter().chain([&claim.name]).join("/")),
+            reason,
+        );
+        scan.filtered_out.push(ModelName { dataset: claim.dataset, model: claim.name });
+    }
     for ((claim, scope), recorded) in claims.into_iter().zip(claim_scopes).zip(&records) {
+        if let Some(withdrawal) = claim.candidate.withdrawn {
+            scan.deleted_runs.extend((withdrawal == Withdrawal::Deleted).then_some(claim.name));
+            continue;
+        }
         used.extend(&recorded.files);
         recorded.unreadable.iter().for_each(|(path, reason)| omissions[claim.candidate.entry].explain(path, reason));
         match claim.refusal {
@@ -122,6 +146,8 @@ fn source(plan: &Plan, claim: Claim, scope: Scope, recorded: &Recorded) -> Model
         member: claim.member,
         subset: claim.subset,
         scope,
+        entry: *entry,
+        has_own_threshold: notes.sets_threshold,
         reading: notes.reading,
         analysis: plan.entries[*entry].analysis.clone(),
     }

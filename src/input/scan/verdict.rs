@@ -1,6 +1,7 @@
 //! Whether a candidate is one or more models, is skipped, or is refused.
 
 use super::candidate::Candidate;
+use crate::input::selection::Division;
 use crate::message::Message;
 
 use crate::input::formats::is_table;
@@ -25,7 +26,9 @@ pub(super) fn judge(candidate: &Candidate, slices: &[String]) -> Verdict {
     let reason = match is_tried.then(|| inspect(file, reading, slices)) {
         Some(Inspection::Predictions(contents)) if contents.is_divided => {
             return match subsets(&candidate.files, reading, slices) {
-                Ok(subsets) => Verdict::Models(contents, subsets),
+                Ok(Division { shares, emptied }) => {
+                    Verdict::Models(Contents { emptied, ..contents }, shares.into_keys().collect())
+                }
                 Err(cause) => Verdict::Refused(cause.into_message()),
             };
         }

@@ -20,6 +20,8 @@ pub(super) struct Listing {
     /// The entry's folder: for a file the one that holds it, for a glob the part before the wildcards.
     pub root: PathBuf,
     pub files: Vec<Listed>,
+    /// Those that were entered, and the empty ones.
+    pub folders: Vec<Listed>,
     /// The entry is one file.
     pub is_file: bool,
     /// The entry's last name is written out, as in `runs/*/predictions.csv`.
@@ -27,6 +29,7 @@ pub(super) struct Listing {
     exclude: Vec<Pattern>,
 }
 
+#[derive(Clone)]
 pub(super) struct Listed {
     pub path: PathBuf,
     pub shown: String,
@@ -41,7 +44,8 @@ pub(super) fn list(plan: &Plan, entry: &Entry, omissions: &mut Omissions) -> Res
     let shown = paths::shown(&root, &plan.base);
     let exclude = entry.exclude.iter().map(|glob| Pattern::new(glob)).collect::<Result<_>>()?;
     let ends_in_name = !has_wildcard(parts::parent_and_name(&glob).1);
-    let mut listing = Listing { root: root.clone(), files: Vec::new(), is_file: false, ends_in_name, exclude };
+    let mut listing =
+        Listing { root: root.clone(), files: Vec::new(), folders: Vec::new(), is_file: false, ends_in_name, exclude };
     match root.metadata() {
         Err(cause) => {
             omissions.refuse(format!("{shown} gave no model: {cause}"), "Check the path, and that the run finished.")
@@ -121,7 +125,7 @@ impl Walk<'_> {
                     format!("{}: it points to a folder that is not here", file.shown),
                     "Run `dvc pull`, or list it in `exclude`.",
                 ),
-                Ok(found) if found.file_type().is_file() => self.keep(file),
+                Ok(found) if found.file_type().is_file() => self.listing.files.push(self.with_match(file)),
                 Ok(_) => self.omissions.skip(&file.shown, "not a regular file"),
                 Err(error) => self.unreadable(&file, error, is_folder),
             }
@@ -167,8 +171,10 @@ impl Walk<'_> {
             self.refuse_table(&folder.shown, kind);
             return false;
         } else if folder.path.read_dir().is_ok_and(|mut names| names.next().is_none()) {
+            self.listing.folders.push(self.with_match(folder.clone()));
             "an empty folder"
         } else {
+            self.listing.folders.push(self.with_match(folder.clone()));
             self.pass_over_report(&folder.path, &folder.shown);
             return true;
         };
@@ -195,12 +201,12 @@ impl Walk<'_> {
         }
     }
 
-    fn keep(&mut self, file: Listed) {
+    fn with_match(&self, file: Listed) -> Listed {
         let below_match = match self.glob.as_ref().and_then(|glob| glob.matched(&file.relative)) {
             Some(end) => (end < file.relative.len()).then_some(end + 1),
             None => Some(0),
         };
-        self.listing.files.push(Listed { below_match, ..file });
+        Listed { below_match, ..file }
     }
 
     /// What cannot be opened may hold a run, unless it is a link to nothing whose name does not say so.

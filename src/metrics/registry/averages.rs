@@ -1,6 +1,7 @@
 //! Label metrics averaged over classes.
 
 use super::Definition::{MacroFunction, PooledFunction};
+use super::NeededLabels::TwoClasses;
 use super::{MetricEntry, SINGLE_LABEL, USUAL};
 use crate::metrics::tally::{NO_LABELS, ratio};
 
@@ -97,6 +98,7 @@ pub(super) const ENTRIES: &[MetricEntry] = &[
         formula: "mean of each class's specificity",
         advice: "Asked for in medical work. With many classes it is near 1 for any model.",
         tasks: SINGLE_LABEL,
+        needs: TwoClasses,
         definition: MacroFunction(|sums| {
             ratio(sums.specificity, sums.classes_with_negatives, "the truth holds one class")
         }),

@@ -1,6 +1,7 @@
 //! Label metrics of one class against the rest.
 
 use super::Definition::{ClassFunction, ClassShare, F1};
+use super::NeededLabels::{Negatives, Positives};
 use super::{MetricEntry, USUAL};
 use crate::metrics::tally::{NO_NEGATIVES, NO_POSITIVES, NONE_PREDICTED};
 
@@ -11,6 +12,7 @@ pub(super) const ENTRIES: &[MetricEntry] = &[
         title: "Precision",
         formula: "TP / (TP + FP)",
         advice: "Prefer it where a false alarm is the costly error, as in passing an unsafe site to a child.",
+        needs: Positives,
         definition: ClassShare { among: |_, predicted| predicted, right: true, if_none: NONE_PREDICTED },
         ..USUAL
     },
@@ -20,6 +22,7 @@ pub(super) const ENTRIES: &[MetricEntry] = &[
         title: "Recall",
         formula: "TP / (TP + FN)",
         advice: "Prefer it where a miss is the costly error, as in cancer screening.",
+        needs: Positives,
         definition: ClassShare { among: |truth, _| truth, right: true, if_none: NO_POSITIVES },
         ..USUAL
     },
@@ -29,6 +32,7 @@ pub(super) const ENTRIES: &[MetricEntry] = &[
         title: "F1",
         formula: "2·TP / (2·TP + FP + FN), the harmonic mean of precision and recall",
         advice: "Prefer it where false alarms and misses are both costly. It is low if either of the two is.",
+        needs: Positives,
         definition: F1,
         ..USUAL
     },
@@ -39,6 +43,7 @@ pub(super) const ENTRIES: &[MetricEntry] = &[
         formula: "(1 + β²)·TP / ((1 + β²)·TP + FP + β²·FN)",
         advice: "F1 with recall counting β times as much as precision. Set `beta` to get it.",
         is_configured: |settings| settings.beta.is_some(),
+        needs: Positives,
         definition: ClassFunction(|counts, settings| counts.f_score(settings.beta.unwrap_or(1.0))),
         ..USUAL
     },
@@ -48,6 +53,7 @@ pub(super) const ENTRIES: &[MetricEntry] = &[
         title: "Specificity",
         formula: "TN / (TN + FP)",
         advice: "Recall for the negatives. Unlike precision, it does not move with the share of positives.",
+        needs: Negatives,
         definition: ClassShare { among: |truth, _| !truth, right: true, if_none: NO_NEGATIVES },
         ..USUAL
     },
@@ -57,6 +63,7 @@ pub(super) const ENTRIES: &[MetricEntry] = &[
         title: "NPV",
         formula: "TN / (TN + FN)",
         advice: "The negative predictive value: how far a no can be trusted, as when a test rules a disease out.",
+        needs: Negatives,
         definition: ClassShare {
             among: |_, predicted| !predicted,
             right: true,
@@ -71,6 +78,7 @@ pub(super) const ENTRIES: &[MetricEntry] = &[
         formula: "FP / (FP + TN)",
         advice: "The rate of type I errors. Use it when there is a budget for false alarms.",
         higher_is_better: false,
+        needs: Negatives,
         definition: ClassShare { among: |truth, _| !truth, right: false, if_none: NO_NEGATIVES },
         ..USUAL
     },
@@ -81,6 +89,7 @@ pub(super) const ENTRIES: &[MetricEntry] = &[
         formula: "FN / (FN + TP)",
         advice: "The rate of type II errors. Use it when there is a budget for misses.",
         higher_is_better: false,
+        needs: Positives,
         definition: ClassShare { among: |truth, _| truth, right: false, if_none: NO_POSITIVES },
         ..USUAL
     },
@@ -89,6 +98,7 @@ pub(super) const ENTRIES: &[MetricEntry] = &[
         title: "Mean of precision and recall",
         formula: "(precision + recall) / 2",
         advice: "Shown to explain F1, not to choose by: precision 0.1 and recall 0.9 give 0.5, where F1 gives 0.18.",
+        needs: Positives,
         definition: ClassFunction(|counts, _| Ok((counts.precision()? + counts.recall()?) / 2.0)),
         ..USUAL
     },
@@ -97,6 +107,7 @@ pub(super) const ENTRIES: &[MetricEntry] = &[
         title: "Geometric mean of precision and recall",
         formula: "√(precision × recall)",
         advice: "Lies between the plain mean and F1: precision 0.1 and recall 0.9 give 0.3.",
+        needs: Positives,
         definition: ClassFunction(|counts, _| Ok((counts.precision()? * counts.recall()?).sqrt())),
         ..USUAL
     },

@@ -31,7 +31,16 @@ struct MetricEntry {
     on_request: bool,
     /// With one label a row it is accuracy by another name, and shares its interval and test.
     equals_accuracy: bool,
+    needs: NeededLabels,
     definition: Definition,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum NeededLabels {
+    Any,
+    Positives,
+    Negatives,
+    TwoClasses,
 }
 
 /// How a metric is computed, which also decides its interval and its test.
@@ -130,6 +139,7 @@ const USUAL: MetricEntry = MetricEntry {
     is_configured: |_| true,
     on_request: false,
     equals_accuracy: false,
+    needs: NeededLabels::Any,
     definition: ACCURACY,
 };
 
@@ -233,6 +243,31 @@ impl Metric {
     pub fn needs_scores(self) -> bool {
         use Definition::{AtBudget, Calibration, ClassArea, Loss, MeanArea, TopK};
         matches!(self.entry.definition, ClassArea(_) | AtBudget(_) | MeanArea(..) | TopK | Loss(_) | Calibration)
+    }
+
+    /// It compares the scores of rows with each other, and so is no mean over the rows.
+    pub fn ranks_scores(self) -> bool {
+        matches!(self.entry.definition, Definition::ClassArea(_) | Definition::AtBudget(_) | Definition::MeanArea(..))
+    }
+
+    /// In a binary task, it would be another number if the other class were the positive one.
+    pub fn depends_on_positive_class(self) -> bool {
+        match self.entry.definition {
+            Definition::ClassArea(area) => area == Area::PrecisionRecall,
+            Definition::AtBudget(_) | Definition::Cost => true,
+            _ => self.is_per_class() || !self.has_direction(),
+        }
+    }
+
+    /// `exclude_from_averages` can change it.
+    pub fn is_average(self) -> bool {
+        matches!(self.entry.definition, Definition::MeanArea(..))
+            || averages::ENTRIES.iter().any(|it| it.key == self.entry.key)
+    }
+
+    /// The true labels that some rows must have, for a value on them to say anything of the model.
+    pub fn needed_labels(self) -> NeededLabels {
+        if self.ranks_scores() { NeededLabels::TwoClasses } else { self.entry.needs }
     }
 
     /// Another threshold could change it.

@@ -1,6 +1,7 @@
 //! Metrics of whole rows and of the whole confusion matrix.
 
 use super::Definition::{Cost, MacroFunction, PooledFunction, RowMean, RowShare, Tracked, WeightedKappa};
+use super::NeededLabels::TwoClasses;
 use super::{MetricEntry, SINGLE_LABEL, USUAL};
 use crate::data::Task;
 use crate::metrics::tally::{NO_LABELS, ratio};
@@ -55,6 +56,7 @@ pub(super) const ENTRIES: &[MetricEntry] = &[
         advice: "One number that is high only if every class does well. Guessing scores 0 whatever the class sizes.",
         range: (-1.0, 1.0),
         tasks: SINGLE_LABEL,
+        needs: TwoClasses,
         definition: PooledFunction(|sums| {
             let spread = (sums.truth_variance * sums.predicted_variance).sqrt();
             Ok(if spread > 0.0 { sums.covariance / spread } else { 0.0 })
@@ -69,6 +71,7 @@ pub(super) const ENTRIES: &[MetricEntry] = &[
         advice: "Use it to set a model beside the agreement between human raters.",
         range: (-1.0, 1.0),
         tasks: SINGLE_LABEL,
+        needs: TwoClasses,
         definition: PooledFunction(|sums| {
             ratio(sums.covariance, sums.chance_disagreement, "truth and predictions hold one and the same class")
         }),
@@ -82,6 +85,7 @@ pub(super) const ENTRIES: &[MetricEntry] = &[
         range: (-1.0, 1.0),
         tasks: SINGLE_LABEL,
         on_request: true,
+        needs: TwoClasses,
         definition: WeightedKappa(1),
         ..USUAL
     },
@@ -94,6 +98,7 @@ pub(super) const ENTRIES: &[MetricEntry] = &[
         range: (-1.0, 1.0),
         tasks: SINGLE_LABEL,
         on_request: true,
+        needs: TwoClasses,
         definition: WeightedKappa(2),
         ..USUAL
     },

@@ -73,9 +73,9 @@ pub(crate) fn failure_messages(results: &Results) -> Vec<String> {
     let (mut leading, mut further) = (Vec::new(), Vec::new());
     for gates in results.failures() {
         let (worst, others) = (gates[0], &gates[1..]);
-        if worst.why_unchecked().is_none() || others.is_empty() {
-            leading.push(worst.message.clone());
-            further.extend(others.iter().map(|gate| gate.message.clone()));
+        if worst.value.is_some() || others.is_empty() {
+            leading.push(worst.message.prose());
+            further.extend(others.iter().map(|gate| gate.message.prose()));
             continue;
         }
         let models = others.iter().filter(|gate| gate.model != worst.model).filter_map(|gate| gate.model.as_ref());
@@ -174,7 +174,7 @@ pub(super) fn gate_table(results: &Results) -> Option<Table> {
             TableCell::name(gate.model.as_deref().map_or(DASH, |model| results.shown_name_of(model)))
                 .with_detail(dataset),
             TableCell::text(gate_rule(gate)),
-            TableCell::prose(&gate.message),
+            TableCell::prose(&gate.message.prose()),
         ]);
     }
     table.note_cap(table.rows.len(), results.gates.len(), "gates", "metrics.json");

@@ -5,6 +5,7 @@ use indexmap::IndexSet;
 use super::gated_choice::{Candidate, heed_gates};
 use super::table::prose;
 use super::{Answer, Scope, metric_phrase, metric_title};
+use crate::results::{Code, Severity};
 use crate::results::{ComparisonKind, Model, ModelName, Results, Verdict};
 use crate::text::{counted, list, name};
 
@@ -151,13 +152,16 @@ impl Conclusion {
 /// Whether any model got worse or better than its namesake in the earlier run. A loss outweighs a gain.
 pub(in crate::report) fn change_since_earlier(results: &Results) -> Option<String> {
     let Some(earlier) = &results.against.as_ref()?.reference else {
-        return Some("There is no earlier run to compare with yet.".into());
+        let is_lost = results.findings.iter().any(|it| it.code == Code::NoReference && it.severity == Severity::Error);
+        let sentence =
+            if is_lost { "The earlier run cannot be read." } else { "There is no earlier run to compare with yet." };
+        return Some(sentence.into());
     };
     let (mut worse, mut better) = (Vec::new(), Vec::new());
     let (mut compared, mut untested, mut incomparable, mut moved) = (0, 0, 0, false);
     for scope in Scope::all(results, &[]) {
         let worst_first: IndexSet<usize> =
-            scope.dataset.troubled(&[]).into_iter().chain(0..scope.dataset.models.len()).collect();
+            scope.dataset.troubled().into_iter().chain(0..scope.dataset.models.len()).collect();
         for model in worst_first.into_iter().map(|index| scope.model(index)) {
             let Some(comparison) = model.measured.comparison(ComparisonKind::Against) else { continue };
             if comparison.metrics.is_empty() {
@@ -198,7 +202,9 @@ pub(in crate::report) fn change_since_earlier(results: &Results) -> Option<Strin
     if parts.is_empty() {
         parts.push("no model has a namesake there".into());
     }
-    Some(format!("Against {}: {}.", name(earlier), parts.join("; ")))
+    let later = results.against.as_ref().map_or(0, |against| against.later_references.len() as u64);
+    let later = if later > 0 { format!(" (for {}, a later snapshot)", counted(later, "model")) } else { String::new() };
+    Some(format!("Against {}{later}: {}.", name(earlier), parts.join("; ")))
 }
 
 /// The models that are new since the earlier run, and those that are gone.

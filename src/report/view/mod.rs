@@ -40,6 +40,7 @@ pub(super) use leaderboard::{compact_leaderboard, facts, leaderboard, majority};
 pub(super) use overview::{conclusion, overview};
 pub(super) use parameters::what_mattered;
 pub(super) use scope::Scope;
+pub(crate) use since::damage;
 pub(super) use since::{explanations, since_earlier};
 pub(super) use table::{Table, TableCell};
 

@@ -4,7 +4,7 @@ use super::table::{Row, Table, TableCell};
 use crate::config::Chosen;
 use crate::number::{self, Decimals};
 use crate::plots::{Plot, Selection};
-use crate::results::{ComparisonKind, Dataset, GateStatus, Model, Results, Verdict};
+use crate::results::{ComparisonKind, Dataset, GateOutcome, Model, Results, Verdict};
 use crate::text::{counted, name, names};
 
 /// The most models that the page's tables list, shared among the datasets.
@@ -68,12 +68,7 @@ impl<'a> Scope<'a> {
 
     /// Whether the model passed all its gates on this dataset. None if no gate judged it.
     pub fn passed_gates(&self, model: &Model) -> Option<bool> {
-        let own = self.results.gates.iter().filter(|gate| {
-            gate.model.as_ref() == Some(&model.name)
-                && gate.dataset.as_ref() == Some(&self.dataset.name)
-                && gate.status != GateStatus::Skipped
-        });
-        own.map(|gate| !gate.has_failed()).reduce(|all, this| all && this)
+        model.gates.map(|outcome| outcome == GateOutcome::Passed)
     }
 
     pub fn level(&self) -> String {

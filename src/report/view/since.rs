@@ -18,10 +18,20 @@ pub(in crate::report) fn since_earlier(results: &Results) -> Vec<String> {
 
 /// Where the damage is, then what changed rows did.
 pub(in crate::report) fn explanations(scopes: &[Scope]) -> Vec<String> {
-    let troubled = scopes.iter().flat_map(|scope| {
-        scope.dataset.troubled(&scope.results.gates).into_iter().filter_map(|place| damage(scope, scope.model(place)))
-    });
-    troubled.take(MODELS_NAMED).chain(splits(scopes)).collect()
+    damaged_slices(scopes).into_iter().chain(splits(scopes)).collect()
+}
+
+/// Where the models that got worse did so: in which slice, and in which rows that `explain` found.
+pub(crate) fn damage(results: &Results) -> Vec<String> {
+    let scopes = Scope::all(results, &[]);
+    let losses = Scope::weak_spots(&scopes).into_iter().filter(|spot| spot.is_loss()).take(MODELS_NAMED);
+    damaged_slices(&scopes).into_iter().chain(losses.map(|spot| spot.sentence())).collect()
+}
+
+fn damaged_slices(scopes: &[Scope]) -> Vec<String> {
+    let troubled =
+        scopes.iter().flat_map(|scope| scope.dataset.troubled().into_iter().map(move |place| (scope, place)));
+    troubled.filter_map(|(scope, place)| damaged_slice(scope, scope.model(place))).take(MODELS_NAMED).collect()
 }
 
 fn who(scope: &Scope, model: &Model) -> String {
@@ -32,8 +42,8 @@ fn who(scope: &Scope, model: &Model) -> String {
 }
 
 /// The slice that holds most of what a model lost.
-fn damage(scope: &Scope, model: &Model) -> Option<String> {
-    let kind = scope.reference?;
+fn damaged_slice(scope: &Scope, model: &Model) -> Option<String> {
+    let kind = scope.reference.filter(|_| !model.slices.is_empty())?;
     let failed = scope.results.gates.iter().filter(|gate| gate.has_failed());
     let gates = failed
         .filter(|gate| gate.dataset.as_ref() == Some(&scope.dataset.name) && gate.model.as_ref() == Some(&model.name));

@@ -7,15 +7,15 @@ use std::process::{Command, Stdio};
 
 use tempfile::TempDir;
 
-use super::own_config;
+use super::own_config::{self, EarlierPlan};
 use crate::config::{Entry, Plan, has_wildcard};
 use crate::error::{Error, InFile, Result, bail};
 use crate::paths;
 use crate::publish::disk;
-use crate::results::Finding;
+
 use crate::text::{name, one_line};
 
-pub(super) struct Checkout {
+pub(in crate::pipeline) struct Checkout {
     pub commit: String,
     /// The root of the working tree, and of its copy.
     repository: PathBuf,
@@ -50,7 +50,7 @@ impl Checkout {
     }
 
     /// The commit's own config if it has one, or else today's, with the files that it needs in place.
-    pub fn plan(&self, today: &Plan) -> Result<(Plan, Option<Finding>)> {
+    pub fn plan(&self, today: &Plan) -> Result<EarlierPlan> {
         let Some(base) = self.counterpart(&today.base) else {
             bail!("{}: the folder is outside its git repository", today.base.display());
         };
@@ -67,15 +67,13 @@ impl Checkout {
             as_today.entries.push(entry);
         }
         self.copy_paths(config.clone())?;
-        let (plan, finding) = match config.filter(|config| config.is_file()) {
-            Some(config) => match own_config::load(&config, today) {
-                Ok(own) => (self.within_copy(own), None),
-                Err(fault) => (as_today, own_config::read_as_today(today, Some(fault))),
-            },
-            None => (as_today, own_config::read_as_today(today, None)),
+        let earlier = match config.filter(|config| config.is_file()).map(|config| own_config::load(&config, today)) {
+            Some(Ok(own)) => EarlierPlan::own(self.within_copy(own)),
+            Some(Err(fault)) => EarlierPlan::todays(as_today, Some(fault)),
+            None => EarlierPlan::todays(as_today, None),
         };
-        self.copy_paths(plan.entries.iter().flat_map(|entry| inputs(entry, &plan.base)))?;
-        Ok((plan, finding))
+        self.copy_paths(earlier.plan.entries.iter().flat_map(|entry| inputs(entry, &earlier.plan.base)))?;
+        Ok(earlier)
     }
 
     /// An absolute path in the commit's config leads to today's files, which would then be compared with themselves.

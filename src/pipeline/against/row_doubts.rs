@@ -1,0 +1,150 @@
+//! What a model's test set lost or changed since its earlier run: rows, true labels, classes, weights, prices and slices.
+
+use itertools::Itertools;
+
+use crate::config::{Analysis, Gate, MissingRows};
+use crate::data::Costs;
+use crate::message::Message;
+use crate::number::percent;
+use crate::resolve::{Overlap, Remnant, is_lost};
+use crate::results::{Code, Doubt, GateKind, MetricKind, Model, RowHistory};
+use crate::text::{counted, name, thousands};
+
+pub(super) struct RowCheck<'a> {
+    pub analysis: &'a Analysis,
+    pub gates: &'a [Gate],
+    pub history: &'a RowHistory,
+}
+
+impl RowCheck<'_> {
+    /// More rows are gone, or have another true label, than `missing_rows` and `max_missing` allow.
+    pub fn too_many_lost(&self, overlap: &Overlap) -> Option<Doubt> {
+        let (rows, absent, relabelled) = (overlap.earlier_rows(), overlap.absent, overlap.relabelled());
+        let may_lose = self.analysis.missing_rows != MissingRows::Fail;
+        let allowed = if may_lose { self.history.allowance(rows, self.analysis.tolerance()) } else { 0.0 };
+        if (absent + relabelled) as f64 <= allowed {
+            return None;
+        }
+        let of_earlier = format!("of the {} of its earlier run", counted(rows, "row"));
+        let fact = match (absent, relabelled) {
+            (_, 0) => format!("it lacks {} {of_earlier}", thousands(absent)),
+            (0, _) => format!("the true label changed on {} {of_earlier}", thousands(relabelled)),
+            _ => format!(
+                "it lacks {} {of_earlier}, and the true label changed on {} more",
+                thousands(absent),
+                thousands(relabelled)
+            ),
+        };
+        let message = match may_lose {
+            true => Message::new(format!("{fact}, which is more than `max_missing` allows"))
+                .with_advice("Restore those rows or, if the change is intended, raise `max_missing` for this build."),
+            false => Message::new(fact).with_advice(
+                "Restore those rows or, if the test set is meant to change, allow that with `missing_rows: drop` and `max_missing`.",
+            ),
+        };
+        // A fresh test set of the same size is no fault in itself.
+        let is_error = may_lose || absent > overlap.gained();
+        Some(Doubt { error: is_error.then_some(Code::TestSetDiffers), ..Doubt::since_reference(message) })
+    }
+
+    /// What changed although few rows were lost. `rows` are today's.
+    pub fn other_changes(&self, overlap: &Overlap, rows: u64) -> Vec<Doubt> {
+        let (tolerance, mut doubts) = (self.analysis.tolerance(), Vec::new());
+        if (rows as f64) < (1.0 - tolerance) * self.history.most_rows as f64 - 1e-9 {
+            let fact = format!(
+                "its test set has shrunk from {} to {} over several builds, which is more than `max_missing` allows",
+                thousands(self.history.most_rows),
+                counted(rows, "row")
+            );
+            let message = Message::new(fact).with_advice("Restore the lost rows.");
+            doubts.push(Doubt { error: Some(Code::TestSetDiffers), ..Doubt::since_reference(message) });
+        }
+        if self.gates.is_empty() {
+            return doubts;
+        }
+        doubts.extend(lost(&overlap.classes(), |class| format!("of the class {}", name(class))));
+        if overlap.moved_weight() > tolerance {
+            let fact =
+                format!("{} of the weight is on other rows than in its earlier run", percent(overlap.moved_weight()));
+            doubts.push(Doubt::since_reference(Message::new(fact).with_advice("Check the column of weights.")));
+        }
+        for column in self.analysis.costs.iter().flat_map(Costs::columns).unique() {
+            if overlap.changed_prices(column).is_some_and(|change| change > tolerance) {
+                let message =
+                    Message::new(format!("the costs in the column {} changed since its earlier run", name(column)));
+                doubts.push(
+                    Doubt::since_reference(message.with_advice("Check that column."))
+                        .for_metrics(MetricKind::Only("cost")),
+                );
+            }
+        }
+        for column in self.gated_columns() {
+            let Some(change) = overlap.slices(column) else { continue };
+            let moved = (change.moved > tolerance).then(|| {
+                let fact = format!(
+                    "{} of the rows have another {} than in the earlier run",
+                    percent(change.moved),
+                    name(column)
+                );
+                Doubt::since_reference(Message::new(fact).with_advice("Check that the column belongs to these rows."))
+            });
+            let doubt =
+                moved.or_else(|| lost(&change.slices, |value| format!("where {} is {}", name(column), name(value))));
+            doubts.extend(doubt.map(|doubt| doubt.for_gates(GateKind::Slice(column.clone()))));
+        }
+        doubts
+    }
+
+    /// Where rows cannot be matched one by one, only the size of each class and slice can show that some are lost.
+    pub fn by_sizes(&self, today: &Model, earlier: &Model) -> Vec<Doubt> {
+        if today.fingerprint == earlier.fingerprint {
+            let lost_slice = |column: &String| {
+                let slices = earlier.slices.iter().filter(|slice| slice.column == *column && !slice.small);
+                let remnant = |slice: &crate::results::Slice| Remnant {
+                    name: slice.value.clone(),
+                    rows: slice.rows,
+                    rows_left: today.namesake(slice).map_or(0, |own| own.rows),
+                };
+                let doubt = lost(&slices.map(remnant).collect_vec(), |value| {
+                    format!("where {} is {}", name(column), name(value))
+                });
+                Some(doubt?.for_gates(GateKind::Slice(column.clone())))
+            };
+            return self.gated_columns().filter_map(lost_slice).collect();
+        }
+        let support = |model: &Model, class: &String| model.per_class.get(class).map_or(0.0, |it| it.support.0);
+        let advice = "If the test set is meant to change, give each row an id, keep the earlier predictions, and set `missing_rows: drop`.";
+        if today.rows < earlier.rows {
+            let fact = format!(
+                "it has {} where its earlier run had {}",
+                counted(today.rows, "row"),
+                counted(earlier.rows, "row")
+            );
+            let message = Message::new(fact).with_details("Its file may have been cut short.").with_advice(advice);
+            return vec![Doubt { error: Some(Code::TestSetDiffers), ..Doubt::since_reference(message) }];
+        }
+        let shrunk =
+            earlier.per_class.keys().find(|class| support(today, class) < support(earlier, class) * (1.0 - 1e-6));
+        let doubt = shrunk.map(|class| {
+            let fact = format!("its test set has fewer rows of the class {} than that of its earlier run", name(class));
+            Doubt::since_reference(Message::new(fact).with_advice(advice))
+        });
+        Vec::from_iter(doubt)
+    }
+
+    fn gated_columns(&self) -> impl Iterator<Item = &String> {
+        self.gates.iter().filter_map(|gate| gate.slice.as_ref()).unique()
+    }
+}
+
+/// About the largest of the parts that lost most of their rows. `describe` gives what follows "rows".
+fn lost(parts: &[Remnant], describe: impl Fn(&str) -> String) -> Option<Doubt> {
+    let part = parts.iter().filter(|part| is_lost(part.rows, part.rows_left)).max_by_key(|part| part.rows)?;
+    let fact = format!(
+        "{} of the {} {} are gone since the earlier run",
+        thousands(part.rows - part.rows_left),
+        counted(part.rows, "row"),
+        describe(&part.name)
+    );
+    Some(Doubt::since_reference(Message::new(fact).with_advice("Restore those rows.")))
+}

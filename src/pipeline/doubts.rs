@@ -1,0 +1,69 @@
+//! The doubts that a dataset's models cast on each other. `members` are in the order of the dataset's models.
+
+use std::collections::HashMap;
+
+use itertools::Itertools;
+
+use super::measuring::MeasuredModel;
+use crate::data::Costs;
+use crate::message::Message;
+use crate::resolve::{DatasetSpec, ReadModel};
+use crate::results::{Affected, Code, Dataset, Doubt, Finding, GateKind, MetricKind, Severity};
+use crate::text::{counted, name};
+
+/// The mean over the seeds that finished says nothing of those that crashed. Models of one entry should have as many.
+pub(super) fn note_fewer_seeds(dataset: &mut Dataset, members: &[MeasuredModel]) {
+    let mut most: HashMap<usize, usize> = HashMap::new();
+    for (model, entry) in
+        dataset.models.iter().zip(members).filter_map(|(it, member)| Some((it, member.entry_with_seeds?)))
+    {
+        most.entry(entry).and_modify(|most| *most = model.seeds.len().max(*most)).or_insert(model.seeds.len());
+    }
+    for (model, member) in dataset.models.iter_mut().zip(members) {
+        let own = model.seeds.len().max(1);
+        if let Some(most) = member.entry_with_seeds.map(|entry| most[&entry]).filter(|&most| most > own) {
+            let message = Message::new(format!("it has {}, and another model has {most}", counted(own as u64, "seed")))
+                .with_advice("Run the missing seeds again. If it is meant to have fewer, give it an entry of its own in `experiments`.");
+            model.evidence.doubts.push(Doubt::new(message));
+        }
+    }
+}
+
+/// Slices that `missing_rows: drop` took away, and columns of slices or prices on which the files disagree.
+pub(super) fn about_columns(spec: &DatasetSpec, members: &[MeasuredModel]) -> Vec<Doubt> {
+    let mut doubts = Vec::new();
+    for lost in &spec.lost_slices {
+        let message = Message::new(lost.in_words()).with_advice("Predict those rows, or set `missing_rows: wrong`.");
+        doubts.push(Doubt::new(message).for_gates(GateKind::Slice(lost.column.clone())));
+    }
+    for column in members.iter().flat_map(|member| &member.slice_faults.differing).map(|it| &it.column).unique() {
+        let message = Message::new(format!("the models' files disagree on the column {}", name(column)))
+            .with_advice("Check which file is right, or move the column to a truth file.");
+        if spec.analysis.costs.iter().flat_map(Costs::columns).contains(column) {
+            doubts.push(Doubt::new(message.clone()).for_metrics(MetricKind::Only("cost")));
+        }
+        doubts.push(Doubt::new(message).for_gates(GateKind::Slice(column.clone())));
+    }
+    doubts
+}
+
+/// A value of `where` that no model has is a typing error, or names rows that were lost.
+pub(super) fn unmatched_filters(models: &[ReadModel]) -> Vec<Finding> {
+    let mut findings = Vec::new();
+    for wanted @ (column, value) in models.iter().flat_map(|(identity, _)| &identity.unmatched).unique() {
+        let mut asked = models
+            .iter()
+            .filter(|(it, _)| it.source.reading.only.get(column).is_some_and(|values| values.contains(value)));
+        if asked.all(|(identity, _)| identity.unmatched.contains(wanted)) {
+            let fact = format!(
+                "`where` asks for the rows whose {} is {}, and no prediction file has any.",
+                name(column),
+                name(value)
+            );
+            let message = Message::new(fact).with_advice("Correct that value, or remove it from `where`.");
+            let finding = Finding::new(Code::SettingUnused, None, None, message);
+            findings.push(Finding { severity: Severity::Error, affected: Some(Affected::default()), ..finding });
+        }
+    }
+    findings
+}

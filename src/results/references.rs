@@ -1,0 +1,124 @@
+//! Which build of an archive is the reference of each model on each dataset.
+
+use std::collections::HashSet;
+
+use indexmap::IndexMap;
+
+use super::{BuildStatus, BuildSummary, Limit, Night, Standing};
+use crate::config::Gate;
+
+/// A dataset and a model.
+pub(crate) type ModelKey<'a> = (&'a str, &'a str);
+
+/// The gates that will use the references. A build that would not have noticed a drop cannot serve a gate that would.
+#[derive(Clone, Copy)]
+pub(crate) enum Purpose<'a> {
+    Gates(&'a [Gate]),
+    /// Whatever gates the archive has ever had.
+    EveryGate,
+}
+
+impl Purpose<'_> {
+    fn gates_of(&self, (dataset, model): ModelKey) -> impl Iterator<Item = &Gate> {
+        let gates = if let Self::Gates(gates) = self { *gates } else { &[] };
+        gates.iter().filter(move |gate| gate.covers_dataset(dataset) && gate.covers_model(model))
+    }
+
+    fn covers(&self, key: ModelKey) -> bool {
+        matches!(self, Self::EveryGate) || self.gates_of(key).next().is_some()
+    }
+
+    pub fn limits_a_change(&self, key: ModelKey) -> bool {
+        matches!(self, Self::EveryGate) || self.gates_of(key).any(Gate::limits_a_change)
+    }
+
+    /// The change that it allows in what `other` limits. None if it does not limit that.
+    fn allowance(&self, key: ModelKey, other: &Limit) -> Option<f64> {
+        let subject = &other.subject;
+        let is_alike =
+            |gate: &&Gate| gate.metric == subject.metric && gate.class == subject.class && gate.slice == subject.slice;
+        match self {
+            Self::EveryGate => Some(0.0),
+            Self::Gates(_) => self
+                .gates_of(key)
+                .filter(is_alike)
+                .flat_map(|it| [it.max_drop, it.max_drift])
+                .flatten()
+                .reduce(f64::max),
+        }
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct References<'a> {
+    /// Of the models that a build is expected to have.
+    pub of_models: IndexMap<ModelKey<'a>, Night<'a>>,
+    /// Those of the archive's first builds, up to the first that gave any model a reference.
+    pub(super) first_models: HashSet<ModelKey<'a>>,
+    /// For each model, the later builds that would have served if a gate had checked them.
+    pub unchecked: IndexMap<ModelKey<'a>, Vec<&'a str>>,
+}
+
+impl<'a> References<'a> {
+    /// `builds` are in the order in which they were made.
+    pub fn new(builds: &[&'a BuildSummary], purpose: Purpose) -> Self {
+        let mut found = Self::default();
+        let (mut has_started, mut has_been_gated) = (false, false);
+        for &build in builds {
+            let present: HashSet<ModelKey> = build.nights().map(|night| night.key()).collect();
+            if !has_started {
+                found.first_models.extend(&present);
+            }
+            found.of_models.retain(|key, reference| present.contains(key) || !retires(build, reference, purpose));
+            let is_gated = build.limits.as_ref().map_or(build.status != BuildStatus::Ungated, |it| !it.is_empty());
+            has_been_gated |= is_gated;
+            for night in build.nights().filter(|night| night.model.standing != Standing::Rejected) {
+                let key = night.key();
+                has_started = true;
+                let serves = match found.of_models.get(&key) {
+                    Some(reference) => can_replace(&night, reference, purpose),
+                    // A trial without gates, among gated builds, brings in no model that those must then have.
+                    None => is_gated || !has_been_gated || !purpose.covers(key),
+                };
+                if serves {
+                    found.of_models.insert(key, night);
+                    found.unchecked.swap_remove(&key);
+                } else {
+                    found.unchecked.entry(key).or_default().push(&build.snapshot);
+                }
+            }
+        }
+        found
+    }
+}
+
+/// Whether a model that `build` lacks is gone for good.
+fn retires(build: &BuildSummary, reference: &Night, purpose: Purpose) -> bool {
+    let (dataset, model) = reference.key();
+    let is_named = build.retired.iter().any(|it| it.model == model && it.dataset.as_deref() == Some(dataset));
+    match build.limits {
+        Some(_) if is_named => true,
+        Some(_) if !purpose.covers((dataset, model)) => build.status != BuildStatus::Incomplete,
+        Some(_) => {
+            build.status.is_settled() && reference.build.status == BuildStatus::Ungated && !reference.is_guarded()
+        }
+        // Such a build was the reference of all models or of none.
+        None => build.status.is_settled() && (build.guarded || build.was_accepted() || !reference.is_guarded()),
+    }
+}
+
+/// `night` must have been held to every limit on a change that both the reference and today's gates have.
+fn can_replace(night: &Night, reference: &Night, purpose: Purpose) -> bool {
+    let key = night.key();
+    let was_checked = reference.is_guarded() || reference.model.standing == Standing::Accepted;
+    if night.model.standing == Standing::Accepted || !was_checked || !purpose.limits_a_change(key) {
+        return true;
+    }
+    let is_kept = |earlier: &Limit| {
+        let Some(allowed) = purpose.allowance(key, earlier) else { return true };
+        night.guards().any(|own| own.subject == earlier.subject && own.limit <= allowed.max(earlier.limit))
+    };
+    // An accepted model failed some of its build's limits, and they are the ones to keep.
+    let earlier = reference.build.guards().filter(|_| reference.model.standing == Standing::Accepted);
+    night.is_guarded() && (night.build.limits.is_none() || reference.guards().chain(earlier).all(is_kept))
+}
