@@ -75,3 +75,19 @@ fn a_report_and_its_comment_name_the_commit_that_the_reviewer_knows() {
     assert_eq!(scratch.json("report/metrics.json")["git"]["commit"], merge);
     assert!(comment().contains(&own[..8]) && !comment().contains(&merge[..8]));
 }
+
+#[test]
+fn flags_that_say_how_to_read_reach_the_commit() {
+    let scratch = committed();
+    let without_truth = predictions(200, 20).replace("y_true", "unused");
+    scratch
+        .write("runs/forest/preds.csv", without_truth)
+        .write("labels.csv", predictions(200, 0).replace("y_pred,y_score", "a,b"));
+    git(&scratch, &["add", "."]);
+    git(&scratch, &["commit", "--message=labels"]);
+    let flags = ["--against=git:HEAD", "--truth=labels.csv", "--positive-label=0"];
+    scratch
+        .run(&[&["build", "configs/pr.yaml"][..], &flags].concat())
+        .exits(0)
+        .prints("the same as in the earlier run");
+}

@@ -94,3 +94,18 @@ fn an_archive_with_groups_seeds_and_a_prune_is_verified_drawn_and_compared_with(
     let accuracy = &against(&scratch, "forest")["metrics"]["accuracy"];
     assert_eq!((&accuracy["delta"], &accuracy["method"]), (&0.0.into(), &"over_seeds".into()));
 }
+
+/// clfreport 0.2.0 made `format_1_failures/` in four nights: a pass, an accepted drop of forest, and two in which linear
+/// failed. Never make it again either.
+#[test]
+fn an_archive_with_accepted_and_failed_nights_keeps_its_reference_and_its_story() {
+    let scratch = Scratch::new();
+    copy_into(&scratch, &repository("tests/archive/format_1_failures"), ".");
+    scratch.run(&["verify", "archive"]).exits(0).prints("4 snapshots");
+    night(&scratch, 5).exits(1).prints("linear: accuracy is 0.1500 worse than in the earlier run (0.8000 → 0.6500)");
+    assert_eq!(reference(&scratch), snapshot(2));
+    assert!(first_screen(&scratch).contains("since 2026-01-03 linear:"), "{}", first_screen(&scratch));
+
+    night(scratch.write("runs/linear.csv", scratch.read("runs/forest.csv")), 6).exits(0);
+    assert!(first_screen(&scratch).contains("Fixed on 2026-01-06"), "{}", first_screen(&scratch));
+}

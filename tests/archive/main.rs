@@ -14,4 +14,5 @@ mod mornings;
 mod nights;
 mod project;
 mod pull_requests;
+mod stories;
 mod upkeep;

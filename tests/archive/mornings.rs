@@ -3,14 +3,6 @@
 use crate::common::{Run, Scratch};
 use crate::project::*;
 
-/// The words of the trend page above its charts.
-fn first_screen(scratch: &Scratch) -> String {
-    let page = scratch.read("archive/index.html");
-    let summary = page.split("<div id=\"summary\">").nth(1).unwrap().split("<section").next().unwrap();
-    let words = summary.split('<').map(|part| part.split_once('>').map_or(part, |(_, text)| text));
-    words.collect::<String>().split_whitespace().collect::<Vec<_>>().join(" ")
-}
-
 #[track_caller]
 fn assert_in_order(text: &str, parts: &[&str]) {
     let mut rest = text;

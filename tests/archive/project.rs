@@ -96,3 +96,11 @@ pub fn git(scratch: &Scratch, arguments: &[&str]) -> String {
     command.args(["-c", "user.name=test", "-c", "user.email=test@example.org"]).args(arguments);
     Run::of(&mut command).exits(0).stdout.trim().into()
 }
+
+/// The words of the trend page above its charts.
+pub fn first_screen(scratch: &Scratch) -> String {
+    let page = scratch.read("archive/index.html");
+    let summary = page.split("<div id=\"summary\">").nth(1).unwrap().split("<section").next().unwrap();
+    let words = summary.split('<').map(|part| part.split_once('>').map_or(part, |(_, text)| text));
+    words.collect::<String>().split_whitespace().collect::<Vec<_>>().join(" ")
+}

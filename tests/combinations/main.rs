@@ -3,6 +3,7 @@
 #[path = "../common/mod.rs"]
 mod common;
 
+mod accidents;
 mod case;
 mod chance;
 mod equivalences;
@@ -10,3 +11,4 @@ mod figures;
 mod gates;
 mod project;
 mod refusals;
+mod regression;

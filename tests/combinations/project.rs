@@ -6,13 +6,23 @@ use crate::case::Feature::*;
 use crate::case::{Answer, Case, Day, MODELS, Row, Split};
 use crate::common::{Run, Scratch};
 
-type Record = Map<String, Value>;
+pub type Record = Map<String, Value>;
 
 #[derive(Debug, Clone, Copy, Default)]
 pub enum Format {
     #[default]
     Csv,
     JsonLines,
+}
+
+impl Format {
+    /// Its name and its text.
+    pub fn file(self, stem: &str, records: Vec<Record>) -> (String, String) {
+        match self {
+            Self::Csv => (format!("{stem}.csv"), csv(&records)),
+            Self::JsonLines => (format!("{stem}.jsonl"), json_lines(records)),
+        }
+    }
 }
 
 /// How a case is written, beyond what its features say.
@@ -69,10 +79,7 @@ impl Project {
     /// Gives the split's entry of `experiments`.
     fn write_split(&self, case: &Case, split: &Split, scratch: &Scratch, folder: &str, name: &str) -> Value {
         let write = |stem: String, records: Vec<Record>| {
-            let (file, text) = match self.format {
-                Format::Csv => (format!("{stem}.csv"), csv(&records)),
-                Format::JsonLines => (format!("{stem}.jsonl"), json_lines(records)),
-            };
+            let (file, text) = self.format.file(&stem, records);
             scratch.write(scratch.path(folder).join(&file), text);
             file
         };

@@ -10,6 +10,7 @@ mod budgets;
 mod comparisons;
 mod datasets;
 mod earlier;
+mod evidence;
 mod findings;
 mod folds;
 mod frozen;

@@ -25,6 +25,7 @@ fn test_split(values: &[String]) -> Option<&String> {
 fn divides(kind: Divider, column: &Categories) -> bool {
     let mut rows = vec![0_usize; column.values.len()];
     column.codes.iter().for_each(|&code| rows[code as usize] += 1);
+    rows.retain(|&count| count > 0);
     let is_even = rows.iter().all(|&count| count == rows[0]);
     rows.len() > 1
         && 2 * rows.len() <= column.codes.len()
@@ -81,11 +82,22 @@ pub(super) fn check_divisions(assembly: &mut Assembly, columns: &RowColumns, run
         let message = Message::new(format!("its rows repeat, and {facts}"));
         return Err(table.error(message.with_advice("To keep these apart, set:").with_config(config)));
     }
+    report_pooled(assembly, &facts, config);
+    Ok(())
+}
+
+/// Once the truth file has only the rows that are measured.
+pub(super) fn check_splits_of_truth(assembly: &mut Assembly, columns: &RowColumns) {
+    if let Some((facts, config)) = assembly.truth_file.as_ref().and_then(|table| divisions(table, columns)) {
+        report_pooled(assembly, &format!("in the truth file, {facts}"), config);
+    }
+}
+
+fn report_pooled(assembly: &mut Assembly, facts: &str, config: String) {
     let message = Message::new(format!("all its rows are measured as one, but {facts}"))
         .with_advice("If they belong together, list the column in `slices`. To keep them apart, set:")
         .with_config(config);
     assembly.report(Code::DoubtfulReading, message);
-    Ok(())
 }
 
 /// pandas adds to a partitioned folder where one might expect it to replace what is there.

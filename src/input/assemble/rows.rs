@@ -105,6 +105,7 @@ fn joined(assembly: &mut Assembly, layout: &Layout, files: &Files) -> Result<(Ru
         ids = ids.map(|ids| ids.select(&rows));
         runs = Runs::of(&assembly.own, files, &layout.own)?;
     }
+    pooling::check_splits_of_truth(assembly, &layout.beside_truth);
     Ok((runs, ids, id_column))
 }
 

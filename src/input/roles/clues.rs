@@ -33,7 +33,8 @@ pub(super) fn dividers(header: &Header, columns: &RowColumns) -> Vec<(Divider, u
     };
     // Whoever slices or filters by a column knows what it holds. A filter may still keep several models.
     let is_known = |&(kind, column): &(Divider, usize)| {
-        let is_filtered = columns.selectors.filters.iter().any(|filter| filter.column == column);
+        let is_filtered =
+            columns.selectors.filters.iter().chain(&columns.late_filters).any(|filter| filter.column == column);
         columns.slices.iter().any(|&(_, slice)| slice == column) || is_filtered && kind != Divider::Models
     };
     let named = header.free().filter(|&column| !header.files.is_hidden(column)).filter_map(divider);

@@ -148,6 +148,8 @@ impl<'a> Question<'a> {
         truth.source.columns().for_each(|column| _ = truth_header.as_mut().unwrap_or(&mut header).take(column));
         own.dividers = self.dividers.get_or_init(|| clues::dividers(&header, &own)).clone();
         if let Some(other) = &truth_header {
+            beside_truth.dividers = clues::dividers(other, &beside_truth);
+            beside_truth.dividers.retain(|&(kind, _)| kind == Divider::Splits);
             (own.possible_keys, beside_truth.possible_keys) = self
                 .keys
                 .get_or_init(|| {
