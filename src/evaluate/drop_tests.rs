@@ -7,7 +7,7 @@ use super::scope::Scope;
 use super::scored_rows::ScoredRows;
 use crate::config::Gate;
 use crate::data::find_class;
-use crate::inference::gate_tests::Drop;
+use crate::inference::gate_tests::TestedDrop;
 use crate::metrics::{self, Metric};
 use crate::results::Estimate;
 
@@ -58,11 +58,12 @@ impl DropTests<'_> {
             [_] => Vec::new(),
             all => seed_results(all, &scope).each.iter().map(|seed| estimate(seed)?.value).collect::<Option<_>>()?,
         };
-        let drop = Drop {
+        let drop = TestedDrop {
             size: drop,
             losses: &rows.unit.losses(&rows.view, &self.losses(subject, drop, &scope)?),
             reference: &estimate(&measure(self.reference, &scope))?,
             higher_is_better: subject.metric.higher_is_better(),
+            is_unbounded: subject.metric.range().1.is_infinite(),
             reference_seeds: &seeds,
             own_seeds: self.own.len(),
         };

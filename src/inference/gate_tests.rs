@@ -14,20 +14,22 @@ const LEAST_UNITS: f64 = 6.0;
 const LEAST_SEEDS: usize = 3;
 
 /// A model's drop from its reference, on the same rows.
-pub(crate) struct Drop<'a> {
+pub(crate) struct TestedDrop<'a> {
     /// Positive.
     pub size: f64,
     /// What each independent row or group adds to the drop.
     pub losses: &'a [Loss],
     pub reference: &'a Estimate,
     pub higher_is_better: bool,
+    /// The metric has no largest value, as a cost has none.
+    pub is_unbounded: bool,
     /// The value of each of the reference's seeds, if it has several.
     pub reference_seeds: &'a [f64],
     /// How many trainings the model's own value is the mean of.
     pub own_seeds: usize,
 }
 
-impl Drop<'_> {
+impl TestedDrop<'_> {
     /// None if there is too little to test on.
     pub fn p(&self, confidence: f64) -> Option<f64> {
         if self.losses.iter().map(|loss| loss.units).sum::<f64>() < LEAST_UNITS {
@@ -46,7 +48,9 @@ impl Drop<'_> {
     fn p_by_reference_interval(&self, confidence: f64) -> Option<f64> {
         let centre = self.reference.corrected.or(self.reference.value)?;
         let reach = if self.higher_is_better { centre - self.reference.low? } else { self.reference.high? - centre };
-        (reach > 0.0).then(|| normal_p(normal_quantile(confidence) * self.size / (2.0 * reach)))
+        // A reference that happened to avoid the few largest amounts has too narrow an interval.
+        let margin = if self.is_unbounded { 4.0 } else { 2.0 };
+        (reach > 0.0).then(|| normal_p(normal_quantile(confidence) * self.size / (margin * reach)))
     }
 
     /// Student's test, with the variance of the reference's seeds for both models.
@@ -93,11 +97,12 @@ mod tests {
     /// `worse` of 50 units share a drop of this size.
     fn p(size: f64, worse: f64, reference_seeds: &[f64]) -> Option<f64> {
         let losses = [Loss { size: size / worse, units: worse }, Loss { size: 0.0, units: 50.0 - worse }];
-        let drop = Drop {
+        let drop = TestedDrop {
             size,
             losses: &losses,
             reference: &REFERENCE,
             higher_is_better: true,
+            is_unbounded: false,
             reference_seeds,
             own_seeds: 3,
         };

@@ -11,6 +11,7 @@ mod comparisons;
 mod datasets;
 mod earlier;
 mod evidence;
+mod false_alarms;
 mod findings;
 mod folds;
 mod frozen;
