@@ -25,7 +25,7 @@ fn for_each_in_both(model: &mut Model, other: &Model, record: impl Fn(&mut Measu
     record(&mut model.measured, &other.measured);
     record_classes(&mut model.per_class, &other.per_class);
     for own in &mut model.slices {
-        if let Some(theirs) = other.namesake(own) {
+        if let Some(theirs) = other.same_slice(own) {
             record(&mut own.measured, &theirs.measured);
             record_classes(&mut own.per_class, &theirs.per_class);
         }

@@ -24,7 +24,7 @@ pub(crate) fn leader_shortfalls<'a>(dataset: &'a Dataset, confidence: f64) -> Ve
     let mut shortfalls = Vec::new();
     for slice in leader.slices.iter().filter(|slice| !slice.small) {
         let test = |rival: &'a Model| {
-            let (own, theirs) = (slice.measured.metrics.get(key)?, rival.namesake(slice)?.measured.metrics.get(key)?);
+            let (own, theirs) = (slice.measured.metrics.get(key)?, rival.same_slice(slice)?.measured.metrics.get(key)?);
             let (lower, higher) = if metric.higher_is_better() { (own, theirs) } else { (theirs, own) };
             let p = p_of_gap(lower, higher, confidence)?;
             Some(Shortfall { slice, value: own.value?, rival, rival_value: theirs.value?, p })

@@ -60,7 +60,7 @@ impl Selection {
     }
 }
 
-fn pick_order<'a>(datasets: &'a [Dataset]) -> Vec<&'a str> {
+fn pick_order(datasets: &[Dataset]) -> Vec<&str> {
     let mut trails: BTreeMap<&str, bool> = BTreeMap::new();
     for dataset in datasets {
         for index in dataset.charted() {

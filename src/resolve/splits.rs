@@ -72,9 +72,9 @@ pub(super) fn validation_of(model: &ModelSource, split: &str, all: &[Option<&Mod
             shared(&model.parent, &other.parent),
         )
     };
-    let namesakes = all.iter().enumerate().filter_map(|(place, other)| Some((place, (*other)?)));
-    let namesakes = namesakes.filter(|(_, other)| is_same_model(model, other) && is_of_split(other, split));
-    match &namesakes.min_set_by_key(|(_, other)| Reverse(likeness(other)))[..] {
+    let same_name = all.iter().enumerate().filter_map(|(place, other)| Some((place, (*other)?)));
+    let same_name = same_name.filter(|(_, other)| is_same_model(model, other) && is_of_split(other, split));
+    match &same_name.min_set_by_key(|(_, other)| Reverse(likeness(other)))[..] {
         [(place, _)] => Ok(*place),
         [] => bail!(
             "`tune_threshold` finds no usable file of {} in the split {}. Add one, as in {}_{}.csv or {}/{}.csv; \

@@ -110,7 +110,7 @@ impl Model {
     }
 
     /// Its own results on the rows of another model's slice.
-    pub fn namesake(&self, slice: &Slice) -> Option<&Slice> {
+    pub fn same_slice(&self, slice: &Slice) -> Option<&Slice> {
         self.slices.iter().find(|own| own.column == slice.column && own.value == slice.value)
     }
 

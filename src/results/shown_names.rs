@@ -26,10 +26,10 @@ pub(crate) fn give_shown_names(models: Vec<&mut Model>) {
 
 /// By identifier. Runs of one name gain the start of what differs in their identifiers: "baseline (e19e0a1b)".
 fn told_apart(wanted: &IndexMap<&str, &str>) -> Vec<String> {
-    let namesakes = wanted.iter().map(|(&identifier, &shown)| (shown, identifier)).into_group_map();
+    let by_shown_name = wanted.iter().map(|(&identifier, &shown)| (shown, identifier)).into_group_map();
     let mut taken = IndexSet::new();
     for (&identifier, &shown) in wanted {
-        let others = || namesakes[shown].iter().filter(|&&other| other != identifier);
+        let others = || by_shown_name[shown].iter().filter(|&&other| other != identifier);
         let mut own = shown.to_owned();
         if others().next().is_some() && shown != identifier {
             let is_own = |&(at, part): &(usize, &str)| others().all(|other| other.split('/').nth(at) != Some(part));

@@ -109,7 +109,12 @@ fn more_damage_never_turns_a_significant_drop_into_a_pass() {
         "baseline: a\ncolumns: {group: site}\ngates: [{metric: accuracy, max_drop: 0.01, significant_only: true}]";
     let inverted = |sites: usize| {
         let line = |row: usize| {
-            format!("{},{},{}", row % 2, (row + usize::from(row % 11 == 0 || row / 100 < sites)) % 2, row / 100)
+            format!(
+                "{},{},{}",
+                row % 2,
+                (row + usize::from(row.is_multiple_of(11) || row / 100 < sites)) % 2,
+                row / 100
+            )
         };
         table_of("y_true,y_pred,site", 0..800, line)
     };

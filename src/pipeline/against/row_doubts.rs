@@ -103,7 +103,7 @@ impl RowCheck<'_> {
                 let remnant = |slice: &crate::results::Slice| Remnant {
                     name: slice.value.clone(),
                     rows: slice.rows,
-                    rows_left: today.namesake(slice).map_or(0, |own| own.rows),
+                    rows_left: today.same_slice(slice).map_or(0, |own| own.rows),
                 };
                 let doubt = lost(&slices.map(remnant).collect_vec(), |value| {
                     format!("where {} is {}", name(column), name(value))

@@ -21,7 +21,7 @@ pub(in crate::pipeline) enum EarlierRun<'a> {
     /// Prediction files, in a folder or a commit.
     Files {
         name: String,
-        scan: Scan,
+        scan: Box<Scan>,
         /// How they are read.
         plan: Box<EarlierPlan>,
         /// Holds the files of a commit for as long as they are needed.
@@ -60,7 +60,7 @@ impl<'a> EarlierRun<'a> {
             let hint = if _checkout.is_some() { " The prediction files must be committed." } else { "" };
             return Err(Error::new(format!("{name}: `against` found no model here to compare with.{hint} {cause}")));
         }
-        Ok(Self::Files { name, scan, plan: earlier.into(), _checkout })
+        Ok(Self::Files { name, scan: scan.into(), plan: earlier.into(), _checkout })
     }
 
     pub fn sources(&self) -> &[ModelSource] {

@@ -35,7 +35,7 @@ fn draw_column(chart: &ChartData, column: &str, shortfalls: &[Shortfall]) -> Opt
     let values = most_telling(&all, MOST_VALUES, |slice| !is_telling(slice));
 
     let panel = |heading: String, guide, mark: &dyn Fn(&ModelSeries, &Slice) -> Option<Mark>| {
-        let row = |slice: &&Slice| shown.iter().map(|member| mark(member, member.model.namesake(slice)?)).collect();
+        let row = |slice: &&Slice| shown.iter().map(|member| mark(member, member.model.same_slice(slice)?)).collect();
         Panel { heading, rows: values.iter().map(row).collect(), guide, ..Panel::default() }
     };
     let title = chart.metric_title(key);
@@ -74,7 +74,7 @@ fn draw_column(chart: &ChartData, column: &str, shortfalls: &[Shortfall]) -> Opt
 }
 
 fn is_worse(members: &[&ModelSeries], slice: &Slice, kind: ComparisonKind, metric: &str) -> bool {
-    members.iter().filter_map(|member| member.model.namesake(slice)).any(|own| own.measured.is_worse(kind, metric))
+    members.iter().filter_map(|member| member.model.same_slice(slice)).any(|own| own.measured.is_worse(kind, metric))
 }
 
 fn label(slice: &Slice) -> Label {
