@@ -16,8 +16,9 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ._tables import Table
+from ._tables import Singles, Table
 
+CONFIG, NOTES = "clfreport.yaml", "model.yaml"
 ARRAYS, RECORDS = "predictions.npz", "predictions.json"
 BYTE_ORDER = "<" if sys.byteorder == "little" else ">"
 # An array pads all text to the longest. Past this many bytes of padding, JSON is the smaller file.
@@ -54,25 +55,27 @@ def write_table(columns: Table, folder: Path) -> Path:
 def _array(values: Any) -> Array | None:
     if not isinstance(values, list):
         return Array(values.dtype.str, tuple(values.shape), values.tobytes())
+    code = "f" if isinstance(values, Singles) else "d"
     cells = itertools.chain.from_iterable(values) if set(map(type, values)) == {list} else values
     if not set(map(type, cells)) <= {bool, int, float, str, type(None)}:
         values = plain(values)
     if set(map(type, values)) == {list} and len(set(map(len, values))) == 1:
         width = len(values[0])
-        matrix = _numbers(list(itertools.chain.from_iterable(values)), (len(values), width))
+        matrix = _numbers(list(itertools.chain.from_iterable(values)), (len(values), width), code)
         # A lone score in a list is a column, and a lone label in a list is a set of labels.
         return matrix if matrix and (width > 1 or "f" in matrix.dtype) else _texts(values)
-    return _numbers(values, (len(values),)) or _texts(values)
+    return _numbers(values, (len(values),), code) or _texts(values)
 
 
-def _numbers(values: list[Any], shape: tuple[int, ...]) -> Array | None:
+def _numbers(values: list[Any], shape: tuple[int, ...], float_code: str) -> Array | None:
     types = set(map(type, values))
     if types == {bool}:
         return Array("|b1", shape, bytes(values))
     if types == {int} and min(values) >= -(2**63) and max(values) < 2**63:
         return Array(f"{BYTE_ORDER}i8", shape, array.array("q", values).tobytes())
     if types == {float} or types == {int, float} and all(abs(it) <= 2**53 for it in values if type(it) is int):
-        return Array(f"{BYTE_ORDER}f8", shape, array.array("d", values).tobytes())
+        floats = array.array(float_code, values)
+        return Array(f"{BYTE_ORDER}f{floats.itemsize}", shape, floats.tobytes())
     return None
 
 
@@ -117,9 +120,8 @@ def plain(value: Any) -> Any:
     if hasattr(value, "to_list"):
         return plain(value.to_list())
     if isinstance(value, datetime.datetime):
-        # As the program shows Parquet's: in UTC, and as the date alone at midnight.
-        moment = value.astimezone(datetime.timezone.utc).replace(tzinfo=None) if value.tzinfo else value
-        return str(moment).removesuffix(" 00:00:00")
+        # As the program shows Parquet's: in local time, and as the date alone at midnight.
+        return str(value.replace(tzinfo=None)).removesuffix(" 00:00:00")
     if isinstance(value, bytes):
         return value.decode("utf-8", "backslashreplace")
     if isinstance(value, os.PathLike):

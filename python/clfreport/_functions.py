@@ -9,14 +9,15 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any, Union
 
-from . import _engine, _files, _tables
+from . import _advice, _engine, _files, _tables
 from ._engine import Error
+from ._files import CONFIG, NOTES
 from ._report import Report
 from ._tables import Table
 
 StrPath = Union[str, "os.PathLike[str]"]
 
-CONFIG, NOTES = "clfreport.yaml", "model.yaml"
+
 # By this first line `save` knows a model.yaml for its own.
 SIGNATURE = "# Written by clfreport.save, which replaces it.\n"
 
@@ -60,16 +61,16 @@ def compare(models: Mapping[str, Any], y_true: Any = None, **config: Any) -> Rep
         try:
             outcome = _engine.run(["build", f"--{'copy-to' if config.get('output') else 'output'}={report}"], root)
         except Error as error:
-            raise Error(_for_caller(str(error))) from None
+            raise Error(_advice.for_compare(str(error))) from None
         if outcome.refusals:
-            raise Error(_for_caller("\n".join(outcome.refusals)))
+            raise Error(_advice.for_compare("\n".join(outcome.refusals)))
         _engine.warn(outcome.warnings)
         return Report(report, outcome.output)
 
 
 def _tables_of(models: Mapping[str, Any], y_true: Any) -> dict[str, Table]:
     """Each model's columns, with the labels of `y_true` among them."""
-    tables = {str(name): _tables.predictions(data, str(name)) for name, data in models.items()}
+    tables = {str(name): _tables.predictions(data, y_true, str(name)) for name, data in models.items()}
     if len({name.strip() for name in tables if name.strip()}) < len(models):
         raise Error("each model needs a name of its own, and not a blank one.")
     truth = None if y_true is None else _tables.column(y_true, "y_true")
@@ -134,20 +135,6 @@ def _with_absolute_paths(config: dict[str, Any]) -> dict[str, Any]:
         if isinstance(holder.get(key), str):
             holder[key] = os.path.abspath(holder[key])
     return config
-
-
-def _for_caller(message: str) -> str:
-    """The program's message, less the temporary files that the caller has never seen."""
-    message = re.sub(rf"^{re.escape(CONFIG)}(, line \d+)?: ", "", message)
-    message = re.sub(rf"^# In .*/{re.escape(NOTES)}:$", "# As keywords of compare():", message, flags=re.MULTILINE)
-    message = re.sub(
-        r"^classes: .*",
-        r"\g<0>\n# For scikit-learn's predict_proba: classes=model.classes_",
-        message,
-        flags=re.MULTILINE,
-    )
-    message = message.replace("truth: {path: labels.csv}", "y_true: the true labels")
-    return re.sub(r"/predictions\.(npz|json)\b", "", message)
 
 
 def save(

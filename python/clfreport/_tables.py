@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Mapping
 from typing import Any
 
@@ -9,6 +10,10 @@ from ._engine import Error
 
 # A column is a NumPy array or a list.
 Table = dict[str, Any]
+
+
+class Singles(list[Any]):
+    """Numbers that were in single precision. As doubles, a score of 0.7 would be below a threshold of 0.7."""
 
 
 def is_table(data: Any) -> bool:
@@ -37,10 +42,25 @@ def _labels(data: Any) -> list[Any]:
     return list(data if isinstance(data, Mapping) else data.columns)
 
 
-def predictions(data: Any, where: str) -> Table:
+def _has_array_for_each_label(data: Any, y_true: Any) -> bool:
+    """A list of batches looks the same, but for the shape of the truth."""
+    if not isinstance(data, list) or y_true is None or len(y_true) == 0:
+        return False
+    is_of_all_rows = all(getattr(it, "shape", None) == (len(y_true), 2) for it in data)
+    return is_of_all_rows and len(data) > 1
+
+
+def predictions(data: Any, y_true: Any, where: str) -> Table:
     """A table as it is. Otherwise what `predict` or `predict_proba` returned."""
     if is_table(data):
         return table(data, where)
+    if _has_array_for_each_label(data, y_true):
+        # With several labels, `predict_proba` gives an array for each: the probabilities of absent and present.
+        first, *others = data
+        matrix = first[:, [1] * len(data)]
+        for place, other in enumerate(others, start=1):
+            matrix[:, place] = other[:, 1]
+        data = matrix
     values = column(data, where)
     # The program takes a lone column of fractions for scores, whatever its name.
     first = _plain(values[0]) if len(values) else None
@@ -49,6 +69,20 @@ def predictions(data: Any, where: str) -> Table:
 
 def column(values: Any, where: str) -> Any:
     """An array where NumPy holds the values as they are, and otherwise a list."""
+    cells = _cells(values, where)
+    if not isinstance(cells, list):
+        return cells
+    kinds = [
+        getattr(values, "dtype", None),
+        getattr(values, "type", None),
+        *(getattr(it, "dtype", None) for it in cells[:1]),
+    ]
+    # Arrow calls a single "float".
+    is_single = any(re.search(r"float(32|16)|\b(half)?float\b", str(kind), re.IGNORECASE) for kind in kinds)
+    return Singles(cells) if is_single else cells
+
+
+def _cells(values: Any, where: str) -> Any:
     if isinstance(values, (str, bytes, set, frozenset)) or not (
         isinstance(values, Iterable) or hasattr(values, "shape")
     ):

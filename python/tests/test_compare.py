@@ -232,3 +232,31 @@ def test_the_package_imports_no_other():
         "print({'numpy', 'pandas', 'polars', 'yaml'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "set()"
+
+
+def test_single_precision_meets_a_threshold_on_every_path():
+    scores = np.array([0.2, 0.7] * 5, "float32")
+    for held in [scores, list(scores), pd.Series(scores).astype("Float32"), pl.Series(scores)]:
+        assert value(clfreport.compare({"m": held}, y_true=[0, 1] * 5, threshold=0.7), "accuracy") == 1
+
+
+def test_an_array_for_each_label_is_multilabel():
+    truth = np.array([[1, 0, 1], [0, 1, 1], [1, 1, 0], [0, 0, 0]])
+    for_each_label = [np.c_[1 - column, column] for column in (0.1 + 0.8 * truth).T]
+    assert value(clfreport.compare({"m": for_each_label}, y_true=truth), "f1_macro") == 1
+
+
+def test_a_date_with_a_zone_is_its_local_date():
+    days = pd.to_datetime(["2026-01-01", "2026-02-01"]).tz_localize("Europe/Berlin")
+    frame = pd.DataFrame({"y_true": [0, 1], "y_pred": [0, 1], "day": days})
+    model = clfreport.compare({"m": frame}, slices=["day"]).results["datasets"][0]["models"][0]
+    assert [it["value"] for it in model["slices"]] == ["2026-01-01", "2026-02-01"]
+
+
+def test_advice_is_keywords_that_work():
+    frame = {"y_true": [1, 0], "y_pred": [1, 1], "sample_weight": [3, 1]}
+    with pytest.raises(clfreport.Error) as refusal:
+        clfreport.compare({"m": frame})
+    keywords = [line.removeprefix("# ") for line in str(refusal.value).splitlines() if "=" in line]
+    reports = [clfreport.compare({"m": frame}, **eval(f"dict({line})")) for line in keywords]
+    assert [value(report, "accuracy") for report in reports] == [0.75, 0.5]

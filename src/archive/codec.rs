@@ -181,7 +181,7 @@ pub(super) fn decode(mut input: impl BufRead) -> io::Result<Predictions> {
         counts: header.counts.then(|| columns.masses()).transpose()?,
         folds: header.folds.map(|values| columns.categories(values)).transpose()?,
         seeds: None,
-        possible_groups: None,
+
         slices: (header.slices.into_iter())
             .map(|slice| Ok((slice.column, columns.categories(slice.values)?)))
             .collect::<io::Result<_>>()?,
@@ -290,7 +290,7 @@ pub(super) mod tests {
             counts: Some(vec![3.0, 1e12, 1.0]),
             seeds: None,
             groups: Some(Groups::new(vec![0, 1, 0])),
-            possible_groups: None,
+
             folds: Some(Categories { codes: vec![0, 0, 1], ..cells.clone() }),
             slices: vec![("country".into(), cells)],
         }

@@ -25,3 +25,4 @@ pub(crate) use load::{DEFAULT_CONFIG, ModelNotes, Overrides, is_config, load, lo
 pub(crate) use pattern::{Capture, Captured, Pattern, has_wildcard};
 pub(crate) use plan::*;
 pub(crate) use schema::json_schema;
+pub(crate) use yaml::check_size;

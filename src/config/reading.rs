@@ -27,6 +27,11 @@ pub(super) fn apply(keys: ReadingKeys, at: Spot, reading: &mut Reading) -> Resul
     keys.classes.try_map(|given| classes(&given, at.key("classes")))?.apply(&mut reading.classes);
     let renamed = keys.rename.try_map(|given| by_class(given, at.key("rename"), |label| canonical_label(&label)))?;
     renamed.apply_or_empty(&mut reading.rename);
+    let renamed = keys
+        .rename_predicted
+        .try_map(|given| by_class(given, at.key("rename_predicted"), |label| canonical_label(&label)))?;
+    renamed.apply_or_empty(&mut reading.rename_predicted);
+    keys.ignore_columns.map(Names::into_list).apply_or_empty(&mut reading.ignore_columns);
     let only = keys.only.map(|given| given.into_iter().map(|(column, values)| (column, kept_values(values))).collect());
     only.apply_or_empty(&mut reading.only);
     keys.ignore_labels.map(canonical).apply_or_empty(&mut reading.ignore_labels);

@@ -52,6 +52,70 @@ pub(super) fn parse(text: &str) -> Result<Node, Fault> {
     Ok(root)
 }
 
+/// Holds any YAML text to the limits of a config.
+pub(crate) fn check_size(text: &str) -> Result<(), String> {
+    check_brackets(text).map_err(|fault| fault.cause)?;
+    Size(&mut Counter::default()).deserialize(first_document(text)).map_err(|error| error.to_string())
+}
+
+/// Counts the values and keeps none.
+struct Size<'a>(&'a mut Counter);
+
+impl<'de> DeserializeSeed<'de> for Size<'_> {
+    type Value = ();
+
+    fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<(), D::Error> {
+        deserializer.deserialize_any(self)
+    }
+}
+
+macro_rules! count_scalars {
+    ($($method:ident($($type:ty)?)),*) => {$(
+        fn $method<E: de::Error>(self $(, _: $type)?) -> Result<(), E> {
+            self.0.next(0).map(|_| ())
+        }
+    )*};
+}
+
+impl<'de> Visitor<'de> for Size<'_> {
+    type Value = ();
+
+    fn expecting(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str("a value")
+    }
+
+    count_scalars!(
+        visit_bool(bool),
+        visit_f64(f64),
+        visit_i64(i64),
+        visit_u64(u64),
+        visit_i128(i128),
+        visit_u128(u128),
+        visit_unit(),
+        visit_none()
+    );
+
+    fn visit_str<E: de::Error>(self, text: &str) -> Result<(), E> {
+        self.0.next(text.len()).map(|_| ())
+    }
+
+    fn visit_enum<A: de::EnumAccess<'de>>(self, access: A) -> Result<(), A::Error> {
+        de::VariantAccess::newtype_variant_seed(access.variant::<String>()?.1, self)
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, mut access: A) -> Result<(), A::Error> {
+        while access.next_element_seed(Size(self.0))?.is_some() {}
+        self.0.next(0).map(|_| ())
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, mut access: A) -> Result<(), A::Error> {
+        while access.next_key_seed(Size(self.0))?.is_some() {
+            access.next_value_seed(Size(self.0))?;
+        }
+        self.0.next(0).map(|_| ())
+    }
+}
+
 /// Reads the text again and fails on purpose at `place`.
 pub(super) fn line_of(text: &str, place: Place) -> Option<usize> {
     let mut counter = Counter { stop: Some(place), ..Counter::default() };

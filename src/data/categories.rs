@@ -1,6 +1,8 @@
 //! A column of texts that repeat.
 
 use super::classes::class_order;
+use std::borrow::Cow;
+use unicode_normalization::UnicodeNormalization;
 
 /// An empty cell is the value "".
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
@@ -47,4 +49,13 @@ impl Categories {
 /// The given rows, in the given order.
 pub(crate) fn pick<T: Copy>(values: &[T], rows: &[u32]) -> Vec<T> {
     rows.iter().map(|&row| values[row as usize]).collect()
+}
+
+/// Equal for texts that differ only in case, Unicode form or the kind of space.
+pub(crate) fn folded(text: &str) -> Cow<'_, str> {
+    if text.bytes().all(|byte| byte.is_ascii() && !byte.is_ascii_uppercase()) {
+        return text.into();
+    }
+    let plain_space = |letter: char| if letter.is_whitespace() { ' ' } else { letter };
+    text.nfc().map(plain_space).flat_map(char::to_lowercase).collect::<String>().into()
 }

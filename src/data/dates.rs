@@ -1,6 +1,6 @@
 //! Dates in a column of text.
 
-use chrono::{Datelike, NaiveDate};
+use chrono::{DateTime, Datelike, NaiveDate};
 
 /// The day that a cell starts with, year first: `2026-01-31`, `2026/1/31` or `2026-01-31T09:30:00Z`. A time and its
 /// zone are passed over. Other orders are not read, since `01/02/2026` is two different days.
@@ -22,6 +22,8 @@ pub(crate) enum DateOrder {
     MonthFirst,
     /// `31 Jan 2026` or `January 31, 2026`.
     MonthByName,
+    /// Seconds, milliseconds, microseconds or nanoseconds since 1970, in UTC. Only `by` takes a number for a date.
+    Epoch,
 }
 
 /// Why a column's dates cannot be read, with the cell that shows it.
@@ -53,6 +55,18 @@ impl DateOrder {
         }
     }
 
+    /// For a column that the config says holds dates.
+    pub fn of_known_dates<'a>(mut cells: impl Iterator<Item = &'a str> + Clone) -> Result<Self, DateFault<'a>> {
+        match Self::of(cells.clone()) {
+            Err(DateFault::NoDate(first))
+                if !first.is_empty() && cells.all(|cell| Self::Epoch.parse(cell).is_some()) =>
+            {
+                Ok(Self::Epoch)
+            }
+            order => order,
+        }
+    }
+
     pub fn parse(self, text: &str) -> Option<NaiveDate> {
         let with_year_last = |formats: &[&str]| {
             let (date, time) = formats.iter().find_map(|format| NaiveDate::parse_and_remainder(text, format).ok())?;
@@ -65,6 +79,13 @@ impl DateOrder {
             Self::YearAndMonth => None,
             Self::DayFirst => with_year_last(&["%d/%m/%Y", "%d.%m.%Y", "%d-%m-%Y"]),
             Self::MonthFirst => with_year_last(&["%m/%d/%Y", "%m-%d-%Y"]),
+            // The sizes of the four units do not overlap between 1973 and 2286.
+            Self::Epoch => {
+                let ticks: i64 = text.parse().ok()?;
+                let seconds = [1, 1_000, 1_000_000, 1_000_000_000].map(|per_second| ticks / per_second);
+                let seconds = seconds.into_iter().find(|seconds| (100_000_000..10_000_000_000).contains(seconds))?;
+                Some(DateTime::from_timestamp(seconds, 0)?.date_naive())
+            }
             Self::MonthByName => with_year_last(&["%d %B %Y", "%d-%B-%Y", "%B %d, %Y"]),
         }
     }

@@ -35,7 +35,7 @@ impl Groups {
         Self { codes, count: count as usize }
     }
 
-    /// A number for each row, equal where the names are. [`Self::BLANK`] for an empty name.
+    /// A number for each row, equal where the names are, whatever their case. [`Self::BLANK`] for an empty name.
     pub fn codes_of(names: &Ids) -> Vec<u32> {
         fn numbered<T: Hash + Eq>(names: impl Iterator<Item = Option<T>>) -> Vec<u32> {
             let mut known = HashMap::new();
@@ -47,7 +47,17 @@ impl Groups {
         }
         match names {
             Ids::Integers(numbers) => numbered(numbers.iter().copied().map(Some)),
-            Ids::Text(texts) => numbered(texts.iter().map(|text| Some(text).filter(|text| !text.is_empty()))),
+            Ids::Text(texts) => {
+                // Folding each distinct name once is enough, and joining two groups only widens intervals.
+                let mut codes = numbered(texts.iter().map(|text| Some(text).filter(|text| !text.is_empty())));
+                let mut names = Vec::new();
+                for (text, &code) in texts.iter().zip(&codes) {
+                    names.extend((code as usize == names.len()).then(|| Some(super::categories::folded(text))));
+                }
+                let joined = numbered(names.into_iter());
+                codes.iter_mut().filter(|code| **code != Self::BLANK).for_each(|code| *code = joined[*code as usize]);
+                codes
+            }
         }
     }
 

@@ -18,7 +18,7 @@ mod vocabulary;
 mod weight_sums;
 
 pub(crate) use amounts::{Amounts, Costs, Price};
-pub(crate) use categories::{Categories, pick};
+pub(crate) use categories::{Categories, folded, pick};
 pub(crate) use classes::{
     INVALID, canonical_label, canonical_spelling, class_order, conventional_positive, find_class, spelt_as_digit,
 };

@@ -22,8 +22,7 @@ pub(crate) struct Predictions {
     /// Ids, and folds with them, start again with each seed.
     pub seeds: Option<Categories>,
     pub groups: Option<Groups>,
-    /// Where no group is configured: a column whose name suggests one, and the groups that it would make.
-    pub possible_groups: Option<(String, Groups)>,
+
     /// The further columns that the config names and this model's files hold, under their configured names.
     pub slices: Vec<(String, Categories)>,
     /// The columns of `track`.
@@ -61,7 +60,7 @@ impl Predictions {
         {
             column.codes = pick(&column.codes, rows);
         }
-        for groups in self.groups.iter_mut().chain(self.possible_groups.iter_mut().map(|(_, groups)| groups)) {
+        if let Some(groups) = &mut self.groups {
             *groups = groups.select(rows);
         }
         self.tracked.iter_mut().for_each(|amounts| *amounts = amounts.select(rows));
@@ -91,7 +90,7 @@ impl Predictions {
             folds: self.folds.as_ref().map(|folds| column(folds, rows)),
             seeds: None,
             groups: self.groups.as_ref().map(|groups| groups.select(rows)),
-            possible_groups: self.possible_groups.as_ref().map(|(name, groups)| (name.clone(), groups.select(rows))),
+
             slices: self.slices.iter().map(|(name, values)| (name.clone(), column(values, rows))).collect(),
             tracked: self.tracked.iter().map(|amounts| amounts.select(rows)).collect(),
         };

@@ -1,7 +1,5 @@
 //! The whole of one model's results: overall, by slice and by fold, each with its comparisons.
 
-use std::sync::Arc;
-
 use hashbrown::HashSet;
 use indexmap::IndexMap;
 
@@ -10,7 +8,7 @@ use super::details::describe;
 use super::diagnostics::Diagnostics;
 use super::drop_tests::DropTests;
 use super::folds::{compare_over_folds, summarise};
-use super::measure::measure_training;
+
 use super::measurements::{Measurement, Paired};
 use super::recipes::{compare, measure, seed_results};
 use super::row_lists::{WrongRows, changes, confident_mistakes};
@@ -18,7 +16,7 @@ use super::scope::Scope;
 use super::scored_rows::{Rival, ScoredModel, ScoredRows};
 use super::weak_spots;
 use crate::config::{Analysis, Gate};
-use crate::data::{Groups, find_class};
+use crate::data::find_class;
 use crate::inference::Trainings;
 use crate::resolve::{AlignedModel, SliceColumn};
 use crate::results::{
@@ -118,17 +116,6 @@ impl Evaluator<'_> {
             [_] => Vec::new(),
             _ => model.model.seeds().zip(&seed_results(recipe, &self.scope).each).map(seed).collect(),
         }
-    }
-
-    /// How many times as wide the interval of `metric` would be if the rows had these groups.
-    pub fn widening(&self, model: &ScoredModel, groups: &Arc<Groups>, metric: &str) -> Option<f64> {
-        let scope = self.scope.only(metric);
-        let width = |groups: Option<Arc<Groups>>| {
-            let measured = measure_training(&model.all_rows_in(groups, &scope)[0], &scope).measured;
-            let estimate = measured.metrics.get(metric)?;
-            Some(estimate.high? - estimate.low?)
-        };
-        Some(width(Some(Arc::clone(groups)))? / width(None)?)
     }
 
     fn slices(&self, column: &SliceColumn, model: &ScoredModel, rivals: &[Rival]) -> Vec<Slice> {

@@ -2,9 +2,9 @@
 
 use itertools::Itertools;
 
-use crate::config::Analysis;
 use crate::error::{Result, bail};
 use crate::metrics;
+use crate::resolve::DatasetSpec;
 use crate::results::{Dataset, Majority, Measured, Model, Slice, Task, key_of};
 use crate::text::{list, name};
 
@@ -23,15 +23,17 @@ fn usual_metrics(task: Task) -> &'static [&'static str] {
     }
 }
 
-pub(crate) fn primary_metric(task: Task, analysis: &Analysis) -> String {
-    analysis.primary_metric.clone().unwrap_or_else(|| usual_metrics(task)[0].into())
+/// The classes in a log of an evaluation tool are letters or positions, and the tool itself reports accuracy.
+pub(crate) fn primary_metric(spec: &DatasetSpec) -> String {
+    let usual = if spec.is_of_logs { "accuracy" } else { usual_metrics(spec.label_space.task)[0] };
+    spec.analysis.primary_metric.clone().unwrap_or_else(|| usual.into())
 }
 
 /// Sets the primary metric and the leaderboard's columns.
-pub(crate) fn choose_metrics(dataset: &mut Dataset, analysis: &Analysis) -> Result<()> {
-    let usual = usual_metrics(dataset.task);
+pub(crate) fn choose_metrics(dataset: &mut Dataset, spec: &DatasetSpec) -> Result<()> {
+    let (analysis, usual) = (spec.analysis, usual_metrics(dataset.task));
     let is_measured = |key: &String| dataset.models.iter().any(|model| model.measured.metrics.contains_key(key));
-    let primary = primary_metric(dataset.task, analysis);
+    let primary = primary_metric(spec);
     if !is_measured(&primary) {
         let keys = dataset.models.first().into_iter().flat_map(|model| model.measured.metrics.keys());
         bail!(

@@ -48,7 +48,7 @@ pub(crate) use leaderboard::{choose_metrics, majority, primary_metric, rank};
 pub(crate) use measurements::Reference;
 pub(crate) use recipes::measure_model;
 pub(crate) use row_lists::{WrongRows, always_wrong};
-pub(crate) use sampling_findings::{PossibleGroup, rows_not_independent, seeds_as_models};
+pub(crate) use sampling_findings::{rows_not_independent, seeds_as_models};
 pub(crate) use scope::{Scope, excluded_classes};
 pub(crate) use scored_rows::{Rival, ScoredModel};
 pub(crate) use threshold_findings::{threshold_hides_ranking, threshold_not_tuned};

@@ -8,33 +8,15 @@ use crate::message::Message;
 use crate::results::{Code, Dataset, Finding, Model};
 use crate::text::{counted, list, name};
 
-/// A column that may tie rows together, and what setting it as the group would do.
-#[derive(Debug, Clone)]
-pub(crate) struct PossibleGroup {
-    pub column: String,
-    pub groups: u64,
-    /// How many times as wide the interval of the primary metric would be.
-    pub widening: Option<f64>,
-}
-
-pub(crate) fn rows_not_independent(dataset: &Dataset, found: &PossibleGroup) -> Finding {
-    let (column, metric) = (name(&found.column), &dataset.primary_metric);
-    let effect = match found.widening {
-        Some(widening) if widening >= 1.05 => format!("the interval of {metric} would be {widening:.1} times as wide"),
-        Some(_) => format!("the interval of {metric} would be about as wide, though others may widen"),
-        None => "intervals may be much wider".into(),
-    };
-    let fact = format!(
-        "The column {column} repeats: {} have {}",
-        counted(dataset.rows, "row"),
-        counted(found.groups, "value")
-    );
-    let message = Message::new(fact)
-        .with_details("Intervals and tests take the rows to be independent.")
-        .with_details(format!("If rows with one {column} belong together, {effect}."))
-        .with_advice("Pass --group, or set for the files that have it:")
-        .with_config(format!("columns: {{group: {}}}", quoted(&found.column)));
-    Finding::new(Code::RowsNotIndependent, Some(&dataset.name), None, message)
+/// `column` was taken for the group, although the config names none.
+pub(crate) fn rows_not_independent(dataset: &Dataset, column: &str) -> Option<Finding> {
+    let (rows, groups) = (counted(dataset.rows, "row"), counted(dataset.groups?, "group"));
+    let message =
+        Message::new(format!("Rows with the same {} are treated as one group: {rows} in {groups}", name(column)))
+            .with_details("Confidence intervals and tests allow for that.")
+            .with_advice("If the rows are independent, set:")
+            .with_config(format!("ignore_columns: [{}]", quoted(column)));
+    Some(Finding::new(Code::RowsNotIndependent, Some(&dataset.name), None, message))
 }
 
 /// As YAML reads it back.

@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use super::measurements::SeedResults;
 use super::scope::Scope;
 use super::score_metrics::{ByProducts, ScoreMetrics, Scoring};
-use crate::data::{Groups, View};
+use crate::data::View;
 use crate::inference::SamplingUnit;
 use crate::resolve::{AlignedModel, Subset};
 
@@ -85,11 +85,7 @@ impl ScoredModel {
     }
 
     pub(super) fn all_rows(&self, scope: &Scope) -> Recipe<'_> {
-        self.all_rows_in(self.model.rows.groups.clone(), scope)
-    }
-
-    /// As if the rows had these groups. The model must be ready for paired tests.
-    pub(super) fn all_rows_in(&self, groups: Option<Arc<Groups>>, scope: &Scope) -> Recipe<'_> {
+        let groups = self.model.rows.groups.clone();
         let unit = SamplingUnit::new(&scope.statistics, &self.model.view(), self.model.rows.repeats, groups);
         self.recipe(self.model.views().collect(), unit, &self.worked)
     }

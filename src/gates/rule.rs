@@ -102,7 +102,7 @@ impl Rule<'_> {
         let is_of_kind = match &affected.gates {
             GateKind::All => true,
             GateKind::MaxDrop => self.kind == GateRule::MaxDrop,
-            GateKind::ByInterval => self.gate.by_interval && self.kind != GateRule::MaxDrift,
+
             GateKind::Slice(column) => {
                 self.gate.slice.as_ref().is_some_and(|own| own == column || own.split('/').any(|part| part == column))
             }

@@ -26,11 +26,31 @@ fn core(answer: &str) -> String {
     canonical_label(bare(answer)).to_lowercase()
 }
 
-/// The first group of the last match, or else the whole answer.
-pub(super) fn extracted<'a>(answer: &'a str, pattern: Option<&Regex>) -> &'a str {
-    // Of alternatives that each have a group, only one takes part.
-    let group = |found: regex::Captures<'a>| found.iter().skip(1).flatten().next().map(|group| group.as_str());
-    pattern.and_then(|pattern| pattern.captures_iter(answer).last()).and_then(group).unwrap_or(answer)
+/// What a reply says after any thinking. With a pattern, the first group of its last match, if there is one.
+pub(super) fn extracted<'a>(reply: &'a str, pattern: Option<&Regex>) -> &'a str {
+    let (reply, mut start) = (after_thinking(reply), 0);
+    let mut answer = reply;
+    while let Some(found) = pattern.and_then(|pattern| pattern.captures_at(reply, start)) {
+        // Of alternatives that each have a group, only one takes part.
+        let (whole, group) = (found.get_match(), found.iter().skip(1).flatten().next());
+        answer = group.map_or(reply, |group| group.as_str());
+        // In "Answer: Answer: B" the group takes the second cue, so the search goes on from the group's start.
+        let next = group.map(|group| group.start()).filter(|&at| at > whole.start()).unwrap_or(whole.end());
+        if next <= start {
+            break;
+        }
+        start = next;
+    }
+    answer
+}
+
+/// Thinking that was cut off leaves no answer.
+fn after_thinking(mut reply: &str) -> &str {
+    for (opening, closing) in [("<think>", "</think>"), ("<thinking>", "</thinking>")] {
+        reply = reply.rsplit(closing).next().unwrap_or(reply);
+        reply = reply.split(opening).next().unwrap_or(reply);
+    }
+    reply
 }
 
 /// The ways to name each class.
@@ -74,6 +94,16 @@ impl Spellings {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn the_last_cue_counts_and_thinking_does_not() {
+        let cue = Regex::new(r"(?i)answer:\s*(\w+)").unwrap();
+        assert_eq!(extracted("Answer:\n\nAnswer: B", Some(&cue)), "B");
+        assert_eq!(extracted("<think>Answer: A</think>Answer: B", Some(&cue)), "B");
+        assert_eq!(extracted("<think>Answer: A, or", Some(&cue)), "");
+        assert_eq!(extracted("Let me see.</think> yes", None), " yes");
+        assert_eq!(extracted("no, yes", Some(&Regex::new(r"(\w+)").unwrap())), "yes");
+    }
 
     #[test]
     fn dressing_goes_and_meaning_stays() {

@@ -55,7 +55,7 @@ impl Files {
             opened.push(Opened { file: file.clone(), names: head.names.clone(), own_columns, reader });
             match &mut first {
                 None => first = Some(head),
-                Some(Head { implied, .. }) => implied.doubts.append(&mut head.implied.doubts),
+                Some(Head { implied, .. }) => implied.unscored.append(&mut head.implied.unscored),
             }
         }
         let shown = files.first().map(|file| file.shown.clone()).unwrap_or_default();

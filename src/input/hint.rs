@@ -1,5 +1,6 @@
 //! Config lines for the user to paste. Any other choice than the first is a comment.
 
+use crate::config::Reading;
 use crate::message::Message;
 use crate::text;
 
@@ -9,9 +10,23 @@ const SHOWN: usize = 1000;
 const LONGEST: usize = 1000;
 
 pub(super) const FREE_TEXT: &str = "free_text: true";
-pub(super) const EXTRACT: &str = r"free_text: {extract: '(?i)answer(?: is|:)[^\w-]*(-?\w+)'}";
+
 /// The scanner puts in a real file, where it has seen a likely one.
 pub(super) const TRUTH_FILE: &str = "truth: {path: labels.csv}";
+
+/// A further choice, as comment lines to follow the first. `case` is as in "if it is a weight".
+pub(super) fn or(case: &str, yaml: &str) -> String {
+    format!("# Or, {case}:\n# {}", yaml.replace('\n', "\n# "))
+}
+
+pub(super) fn extract(pattern: &str) -> String {
+    format!("free_text: {{extract: '{}'}}", pattern.replace('\'', "''"))
+}
+
+/// With those that are ignored already.
+pub(super) fn ignore_column(reading: &Reading, name: &str) -> String {
+    format!("ignore_columns: {}", list(reading.ignore_columns.iter().map(String::as_str).chain([name])))
+}
 
 /// A name as YAML reads it back.
 pub(super) fn yaml(name: &str) -> String {

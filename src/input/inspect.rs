@@ -1,7 +1,7 @@
 //! What the start of a file says about it.
 
 use super::files::{Files, Unopened};
-use super::formats::{self, ModelName, NO_ROWS, Unreadable, is_part};
+use super::formats::{self, LogFacts, ModelName, Unreadable, is_part};
 use super::opening::{open_model, open_truth};
 use super::roles::{Layout, Question, Source, producers};
 use super::selection::{self, Division};
@@ -18,7 +18,9 @@ pub(super) enum Inspection {
     Unrelated {
         reason: Message,
     },
-    /// It looks like predictions and cannot be read, or it is an empty table. The message names the file.
+    /// A table with no rows.
+    Empty,
+    /// It looks like predictions and cannot be read. The message names the file.
     Refused {
         message: Message,
     },
@@ -35,6 +37,7 @@ pub(super) struct Contents {
     /// What a tool's log says of itself.
     pub model: Option<ModelName>,
     pub dataset: Option<String>,
+    pub log: Option<LogFacts>,
 }
 
 pub(super) fn inspect(file: &SourceFile, reading: &Reading, slices: &[String]) -> Inspection {
@@ -73,6 +76,7 @@ fn as_table(file: &SourceFile, configured: &Reading, slices: &[String]) -> Inspe
         {
             return unrelated("it is empty");
         }
+        Err(Unopened { why: Unreadable::Empty, .. }) => return Inspection::Empty,
         Err(unopened) => return refused(unopened.into()),
     };
     if producers::is_curve(&files) {
@@ -85,22 +89,21 @@ fn as_table(file: &SourceFile, configured: &Reading, slices: &[String]) -> Inspe
     let question = Question::new(&files, truth_file.as_ref(), &reading, slices);
     match question.layout(None) {
         Ok(layout) if is_prose(&question, &layout) => unrelated("its lines are not labels"),
-        Ok(layout) if !is_part(&file.path) && !has_rows(&files, &layout) => {
-            refused(Error::new(format!("{}: {NO_ROWS}", file.shown)))
-        }
+        Ok(layout) if !is_part(&file.path) && !has_rows(&files, &layout) => Inspection::Empty,
         Ok(layout) => Inspection::Predictions(Contents {
             members: layout.members,
             is_divided: reading.columns.model.is_some() || reading.columns.dataset.is_some(),
             emptied: Vec::new(),
             model: files.head.implied.model.clone(),
             dataset: files.head.implied.dataset.clone(),
+            log: files.head.implied.log.clone(),
         }),
         Err(unresolved) if unresolved.shown != file.shown || question.looks_like_predictions() => {
             refused(unresolved.into())
         }
         // A run that died while writing its header leaves such a file.
         Err(_) if file.path.extension().is_some_and(|it| it == "csv" || it == "tsv") && !files.has_rows(0) => {
-            refused(Error::new(format!("{}: {NO_ROWS}", file.shown)))
+            Inspection::Empty
         }
         Err(unresolved) => Inspection::Unrelated { reason: unresolved.cause },
     }

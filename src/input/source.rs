@@ -59,6 +59,8 @@ pub(crate) struct ModelSource {
     pub entry: usize,
     /// Its `model.yaml` sets or clears `threshold`.
     pub has_own_threshold: bool,
+    /// An evaluation tool graded its answers.
+    pub is_log: bool,
     pub reading: Reading,
     pub analysis: Analysis,
 }
@@ -153,8 +155,20 @@ pub(crate) struct Loaded {
     pub rows_ignored: u64,
     /// How many columns of its files nothing asked for.
     pub unread_columns: usize,
+    /// The column that was taken for the group, although the config names none.
+    pub guessed_group: Option<String>,
+    pub unpredicted_rows: Option<UnpredictedRows>,
     /// The columns and values of `where` that none of its rows has.
     pub unmatched: Vec<(String, String)>,
     /// Doubts about the reading. Each names the file, and not yet the model or its dataset.
     pub findings: Vec<Finding>,
+}
+
+/// The rows of its truth file that a model of one split has no prediction for. They may belong to another split.
+#[derive(Debug, Clone)]
+pub(crate) struct UnpredictedRows {
+    /// Rising.
+    pub rows: Vec<u32>,
+    /// If they do not.
+    pub refusal: Error,
 }

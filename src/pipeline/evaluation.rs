@@ -12,6 +12,9 @@ use crate::evaluate;
 use crate::input::{self, ModelSource, Refusal, Scan, Stamps};
 use crate::resolve::{self, Admission, ReadModel, ResolvedDataset};
 use crate::results::{Code, Finding, Results, SCHEMA_VERSION, give_shown_names};
+use crate::text::counted;
+
+const MOST_REFUSALS_SHOWN: usize = 3;
 
 pub(super) struct Hooks<'a> {
     pub earlier: Option<EarlierRun<'a>>,
@@ -106,6 +109,7 @@ fn read_models<'a>(
     let mut outcomes: Vec<_> = order.into_iter().zip(outcomes).collect();
     outcomes.sort_by_key(|&(index, _)| index);
     let mut outcomes: Vec<_> = outcomes.into_iter().map(|(_, outcome)| outcome).collect();
+    resolve::check_shared_truth(&mut outcomes);
     resolve::tune(&mut outcomes);
 
     let refusal = |it: &Refusal| Finding::new(Code::FileRefused, None, it.model.as_deref(), it.message.clone());
@@ -125,7 +129,11 @@ fn read_models<'a>(
         }
     }
     if models.is_empty() {
-        let causes: Vec<String> = findings.iter().take(20).map(|finding| finding.message.to_string()).collect();
+        let mut causes: Vec<String> =
+            findings.iter().take(MOST_REFUSALS_SHOWN).map(|it| it.message.to_string()).collect();
+        if let more @ 1.. = findings.len() - causes.len() {
+            causes.push(format!("`clfreport scan` lists the other {}.", counted(more as u64, "refusal")));
+        }
         bail!("{}", causes.join("\n"));
     }
     Ok((models, findings))

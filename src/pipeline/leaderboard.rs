@@ -22,7 +22,7 @@ pub(super) fn conclude(
     let mut dataset = unranked(spec, members.iter_mut().map(|member| std::mem::take(&mut member.results)).collect());
     doubts::note_fewer_seeds(&mut dataset, &members);
     dataset.doubts = doubts::about_columns(spec, &members);
-    evaluate::choose_metrics(&mut dataset, spec.analysis)?;
+    evaluate::choose_metrics(&mut dataset, spec)?;
     let order = evaluate::rank(&mut dataset);
     if let Some(baseline) = spec.baseline {
         record_unpaired_with_baseline(&mut dataset, baseline);
@@ -35,8 +35,7 @@ pub(super) fn conclude(
     evaluate::settle_weak_spots(&mut dataset, plan.statistics.confidence);
     evaluate::record_gaps(&mut dataset, plan.statistics.confidence);
     findings.extend(guesses(&dataset, spec));
-    let possible_group = members[spec.reference_truth].possible_group.as_ref();
-    findings.extend(possible_group.map(|found| evaluate::rows_not_independent(&dataset, found)));
+    findings.extend(spec.guessed_group.as_ref().and_then(|column| evaluate::rows_not_independent(&dataset, column)));
     findings.extend(evaluate::weak_spot_findings(&dataset));
     findings.extend(evaluate::seeds_as_models(&dataset));
     let of_models: Vec<_> =

@@ -8,9 +8,7 @@ use super::{memory, workers};
 use crate::config::{MissingRows, Plan};
 use crate::data::PredictionsRef;
 use crate::error::Result;
-use crate::evaluate::{
-    self, Description, Diagnostics, Evaluator, PossibleGroup, Reference, Rival, Scope, ScoredModel, WrongRows,
-};
+use crate::evaluate::{self, Description, Diagnostics, Evaluator, Reference, Rival, Scope, ScoredModel, WrongRows};
 use crate::metrics::{self, Metric};
 use crate::resolve::{
     Admission, AlignedModel, DatasetSpec, Identity, Pair, ResolvedDataset, SliceFaults, WaitingModel,
@@ -38,7 +36,6 @@ pub(super) struct MeasuredModel {
     pub results: Model,
     pub diagnostics: Diagnostics,
     pub slice_faults: SliceFaults,
-    pub possible_group: Option<PossibleGroup>,
     pub wrong: WrongRows,
     /// The place of its entry among `experiments`, if its files have seeds.
     pub entry_with_seeds: Option<usize>,
@@ -64,7 +61,6 @@ struct LoadedModel {
     description: Description,
     /// One name for each training.
     kept_as: Vec<String>,
-    possible_group: Option<PossibleGroup>,
     for_leader: Mutex<Option<WaitingModel>>,
 }
 
@@ -169,24 +165,20 @@ impl Measurer<'_> {
     }
 
     fn load_model(&self, spec: &DatasetSpec, model: AlignedModel, role: Role, kept_as: Vec<String>) -> LoadedModel {
-        let primary_metric = evaluate::primary_metric(spec.label_space.task, spec.analysis);
+        let primary_metric = evaluate::primary_metric(spec);
         let needs_scores = metrics::find(&primary_metric).is_some_and(Metric::needs_scores);
         let for_leader = role.has_peers.then(|| model.park_copy(&self.admission.room, needs_scores));
-        let possible_groups = model.rows.possible_groups.clone().filter(|_| role.is_reference);
+
         let evaluator = self.evaluator(spec, &model);
-        let (mut scored, description) = evaluator.score(model, role.will_compare || possible_groups.is_some());
-        let possible_group = possible_groups.map(|(column, groups)| PossibleGroup {
-            column,
-            groups: groups.count as u64,
-            widening: evaluator.widening(&scored, &groups, &primary_metric),
-        });
+        let (mut scored, description) = evaluator.score(model, role.will_compare);
+
         if role.is_baseline && role.has_peers {
             scored.remember_slices();
         }
         if !role.may_be_restricted {
             scored.drop_unneeded_scores();
         }
-        LoadedModel { scored, description, kept_as, possible_group, for_leader: Mutex::new(for_leader) }
+        LoadedModel { scored, description, kept_as, for_leader: Mutex::new(for_leader) }
     }
 
     fn run(&self, job: Job) -> Result<MeasuredModel> {
@@ -234,7 +226,7 @@ impl Measurer<'_> {
             },
             diagnostics: loaded.description.diagnostics.clone(),
             slice_faults: job.slice_faults,
-            possible_group: loaded.possible_group.clone(),
+
             wrong: loaded.description.wrong.clone(),
             entry_with_seeds: model.as_ref().seeds().any(|seed| !seed.is_empty()).then_some(source.entry),
             for_leader: loaded.for_leader.lock().unwrap_or_else(PoisonError::into_inner).take(),

@@ -46,6 +46,8 @@ impl Reader<'_> {
             rows_ignored,
             unread_columns,
             unmatched,
+            guessed_group,
+            unpredicted_rows,
             findings,
             unpredicted,
         } = loaded?;
@@ -68,6 +70,8 @@ impl Reader<'_> {
                 rows_ignored,
                 unread_columns,
                 unmatched,
+                guessed_group,
+                unpredicted_rows,
                 rows_missing: 0,
                 unpredicted,
                 tuned: None,

@@ -55,7 +55,6 @@ pub(crate) struct Admitted {
     /// In the order of the first training's file.
     explain_columns: Vec<ParkedColumn>,
     pub(super) groups: Option<Arc<Groups>>,
-    pub(super) possible_groups: Option<(String, Arc<Groups>)>,
     /// One, or one for each seed.
     pub(super) trainings: Vec<ParkedTraining>,
     pub(super) threshold: Option<f64>,
@@ -193,14 +192,12 @@ impl Admission {
         };
         let shared = |column: Categories| self.columns.intern(column.renumbered(rows));
         let grouped = |groups: Groups| self.groups.intern(rows.map(|rows| groups.select(rows)).unwrap_or(groups));
-        let repeats = |(_, groups): &(String, Groups)| groups.count < groups.codes.len();
         Ok(Admitted {
             facts,
             folds: data.folds.map(shared),
             slices: data.slices.into_iter().map(|(name, column)| (name, shared(column))).collect(),
             explain_columns: Vec::new(),
             groups: data.groups.map(grouped),
-            possible_groups: data.possible_groups.filter(repeats).map(|(name, groups)| (name, grouped(groups))),
             trainings: vec![ParkedTraining {
                 seed,
                 truth_codes: labels.0.iter().map(|label| label.code).collect(),
@@ -265,7 +262,7 @@ impl Admission {
         for column in model.folds.iter_mut().chain(model.slices.iter_mut().map(|(_, column)| column)) {
             *column = self.columns.intern(Categories::clone(column).renumbered(Some(rows)));
         }
-        for groups in model.groups.iter_mut().chain(model.possible_groups.iter_mut().map(|(_, groups)| groups)) {
+        if let Some(groups) = &mut model.groups {
             *groups = self.groups.intern(groups.select(rows));
         }
     }

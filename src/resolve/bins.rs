@@ -56,7 +56,7 @@ pub(super) fn number(value: &str) -> Option<f64> {
 }
 
 pub(super) fn is_blank(value: &str) -> bool {
-    ["", "na", "nan", "null", "none"].iter().any(|blank| blank.eq_ignore_ascii_case(value))
+    ["", "?", "na", "nan", "null", "none"].iter().any(|blank| blank.eq_ignore_ascii_case(value))
 }
 
 fn is_blank_date(value: &str) -> bool {
@@ -94,7 +94,7 @@ impl Bins {
                 None => Self::Edges(edges.clone()),
             },
             Binning::By(_) if written_dates(column).next().is_none() => Self::EveryValue,
-            &Binning::By(period) => match DateOrder::of(written_dates(column)) {
+            &Binning::By(period) => match DateOrder::of_known_dates(written_dates(column)) {
                 Ok(order) if period.count(&distinct_days(column, order)) > MOST_SLICES => bail!(
                     "the slice column {shown} spans more than the limit of {limit} {}s. Give `by` a longer period.",
                     key_of(&period)

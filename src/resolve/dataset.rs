@@ -44,6 +44,10 @@ pub(crate) struct DatasetSpec<'a> {
     /// None if some of the models with that truth cannot be paired.
     pub paired_by: Option<Pairing>,
     pub groups: Option<u64>,
+    /// The column of the groups, if the config does not name it.
+    pub guessed_group: Option<String>,
+    /// An evaluation tool graded all its models.
+    pub is_of_logs: bool,
     pub lost_slices: Vec<LostSlice>,
     pub notes: Vec<String>,
 }
@@ -155,6 +159,8 @@ fn resolve<'a>(
     let baseline = models.iter().position(|(identity, _)| Some(&identity.name) == analysis.baseline.as_ref());
     distinguish_names(&mut models, baseline);
 
+    let is_of_logs = models.iter().all(|(identity, _)| identity.source.is_log);
+    let guessed_group = settle_guessed_groups(&mut models);
     let aligned = missing_rows::align(&mut models, analysis, admission)?;
     let reference_truth = match &aligned {
         Some(aligned) => baseline.filter(|baseline| aligned.members.contains(baseline)).unwrap_or(aligned.members[0]),
@@ -207,6 +213,8 @@ fn resolve<'a>(
         reference_truth,
         paired_by,
         groups,
+        guessed_group,
+        is_of_logs,
         lost_slices,
         notes,
     };
@@ -266,11 +274,22 @@ fn rows_of_each(
     Ok(all.into_iter().map(|(_, rows)| rows).collect())
 }
 
+/// Configured groups come before guessed ones, and of several guesses the one with the fewest groups is the most cautious.
+/// Gives the column of the guess that stands.
+fn settle_guessed_groups(models: &mut [ReadModel]) -> Option<String> {
+    let grouped = models.iter().filter_map(|(identity, model)| Some((&identity.guessed_group, model.groups.as_ref()?)));
+    let column = grouped.min_by_key(|(guess, groups)| (guess.is_some(), groups.count, *guess))?.0.clone();
+    for (_, model) in models.iter_mut().filter(|(it, _)| it.guessed_group.is_some() && it.guessed_group != column) {
+        model.groups = None;
+    }
+    column
+}
+
 /// Groups belong to the test set, so the files that have them must agree.
 fn check_groups(models: &[ReadModel]) -> Result<()> {
     let mut first_with_groups = HashMap::new();
     for (identity, model) in models {
-        let Some(groups) = &model.groups else { continue };
+        let Some(groups) = model.groups.as_ref().filter(|_| identity.guessed_group.is_none()) else { continue };
         let (first, its_groups) =
             *first_with_groups.entry(&model.facts.test_set.pairing).or_insert((&identity.name, groups));
         if its_groups != groups {

@@ -51,10 +51,13 @@ pub(super) enum DecisionRule {
         threshold: f64,
         positive: u32,
         negative: u32,
+        /// Whether a score that equals the threshold is positive.
+        is_inclusive: bool,
     },
     /// Multilabel: every class whose score reaches the threshold.
     EachLabel {
         threshold: f64,
+        is_inclusive: bool,
     },
     LargestScore,
 }
@@ -76,9 +79,16 @@ impl DecisionRule {
                 let Some(negative) = outputs.known_classes().find(|&class| class != positive) else {
                     bail!("the truth holds one class, so low scores have no class to go to. Name both in `classes`.");
                 };
-                Ok(Self::Threshold { threshold, positive, negative })
+                // At the default cut a tie goes as in scikit-learn's `predict`: against a lone score's class, or to the earlier class.
+                let wins_ties = match scores.layout {
+                    ScoreLayout::Single { class, .. } => class != positive,
+                    _ => positive < negative,
+                };
+                Ok(Self::Threshold { threshold, positive, negative, is_inclusive: configured.is_some() || wins_ties })
             }
-            (ScoreLayout::PerClass(_), _, Task::Multilabel) => Ok(Self::EachLabel { threshold }),
+            (ScoreLayout::PerClass(_), _, Task::Multilabel) => {
+                Ok(Self::EachLabel { threshold, is_inclusive: configured.is_some() })
+            }
             (ScoreLayout::PerClass(_), _, Task::Multiclass) if configured.is_none() => Ok(Self::LargestScore),
             _ => bail!(
                 "`threshold` is set, but with more than two classes the largest score decides. Remove `threshold` for this entry."
@@ -88,7 +98,7 @@ impl DecisionRule {
 
     pub fn threshold(self) -> Option<f64> {
         match self {
-            Self::Threshold { threshold, .. } | Self::EachLabel { threshold } => Some(threshold),
+            Self::Threshold { threshold, .. } | Self::EachLabel { threshold, .. } => Some(threshold),
             Self::StoredLabels | Self::LargestScore => None,
         }
     }
@@ -99,13 +109,16 @@ impl DecisionRule {
         let mut label_sets: IndexSet<Vec<u32>> = outputs.label_sets.iter().cloned().collect();
         let labels = match self {
             Self::StoredLabels => return Ok(()),
-            Self::Threshold { threshold, positive, negative } => BinaryScores::new(&view, positive).map(|scores| {
-                let cut = scores.cut(threshold);
-                scores.ranked.iter().map(|&score| if score >= cut { positive } else { negative }).collect()
-            }),
-            Self::EachLabel { threshold } => ClassScores::new(&view).map(|scores| {
+            Self::Threshold { threshold, positive, negative, is_inclusive } => {
+                BinaryScores::new(&view, positive).map(|scores| {
+                    let cut = if is_inclusive { scores.cut(threshold) } else { scores.cut(threshold).next_up() };
+                    scores.ranked.iter().map(|&score| if score >= cut { positive } else { negative }).collect()
+                })
+            }
+            Self::EachLabel { threshold, is_inclusive } => ClassScores::new(&view).map(|scores| {
                 let cut =
                     if scores.single_precision() { threshold.min(f64::from(threshold as f32)) } else { threshold };
+                let cut = if is_inclusive { cut } else { cut.next_up() };
                 let reaches = |class: u32, row: usize| scores.get(class, row).is_some_and(|score| score >= cut);
                 let set = |row| (0..view.classes().len() as u32).filter(|&class| reaches(class, row)).collect();
                 (0..view.len()).map(|row| label_sets.insert_full(set(row)).0 as u32).collect()

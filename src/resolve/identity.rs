@@ -1,7 +1,7 @@
 //! What stays with a model from its files to its results.
 
 use super::admit::Admitted;
-use crate::input::ModelSource;
+use crate::input::{ModelSource, UnpredictedRows};
 use crate::message::Message;
 use crate::results::{Code, Finding, Source, Tuning};
 
@@ -15,6 +15,9 @@ pub(crate) struct Identity<'a> {
     pub read_as: Vec<String>,
     pub rows_ignored: u64,
     pub unread_columns: usize,
+    /// The column that was taken for the group, although the config names none.
+    pub guessed_group: Option<String>,
+    pub unpredicted_rows: Option<UnpredictedRows>,
     /// The columns and values of `where` that none of its rows has.
     pub unmatched: Vec<(String, String)>,
     pub rows_missing: u64,

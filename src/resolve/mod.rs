@@ -42,6 +42,7 @@ pub(crate) use in_memory::{align_alone, align_with};
 pub(crate) use pair::Pair;
 pub(crate) use shared_rows::{Overlap, Remnant, SharedRows};
 pub(crate) use slices::{SliceColumn, SliceFaults};
+pub(crate) use splits::check_shared_truth;
 pub(crate) use subset::{LEAST_ROWS, Subset, is_lost};
 pub(crate) use tuning::tune;
 pub(crate) use waiting_room::Stay;

@@ -29,8 +29,7 @@ pub(crate) struct Rows {
     /// How often each independent row occurs.
     pub repeats: f64,
     pub groups: Option<Arc<Groups>>,
-    /// Without groups: a column that repeats and whose name suggests them.
-    pub possible_groups: Option<(String, Arc<Groups>)>,
+
     /// The model's own: two models may have been cross-validated over different splits of the same rows.
     pub(super) folds: Option<Arc<Folds>>,
 }
@@ -43,13 +42,7 @@ impl Rows {
         let folds = shared_folds(models.iter().map(|(_, model)| *model));
         let repeats = folds.iter().flatten().map(|folds| folds.repeats).fold(1.0, f64::max);
         let groups = models.iter().find_map(|(_, model)| model.groups.clone());
-        // A column that repeats only with its row, over the folds, groups nothing.
-        let groups_rows =
-            |(_, groups): &(String, Arc<Groups>)| (groups.count as f64) < test_set.truth.len() as f64 / repeats - 0.5;
-        let possible_groups = models
-            .iter()
-            .find_map(|(_, model)| model.possible_groups.clone().filter(groups_rows))
-            .filter(|_| groups.is_none());
+
         let analysis = cutter.analysis;
         let first_held = |name: &str| models.iter().find_map(|(_, model)| model.column(name)).map(|column| &**column);
         let mut slices = Vec::new();
@@ -73,7 +66,7 @@ impl Rows {
                 .collect(),
             repeats,
             groups: groups.clone(),
-            possible_groups: possible_groups.clone(),
+
             folds,
         };
         Ok(itertools::izip!(models, folds, held_columns).map(rows).zip(faults).collect())
@@ -91,7 +84,7 @@ impl Rows {
             held_columns: Arc::new([]),
             repeats,
             groups: model.groups.clone(),
-            possible_groups: None,
+
             folds,
         }
     }
@@ -116,7 +109,7 @@ impl Rows {
             held_columns: Arc::new([]),
             repeats: self.repeats,
             groups: model.groups.clone(),
-            possible_groups: None,
+
             folds,
             test_set,
         }
@@ -154,7 +147,7 @@ impl Rows {
             repeats: self.repeats,
             held_columns: Arc::clone(&self.held_columns),
             groups: self.groups.as_ref().map(|groups| groups.select(rows).into()),
-            possible_groups: None,
+
             folds: self.folds_on(&test_set, rows),
             test_set,
         }

@@ -4,6 +4,8 @@ use std::cmp::Reverse;
 
 use itertools::Itertools;
 
+use super::identity::Identity;
+use super::identity::ReadModel;
 use crate::error::{Result, bail};
 use crate::input::ModelSource;
 use crate::results::Split;
@@ -90,5 +92,30 @@ pub(super) fn validation_of(model: &ModelSource, split: &str, all: &[Option<&Mod
             "`tune_threshold` could choose its threshold on {}. Give `split` the name of one of their datasets.",
             list(several.iter().filter_map(|(_, other)| Some(&other.files.first()?.shown)), 4)
         ),
+    }
+}
+
+/// One truth file may serve several splits. A model is refused if it lacks a row that no model of another split has.
+pub(crate) fn check_shared_truth(models: &mut [Result<ReadModel>]) {
+    let is_refused = |own: &Identity| {
+        let mut lacking = own.unpredicted_rows.as_ref()?.rows.clone();
+        for (other, _) in models.iter().flatten() {
+            let [own, theirs] = [own, other].map(|it| it.source);
+            let shares_rows = own.reading.truth == theirs.reading.truth && own.reading.only == theirs.reading.only;
+            if let Some(unpredicted) = other
+                .unpredicted_rows
+                .as_ref()
+                .filter(|_| shares_rows && own.split != theirs.split && own.subset.dataset == theirs.subset.dataset)
+            {
+                lacking.retain(|row| unpredicted.rows.binary_search(row).is_ok());
+            }
+        }
+        own.unpredicted_rows.as_ref().filter(|_| !lacking.is_empty()).map(|it| it.refusal.clone())
+    };
+    let refusals: Vec<_> = models.iter().map(|model| is_refused(&model.as_ref().ok()?.0)).collect();
+    for (model, refusal) in models.iter_mut().zip(refusals) {
+        if let Some(refusal) = refusal {
+            *model = Err(refusal);
+        }
     }
 }

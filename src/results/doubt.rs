@@ -39,7 +39,6 @@ pub(crate) enum GateKind {
     #[default]
     All,
     MaxDrop,
-    ByInterval,
     /// Those whose `slice` is this column, or crosses it with others.
     Slice(String),
 }

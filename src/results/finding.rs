@@ -1,6 +1,6 @@
 //! Things that a reader of the report should know before trusting its numbers.
 
-use super::{Affected, GateKind, MetricKind};
+use super::{Affected, MetricKind};
 use crate::message::Message;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -34,6 +34,7 @@ pub(crate) enum Code {
     DoubtfulReading,
     SettingUnused,
     GoalNotMet,
+    // This and the next are only in stored reports, since such a file is refused.
     RowsRepeat,
     LooksMultilabel,
     RowsNotIndependent,
@@ -73,6 +74,7 @@ impl Finding {
         let severity = match code {
             Code::FileRefused | Code::TestSetDiffers | Code::BaselineMissing => Severity::Error,
             Code::InvalidAnswers
+            | Code::RowsNotIndependent
             | Code::SeedsAsModels
             | Code::ThresholdNotTuned
             | Code::LabelsDisagreeWithScores
@@ -114,11 +116,12 @@ impl Code {
             | Self::LooksMultilabel => Some(Affected::default()),
             Self::ScoresLookInverted => Some(Affected::metrics(MetricKind::OfScores)),
             Self::PositiveLabelGuessed => Some(Affected::metrics(MetricKind::OfPositiveClass)),
-            Self::RowsNotIndependent => Some(Affected { metrics: MetricKind::All, gates: GateKind::ByInterval }),
+
             // These are about a model that is not there, or come with doubts that name the column or the reference.
             Self::FileRefused | Self::SliceMissing | Self::SliceDiffers | Self::NoReference => None,
             // These are about what the model did, or about the report.
             Self::SettingUnused
+            | Self::RowsNotIndependent
             | Self::GoalNotMet
             | Self::Drifting
             | Self::GateUnderpowered

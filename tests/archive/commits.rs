@@ -91,3 +91,16 @@ fn flags_that_say_how_to_read_reach_the_commit() {
         .exits(0)
         .prints("the same as in the earlier run");
 }
+
+#[cfg(unix)]
+#[test]
+fn files_behind_a_committed_link_are_found() {
+    let scratch = committed();
+    std::fs::rename(scratch.path("runs"), scratch.path("store")).unwrap();
+    std::os::unix::fs::symlink("store", scratch.path("runs")).unwrap();
+    git(&scratch, &["add", "."]);
+    git(&scratch, &["commit", "--message=link"]);
+    build(scratch.write("store/forest/preds.csv", predictions(200, 40)), "git:HEAD")
+        .exits(1)
+        .prints("(0.9000 → 0.8000)");
+}

@@ -121,7 +121,7 @@ fn each_tools_file_is_read() {
         json!({"base.lr": 0.001, "train.lr": 0.001}),
         json!({"depth": 3, "gap": "NaN", "weights.0": 1.5}),
         json!({"model": "large", "lr": 0.1, "model.depth": 4}),
-        json!({"size": [8, 8], "loss": "", "1": "a"}),
+        json!({"size": [8, 8], "loss": "torch.nn.MSELoss", "1": "a"}),
         json!({"a": {"b": 5}, "a.c": 2}),
         Value::Null,
     ];

@@ -101,6 +101,7 @@ fn config(case: &Case) -> Value {
         "baseline": "old",
         "primary_metric": "accuracy",
         "columns": {"id": "id"},
+        "ignore_columns": ["patient"],
         "report": {"formats": [], "images": []},
     });
     config["metrics"] = match case.has(ThreeClasses) {

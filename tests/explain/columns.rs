@@ -106,12 +106,11 @@ fn a_value_deep_in_a_record_can_be_named() {
 
 #[test]
 fn warnings_about_a_column_stay() {
-    let line =
-        |row: &Row| format!("{},{},{},{}", row.truth, row.label(0.2), ["train", "test"][row.id % 2], row.id / 10);
-    let files = [("runs/m.csv", table("y_true,y_pred,split,patient", 0..400, line))];
+    let line = |row: &Row| format!("{},{},{}", row.truth, row.label(0.2), row.id / 10);
+    let files = [("runs/m.csv", table("y_true,y_pred,patient", 0..400, line))];
     let plain = build(&files, "");
-    assert_eq!(plain.findings("doubtful_reading").len(), 1);
-    for config in ["explain: all", "explain: [split, patient]"] {
+    assert_eq!(plain.findings("rows_not_independent").len(), 1);
+    for config in ["explain: all", "explain: [patient]"] {
         assert_eq!(build(&files, config).results["findings"], plain.results["findings"]);
     }
 }

@@ -1,12 +1,20 @@
-//! A refusal's own lines, pasted, make the build succeed.
+//! A refusal's own lines, pasted, give the right numbers.
 
 use crate::support::{Built, Project, binary, csv, project, table};
 
 /// Pastes the lines of the only refusal where it says to, and builds again.
 #[track_caller]
 fn follow(project: &Project) -> Built {
+    follow_choice(project, 0)
+}
+
+/// The first choice is the plain lines. Each further one is a comment that says when it applies, then its lines as comments.
+#[track_caller]
+fn follow_choice(project: &Project, choice: usize) -> Built {
     let run = project.0.run(&["scan"]);
     let lines: Vec<&str> = run.stderr.lines().skip(1).map(|line| line.strip_prefix("  ").unwrap()).collect();
+    let lines = lines.split(|line| line.starts_with("# Or, ")).nth(choice).unwrap_or_default();
+    let lines: Vec<&str> = lines.iter().map(|line| if choice > 0 { &line[2..] } else { line }).collect();
     assert!(!lines.is_empty(), "{}", run.stderr);
     println!("{}", run.stderr);
     let (config, lines) = (project.0.read("clfreport.yaml"), lines.join("\n"));
@@ -57,4 +65,61 @@ fn the_truth_file_and_its_column_are_offered() {
 fn lines_for_one_file_leave_the_others_alone() {
     let both = csv("", binary("y_true,y_pred", "$t,$t")).with("runs/odd one.csv", binary("exited,y_pred", "$t,$p"));
     assert_eq!(follow(&both).accuracies(), ["runs: m 1.00", "runs: odd one 0.50"]);
+}
+
+#[test]
+fn each_reading_that_is_offered_gives_its_own_number() {
+    let replies = |reply: &str| {
+        format!(
+            "y_true,y_pred\n{}",
+            ["top-up", "card delivery"].map(|class| format!("{class},{}\n", reply.replace('$', class))).concat()
+        )
+    };
+    let cases: [(&str, String, &str, &[f64]); 17] = [
+        ("", table("y_true,y_pred,sample_weight", "1,1,3 0,1,1"), "accuracy", &[0.75, 0.5]),
+        ("", table("y_true,y_pred,n", "1,1,9 0,1,1"), "accuracy", &[0.9, 0.5]),
+        ("", table("y_true,y_pred,split", "1,1,train 0,0,train 1,0,test 0,0,test"), "accuracy", &[0.5, 0.75]),
+        ("", table("y_true,y_pred,model", "1,1,a 0,0,a 1,0,b 0,0,b"), "accuracy", &[1.0, 0.75]),
+        ("", table("y_true,y_pred", "1,1 0,0 -1,0 0,0"), "accuracy", &[1.0, 0.75]),
+        ("", table("y_true,scores", "-1,[.8;.1;.1] 0,[.1;.8;.1] 1,[.1;.1;.8]"), "accuracy", &[1.0]),
+        ("", table("y_true,y_pred", "1,-1 0,1 0,1 0,-1"), "accuracy", &[0.75, 0.25, 0.0]),
+        ("", table("y_true,y_pred", "0,1 1,2 2,3 2,3"), "accuracy", &[1.0, 0.0]),
+        ("", table("y_true,y_pred", "yes,Yes. no,no"), "accuracy", &[1.0, 0.5]),
+        ("", table("y_true,y_pred", "a|b,b|a a,a b,b"), "f1_macro", &[1.0, 2.0 / 3.0]),
+        ("", table("y_true,y_score", "0,-0.1 0,0.2 1,0.8 1,0.7"), "accuracy", &[1.0, 0.75]),
+        ("", table("y_true,y_prob", "0,-1 1,2 1,-3"), "roc_auc", &[0.5, 0.5]),
+        ("", table("y_true,y_pred,y_prob", "0,0,0.6 1,0,0.7 0,1,0.8 1,1,0.9"), "roc_auc", &[0.75, 0.5]),
+        ("", table("y_true,y_score", "oak,0.9 elm,0.2"), "accuracy", &[1.0, 0.0]),
+        ("free_text: true", replies("The answer is $."), "accuracy", &[1.0, 0.0]),
+        ("free_text: true", replies("It is about $ I think"), "accuracy", &[1.0, 0.0]),
+        ("", table("file,y_true,y_pred", "a,1,0 b,0,0 c,1,1 d,0,0 a,1,0"), "accuracy", &[0.6]),
+    ];
+    for (config, text, metric, wanted) in cases {
+        for (choice, &value) in wanted.iter().enumerate() {
+            follow_choice(&csv(config, &text), choice).has(metric, value);
+        }
+    }
+}
+
+#[test]
+fn advice_about_a_truth_file_gives_the_right_number() {
+    let labels = || project("").with("runs/y_pred.txt", binary("", "$p")).with("runs/y_true.txt", binary("", "$t"));
+    follow(&labels()).has("accuracy", 0.5);
+    let lacking = || {
+        csv("truth: t.csv\nmax_missing: 0.5", table("id,y_pred", "1,1 2,0 3,1"))
+            .with("t.csv", table("id,y_true", "1,1 2,0 3,1 4,0"))
+    };
+    follow_choice(&lacking(), 0).has("accuracy", 0.75);
+    follow_choice(&lacking(), 1).has("accuracy", 1.0);
+}
+
+#[test]
+fn no_line_is_offered_that_would_lead_astray() {
+    let sentences: String = (0..200).map(|row| format!("{},sentence-number-{row}\n", row % 2)).collect();
+    let run =
+        csv("", format!("y_true,y_pred\n{sentences}")).0.run(&["build"]).exits(2).complains("200 different values");
+    assert_eq!(run.stderr.lines().count(), 1);
+    csv("rename: {-1: 1, 1: 0}", table("y_true,y_pred", "1,-1 0,1"))
+        .is_refused(&["into one class", "rename_predicted"]);
+    csv("", "y_true,y_pred\n[O O B],[O B O]\n[B O O],[O O B]\n").is_refused(&["sequence of tags", "explode"]);
 }

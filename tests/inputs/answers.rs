@@ -23,7 +23,7 @@ fn answers_become_classes_or_invalid() {
     built.has("accuracy", 3.0 / 8.0).has("invalid_rate", 0.5).has("f1_macro", (4.0 / 9.0 + 2.0 / 7.0) / 2.0);
     assert_eq!(built.warns("invalid_answers", "a blank (2)").dataset()["task"], "binary");
     said("free_text: true", json!(["yes", "no"])).build().has("invalid_rate", 0.0);
-    said("free_text: true", json!(["eh", "?"])).build().has("accuracy", 0.0).warns("doubtful_reading", "extract");
+    said("free_text: true", json!(["eh", "?"])).build().has("accuracy", 0.0).has("invalid_rate", 1.0);
     said("free_text: true\nrename: {nope: 'no'}", json!(["yes", "Nope!"])).build().has("accuracy", 1.0);
     csv("free_text: true\nclasses: [ham, spam]", table("y_true,y_pred", "0,Ham. 1,1 1,2"))
         .build()
@@ -47,7 +47,7 @@ fn a_confidence_stays_usable() {
 #[test]
 fn without_the_key_it_is_offered() {
     said("", json!(["yes", ""])).is_refused(&["free_text: true"]);
-    said("", json!(["yes", "No."])).build().has("accuracy", 0.5).warns("doubtful_reading", "free_text: true");
+    said("", json!(["yes", "No."])).is_refused(&["only in case or punctuation", "free_text: true"]);
 }
 
 #[test]
@@ -88,14 +88,22 @@ fn the_recipe_for_openais_batch_output_works() {
 #[test]
 fn the_recipe_for_promptfoo_works() {
     let result = |provider: &str, test: usize, output: &str| {
-        let vars = json!({"text": "…", "label": (["spam", "ham"][test])});
+        let vars = json!({"id": test % 2, "text": "…", "label": (["spam", "ham"][test % 2])});
         json!({"provider": {"id": provider, "label": ""}, "promptIdx": 0, "testIdx": test, "prompt": {"raw": "…", "label": "short"},
                "vars": vars, "response": {"output": output}, "score": 1, "success": true})
     };
-    let results = [result("a", 0, "Spam"), result("b", 0, "ham"), result("a", 1, "ham."), result("b", 1, "ham")];
+    let results = [
+        result("a", 0, "Spam"),
+        result("b", 0, "ham"),
+        result("a", 1, "ham."),
+        result("b", 1, "ham"),
+        result("a", 2, "spam"),
+        result("b", 2, "spam"),
+    ];
     let file = json!({"evalId": "e", "results": {"version": 3, "results": results}}).to_string();
     let built = project(&recipe("## promptfoo")).with("results.json", file).build();
-    assert_eq!(built.lacks("roc_auc").accuracies(), ["project: a/short 1.00", "project: b/short 0.50"]);
+    assert_eq!(built.lacks("roc_auc").accuracies(), ["project: a/short 1.00", "project: b/short 0.67"]);
+    assert_eq!(built.dataset()["groups"], 2);
 }
 
 #[test]

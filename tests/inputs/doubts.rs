@@ -13,8 +13,9 @@ fn quotes_in_unquoted_text_swallow_no_rows() {
         format!("text{mark}y_true{mark}y_pred\n{}", rows.collect::<String>())
     };
     let cases = [
-        (["\"so it began", "b", "and ended\"", "d"], '\t'),
-        (["\"so it began", "b", "and ended\"", "d"], ','),
+        (["\"so it began", "b", "and ended\" there", "d"], '\t'),
+        (["\"so it began", "b", "and ended\" there", "d"], ','),
+        (["\"a record,0,1\n0,1,0\"", "b", "c", "d"], ','),
         (["a", "\"never closed", "c", "d"], '\t'),
         (["\"truly\nquoted\"", "b", "c", "d"], '\t'),
         ([r#""a \"b\", c""#, r#""ends \"""#, r#""C:\dir\""#, "d"], ','),
@@ -38,12 +39,12 @@ fn multilabel_rows_with_no_label_count() {
 #[test]
 fn labels_that_may_be_no_classes_are_noticed() {
     let joined = table("y_true,y_pred", "a|b,b|a a,a b,a");
-    csv("", &joined).build().warns("looks_multilabel", "task: multilabel");
+    csv("", &joined).is_refused(&["task: multilabel", "task: multiclass"]);
     csv("task: multiclass", &joined).build().has_no_doubt();
     csv("", "y_true,y_pred\nvery good,good\ngood,good\nbad,very bad\n").build().has_no_doubt();
 
-    csv("", table("y_true,y_pred", "0,0 1,1 -1,1")).build().warns("doubtful_reading", "ignore_labels: [\"-1\"]");
-    csv("", table("y_true,y_pred", "a,a b,b ?,a")).build().warns("doubtful_reading", "ignore_labels: [\"?\"]");
+    csv("", table("y_true,y_pred", "0,0 1,1 -1,1")).is_refused(&["ignore_labels: [\"-1\"]", "classes: [\"-1\", 0, 1]"]);
+    csv("", table("y_true,y_pred", "a,a b,b ?,a")).is_refused(&["ignore_labels: [\"?\"]"]);
     csv("", table("y_true,y_pred", "0,-1 1,1 -1,1")).build().has_no_doubt();
     csv("", table("y_true,y_pred", "1,1 -1,1")).build().has_no_doubt();
 }
@@ -51,7 +52,8 @@ fn labels_that_may_be_no_classes_are_noticed() {
 #[test]
 fn repeated_rows_are_noticed() {
     let with = |name: &str, rows: &str| csv("", table(&format!("{name},y_true,y_pred"), rows)).build();
-    with("filename", "a,1,0 b,0,0 c,1,1 a,1,0").warns("rows_repeat", "1 row, first with a");
+    csv("", table("filename,y_true,y_pred", "a,1,0 b,0,0 c,1,1 d,0,0 a,1,0")).is_refused(&["1 copy", "filename a"]);
+    assert_eq!(with("filename", "a,1,0 b,0,0 c,1,1 a,1,1").dataset()["groups"], 3);
     let patients: Vec<String> = (0..120).map(|row| format!("p{},{},{}", row / 6, row / 6 % 2, row / 30 % 2)).collect();
     assert!(with("patient_id", &patients.join(" ")).has_no_doubt().raises("rows_not_independent"));
     with("product_id", "a,1,0 b,0,0 a,0,0").has_no_doubt();
@@ -62,7 +64,7 @@ fn high_probabilities_that_a_threshold_explains_are_scores() {
     let rows: Vec<String> =
         (0..20).map(|row| format!("{},{},0.{}", u8::from(row >= 6), u8::from(row >= 10), 60 + row)).collect();
     let high = table("y_true,y_pred,y_prob", &rows.join(" "));
-    csv("", &high).build().has("roc_auc", 1.0).warns("doubtful_reading", "columns: {confidence: y_prob}");
+    csv("", &high).is_refused(&["score_class: 1", "columns: {confidence: y_prob}"]);
     csv("score_class: 1", &high).build().has("roc_auc", 1.0).has_no_doubt();
     csv("", table("y_true,y_prob", "1,1.001 0,-0.0001")).build().has("brier", 0.0);
     csv("", table("y_true,y_prob", "1,1.01 0,0")).is_refused(&["not a probability"]);

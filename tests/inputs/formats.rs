@@ -118,3 +118,25 @@ fn a_file_cut_short_is_refused_and_the_other_models_are_reported() {
     cut.iter().fold(run, |run, name| run.complains(&format!("runs/{name}: ")));
     assert_eq!(project.0.json("report/metrics.json")["datasets"][0]["models"].as_array().unwrap().len(), 1);
 }
+
+#[test]
+fn a_date_is_its_local_one_in_every_format() {
+    for name in
+        ["pandas.csv", "pandas.parquet", "offset.parquet", "polars.parquet", "numpy.npz", "epoch.json", "zipped.zip"]
+    {
+        let built = project("slices: [{column: day, by: month}]")
+            .with(&format!("runs/{name}"), fixture(&format!("dates/{name}")))
+            .build();
+        let months: Vec<_> = built.model()["slices"].as_array().unwrap().iter().map(|slice| &slice["value"]).collect();
+        assert_eq!(months, ["2026-01", "2026-02", "2026-07"], "{name}");
+    }
+}
+
+#[test]
+fn what_cannot_be_read_is_named() {
+    let pickle = b"\x80\x04\x95 and so on";
+    project("").with("runs/predictions.pkl", pickle).is_refused(&["Python pickle", "to_parquet"]);
+    project("").with("runs/y_pred.npy", pickle).is_refused(&["Python pickle", "numpy.save"]);
+    project("").with("runs/predictions.zip", "PK").is_refused(&["zip archive", "Unpack it"]);
+    project("experiments: ['s3://bucket/runs']").is_refused(&["remote address", "Download"]);
+}

@@ -56,7 +56,8 @@ fn another_order_with_no_key_is_refused() {
 #[test]
 fn row_numbers_that_may_be_a_key_raise_a_doubt() {
     let (own, truth) = (table(",y_pred", "0,1 1,0 2,0 3,0"), table(",y_true", "3,1 0,0 1,0 2,0"));
-    beside("", &own, &truth).build().has("accuracy", 1.0).warns("doubtful_reading", "columns: {id: 1}");
+    beside("", &own, &truth).is_refused(&["columns: {id: 1}", "ignore_columns: [1]"]);
+    beside("ignore_columns: [1]", &own, &truth).build().has("accuracy", 1.0);
     beside("", &truth.replace("true", "pred"), &own.replace("pred", "true")).is_refused(&["columns: {id: 1}"]);
     beside("columns: {id: 1}", &own, &truth).build().has("accuracy", 0.5).has_no_doubt();
 }
@@ -72,7 +73,8 @@ fn an_index_that_pandas_keeps_in_its_metadata_is_a_key() {
 #[test]
 fn rows_with_no_prediction_are_offered_missing_rows() {
     let (own, truth) = (table("id,y_pred", "1,a 2,b"), table("id,y_true", "1,a 2,b 3,a"));
-    beside("", &own, &truth).is_refused(&["missing_rows: drop", "missing_rows: wrong"]);
+    beside("", &own, &truth).is_refused(&["remove them from the truth file"]);
+    beside("max_missing: 0.5", &own, &truth).is_refused(&["missing_rows: drop", "missing_rows: wrong"]);
     beside("missing_rows: drop\nmax_missing: 0.5", &own, &truth).build().has("accuracy", 1.0);
     beside("missing_rows: wrong\nmax_missing: 0.5", &own, &truth).build().has("accuracy", 2.0 / 3.0);
 }

@@ -46,10 +46,10 @@ fn a_class_that_only_the_model_knows_is_reported() {
 #[test]
 fn labels_that_share_no_class_need_rename() {
     let table = labels("No,0 Yes,1 Yes,0");
-    csv("", &table).is_refused(&["share no class", "rename: {0: No, 1: Yes}"]);
+    csv("", &table).is_refused(&["share no class", "rename_predicted: {0: No, 1: Yes}"]);
     csv("rename: {0: No, 1: Yes}", &table).build().has("recall", 0.5);
     csv("classes: [No, Yes]", &table).build().has("recall", 0.5);
-    csv("", labels("Cat,cat Dog,dog")).is_refused(&["rename: {cat: Cat, dog: Dog}"]);
+    csv("", labels("Cat,cat Dog,dog")).is_refused(&["free_text: true"]);
 }
 
 #[test]

@@ -27,14 +27,20 @@ fn one_models_fault_leaves_the_others_their_results() {
 fn pooled_models_and_splits_are_noticed() {
     let pooled = |name: &str, [first, second]: [&str; 2], config: &str| {
         let rows = format!("{first},1,1 {first},0,0 {second},1,0 {second},0,0");
-        csv(config, table(&format!("{name},y_true,y_pred"), &rows)).build()
+        csv(config, table(&format!("{name},y_true,y_pred"), &rows))
     };
-    pooled("model", ["a", "b"], "").warns("doubtful_reading", "columns: {model: model}");
-    pooled("Task", ["a", "b"], "").warns("doubtful_reading", "columns: {dataset: Task}");
-    pooled("split", ["train", "test"], "").warns("doubtful_reading", "where: {split: test}");
-    pooled("model", ["a", "a"], "").has_no_doubt();
-    pooled("stage", ["II", "III"], "").has_no_doubt();
-    pooled("task", ["a", "b"], "slices: [task]").has_no_doubt();
+    pooled("model", ["a", "b"], "").is_refused(&["columns: {model: model}", "ignore_columns: [model]"]);
+    pooled("split", ["train", "test"], "").is_refused(&["where: {split: test}"]);
+    pooled("dataset", ["training", "validation"], "").is_refused(&["where: {dataset: validation}"]);
+    for (name, values, config) in [
+        ("model", ["a", "a"], ""),
+        ("stage", ["II", "III"], ""),
+        ("task", ["a", "b"], ""),
+        ("model", ["a", "b"], "slices: [model]"),
+        ("model", ["a", "b"], "ignore_columns: model"),
+    ] {
+        pooled(name, values, config).build().has("accuracy", 0.75);
+    }
 }
 
 #[test]
@@ -74,7 +80,7 @@ fn partitions_are_pooled_whoever_wrote_them() {
     let write = |mark: &str| format!("runs/m/site=a/{}-0.csv", mark.repeat(32));
     let twice =
         project("").with(&write("a"), table("y_true,y_pred", "1,0")).with(&write("b"), table("y_true,y_pred", "0,0"));
-    twice.build().warns("doubtful_reading", "2 separate writes");
+    twice.is_refused(&["several writes"]);
     let by_label = project("").with("runs/m/y_pred=0/part-0.csv", table("y_true,y_score", "0,.6 0,.1"));
     by_label.with("runs/m/y_pred=1/part-0.csv", table("y_true,y_score", "1,.9")).build().has("accuracy", 1.0);
 }

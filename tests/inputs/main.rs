@@ -16,6 +16,7 @@ mod logs;
 mod long_tables;
 mod multilabel;
 mod producers;
+mod proofs;
 mod rows;
 mod scores;
 mod support;

@@ -23,13 +23,13 @@ fn every_shape_gives_the_same_sets() {
         ("", "true_cat,true_dog,pred_dog,pred_cat\n1,1,1,0\n0,0,0,0\n0,1,1,0\n1,0,1,1\n"),
         (
             "",
-            "cat_true,dog_true,cat_prob,dog_prob\nTrue,True,.4,.9\nFalse,False,.1,.2\nFalse,True,.2,.5\nTrue,False,.8,.6\n",
+            "cat_true,dog_true,cat_prob,dog_prob\nTrue,True,.4,.9\nFalse,False,.1,.2\nFalse,True,.2,.55\nTrue,False,.8,.6\n",
         ),
-        (stated, "cat,dog,pred_cat,pred_dog\n1,1,.4,.9\n0,0,.1,.2\n0,1,.2,.5\n1,0,.8,.6\n"),
+        (stated, "cat,dog,pred_cat,pred_dog\n1,1,.4,.9\n0,0,.1,.2\n0,1,.2,.55\n1,0,.8,.6\n"),
         ("classes: [dog, cat]", "y_true,y_pred\n[1 1],[1 0]\n[0 0],[0 0]\n[1 0],[1 0]\n[0 1],[1 1]\n"),
-        ("classes: [cat, dog]", "y_true,logits\n[1. 1.],[-1 2]\n[0. 0.],[-3 -2]\n[0. 1.],[-2 0]\n[1. 0.],[1 1]\n"),
+        ("classes: [cat, dog]", "y_true,logits\n[1. 1.],[-1 2]\n[0. 0.],[-3 -2]\n[0. 1.],[-2 .1]\n[1. 0.],[1 1]\n"),
         ("classes: [cat, dog]", "y_true,y_pred\n[0 1],[1]\n[],[]\n[1],[1]\n[0],[1 0]\n"),
-        ("", "y_true,prob_cat,prob_dog\n[cat dog],.4,.9\n[],.1,.2\n[dog],.2,.5\n[cat],.8,.6\n"),
+        ("", "y_true,prob_cat,prob_dog\n[cat dog],.4,.9\n[],.1,.2\n[dog],.2,.55\n[cat],.8,.6\n"),
     ];
     for (config, table) in shapes {
         println!("{table}");
@@ -44,8 +44,8 @@ fn a_truth_file_gives_a_column_for_each_label() {
         csv("task: multilabel\ntruth: {path: y.csv}", table).with("y.csv", "dog,text,cat\n1,a,1\n0,b,0\n1,c,0\n0,d,1\n")
     };
     check(&beside(",cat,dog\n0,0,1\n1,0,0\n2,0,1\n3,1,1\n").build());
-    check(&beside("probs\n[.9 .4]\n[.2 .1]\n[.5 .2]\n[.6 .8]\n").build());
-    let scored = beside("cat,dog\n.4,.9\n.1,.2\n.2,.5\n.8,.6\n").build();
+    check(&beside("probs\n[.9 .4]\n[.2 .1]\n[.55 .2]\n[.6 .8]\n").build());
+    let scored = beside("cat,dog\n.4,.9\n.1,.2\n.2,.55\n.8,.6\n").build();
     check(scored.has("cat/roc_auc", 1.0).has("dog/roc_auc", 0.75));
 }
 

@@ -54,7 +54,8 @@ fn labels_from_a_tuned_threshold_are_kept() {
 #[test]
 fn the_kind_is_decided_over_all_rows() {
     let late = format!("y_true,y_score\n{}0,-2\n", "1,0.3\n".repeat(500));
-    csv("", &late).build().has("accuracy", 1.0).lacks("log_loss");
+    csv("", &late).is_refused(&["threshold: 0.5", "score_kind: decision"]);
+    csv("score_kind: decision", &late).build().has("accuracy", 1.0).lacks("log_loss");
     csv("", late.replace("y_score", "y_prob")).is_refused(&[
         "line 502, column y_prob",
         "-2 is not a probability",

@@ -11,7 +11,11 @@ use crate::support::{near, repeated, results};
 fn values_equal_scikit_learns_with_and_without_weights() {
     let read = |name: &str| fs::read_to_string(repository("tests/metrics/frozen").join(name)).unwrap();
     let answers: Value = serde_json::from_str(&read("answers.json")).unwrap();
-    for (task, config) in [("binary", "beta: 0.5"), ("multiclass", "top_k: [2]"), ("multilabel", "task: multilabel")] {
+    for (task, config) in [
+        ("binary", "beta: 0.5\nthreshold: 0.5"),
+        ("multiclass", "top_k: [2]"),
+        ("multilabel", "task: multilabel\nthreshold: 0.5"),
+    ] {
         for (weighting, columns) in [("plain", ""), ("weighted", "columns: {weight: w}")] {
             let built = results(&format!("{config}\n{columns}"), &[("m", &read(&format!("{task}.csv")))]);
             let wanted = answers[task][weighting].as_object().unwrap();

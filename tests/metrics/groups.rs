@@ -81,12 +81,12 @@ fn cluster_sums_equal_those_of_statsmodels() {
 #[test]
 fn a_column_that_repeats_is_noticed_and_its_line_works() {
     let table = patients(9, 2, 0);
-    let unaware = results("", &[("m", &table)]);
-    let (message, line) = finding(&unaware, "rows_not_independent").split_once('\n').unwrap();
-    let grouped = results(line, &[("m", &table)]);
-    let widening = width(&model(&grouped, "m")["metrics"]["f1"]) / width(&model(&unaware, "m")["metrics"]["f1"]);
-    assert!(widening > 2.5 && message.contains(&format!("would be {widening:.1} times as wide")), "{message}");
-    for quiet in [grouped, results("", &[("m", &patients(1, 2, 0))])] {
+    let guessed = results("", &[("m", &table)]);
+    let (_, line) = finding(&guessed, "rows_not_independent").split_once('\n').unwrap();
+    let [independent, grouped] = [line, "columns: {group: patient_id}"].map(|config| results(config, &[("m", &table)]));
+    assert_eq!(model(&guessed, "m")["metrics"], model(&grouped, "m")["metrics"]);
+    assert!(width(&model(&grouped, "m")["metrics"]["f1"]) > 2.5 * width(&model(&independent, "m")["metrics"]["f1"]));
+    for quiet in [grouped, independent, results("", &[("m", &patients(1, 2, 0))])] {
         assert!(!codes(&quiet).contains(&"rows_not_independent"));
     }
 }
@@ -126,7 +126,7 @@ fn a_test_over_folds_is_no_surer_than_the_groups_allow() {
         let built = results(&format!("baseline: old\n{config}"), &[("old", &table(false)), ("new", &table(true))]);
         comparison(model(&built, "new"), "baseline")["metrics"]["accuracy"]["p"].as_f64().unwrap()
     };
-    assert!(p("") < 0.05 && p("columns: {group: patient}") > 0.05);
+    assert!(p("ignore_columns: [patient]") < 0.05 && p("columns: {group: patient}") > 0.05);
 }
 
 #[test]

@@ -28,7 +28,7 @@ fn each_rule_finds_its_threshold_whichever_class_the_score_is_for() {
         ];
         assert_eq!(found, wanted);
         near(&points[2]["point"]["cost"], 3.0 / 8.0, 1e-12);
-        near(&model(&built, "m")["metrics"]["cost"]["value"], 7.0 / 8.0, 1e-12);
+        near(&model(&built, "m")["metrics"]["cost"]["value"], if flip { 7.0 / 8.0 } else { 6.0 / 8.0 }, 1e-12);
 
         // Set as `threshold`, a reported point gives its own counts.
         let again = results("threshold: 0.3", &[("m", &table)]);

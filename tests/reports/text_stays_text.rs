@@ -46,6 +46,7 @@ fn project() -> Scratch {
         "title": joined,
         "experiments": [{"path": "runs", "dataset": joined, "columns": {"confidence": "confidence"}}],
         "baseline": names[3],
+        "task": "multiclass",
         "slices": [names[0]],
         "gates": [{"metric": "recall", "class": names[4], "min": 0.9}, {"metric": "accuracy", "slice": names[0], "min": 0.9}],
         "report": {"images": ["svg"]},

@@ -19,6 +19,9 @@ pub(crate) struct Reading {
     pub task: Option<Task>,
     pub classes: Option<Vec<String>>,
     pub rename: IndexMap<String, String>,
+    pub rename_predicted: IndexMap<String, String>,
+    /// Columns that get no role by their names or values.
+    pub ignore_columns: Vec<String>,
     /// The key `where`: each column, and the canonical values that keep a row.
     pub only: IndexMap<String, Vec<String>>,
     /// Canonical.

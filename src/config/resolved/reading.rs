@@ -30,7 +30,9 @@ pub(super) fn keys(reading: &Reading, base: &Path) -> Value {
         "task": reading.task,
         "classes": reading.classes,
         "rename": reading.rename,
-        "where": reading.only,
+        "rename_predicted": reading.rename_predicted,
+    "ignore_columns": reading.ignore_columns,
+    "where": reading.only,
         "ignore_labels": reading.ignore_labels,
         "free_text": reading.free_text.as_ref().map(|it| it.pattern().map_or(json!(true), |it| json!({"extract": it}))),
     });

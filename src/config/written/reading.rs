@@ -30,6 +30,10 @@ pub(in crate::config) struct ReadingKeys {
     pub classes: Setting<Vec<String>>,
     /// New names for labels, in the truth and the predictions.
     pub rename: Setting<IndexMap<String, String>>,
+    /// New names for labels, in the predictions only.
+    pub rename_predicted: Setting<IndexMap<String, String>>,
+    /// Columns that have no role, whatever they look like.
+    pub ignore_columns: Setting<Names>,
     /// Keeps only the rows that have these values: each column, then a value or a list of them.
     #[serde(rename = "where")]
     pub only: Setting<IndexMap<String, CellTexts>>,

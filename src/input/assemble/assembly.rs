@@ -2,10 +2,10 @@
 
 use crate::config::Reading;
 use crate::input::selection::LeftOut;
-use crate::input::source::ModelSource;
+use crate::input::source::{ModelSource, UnpredictedRows};
 use crate::input::table::Table;
 use crate::message::Message;
-use crate::results::{Affected, Code, Finding};
+use crate::results::{Code, Finding};
 use crate::text;
 
 /// One model's tables, row for row, and what has been said about how they were read.
@@ -20,12 +20,26 @@ pub(super) struct Assembly<'a> {
     pub notes: Vec<String>,
     pub findings: Vec<Finding>,
     pub rows_ignored: u64,
+    /// Why the rows may not be in the order of the truth file, to which they were joined by position.
+    pub order_doubt: Option<Message>,
+    pub unpredicted_rows: Option<UnpredictedRows>,
 }
 
 impl<'a> Assembly<'a> {
     pub fn new(source: &'a ModelSource, reading: &'a Reading, own: Table, truth_file: Option<Table>) -> Self {
         let (notes, findings) = (Vec::new(), Vec::new());
-        Self { source, reading, own, truth_file, whole_truth: None, notes, findings, rows_ignored: 0 }
+        Self {
+            source,
+            reading,
+            own,
+            truth_file,
+            whole_truth: None,
+            notes,
+            findings,
+            rows_ignored: 0,
+            order_doubt: None,
+            unpredicted_rows: None,
+        }
     }
 
     pub fn truth_table(&self) -> &Table {
@@ -34,12 +48,6 @@ impl<'a> Assembly<'a> {
 
     pub fn report(&mut self, code: Code, message: impl Into<Message>) {
         self.findings.push(Finding::new(code, None, None, self.own.error(message).into_message()));
-    }
-
-    /// A doubt about the reading that only these gates need wait for.
-    pub fn report_doubt(&mut self, affected: Option<Affected>, message: impl Into<Message>) {
-        let message = self.own.error(message).into_message();
-        self.findings.push(Finding { affected, ..Finding::new(Code::DoubtfulReading, None, None, message) });
     }
 
     pub fn leave_out(&mut self, (rows, why): LeftOut) {

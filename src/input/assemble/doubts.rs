@@ -4,10 +4,11 @@ use std::collections::{HashMap, HashSet};
 
 use super::assembly::Assembly;
 use super::labels::{Labels, Values, clean, marks_missing};
-use crate::error::Error;
+use crate::error::{Error, Result};
 use crate::input::hint;
+use crate::input::table::cells;
 use crate::message::Message;
-use crate::results::Code;
+
 use crate::text;
 
 fn values(labels: Option<&Labels>) -> &[String] {
@@ -39,17 +40,15 @@ fn config(assembly: &Assembly, marks: &[String]) -> String {
     format!("ignore_labels: {}", hint::list(assembly.source.reading.ignore_labels.iter().chain(marks)))
 }
 
-pub(super) fn report_unlabelled(assembly: &mut Assembly, marks: &[String]) {
-    if !marks.is_empty() {
-        let fact = format!(
-            "the truth holds {}, which counts as a class although the model never predicts it.",
-            text::list(marks, 5)
-        );
-        let message = Message::new(fact)
-            .with_advice("If it is one, list it in `classes`. If it marks rows with no label, set:")
-            .with_config(config(assembly, marks));
-        assembly.report(Code::DoubtfulReading, message);
+pub(super) fn check_unlabelled(assembly: &Assembly, marks: &[String], classes: &[String]) -> Result<()> {
+    if marks.is_empty() {
+        return Ok(());
     }
+    let message = Message::new(format!("the truth holds {}, which the model never predicts", text::list(marks, 5)))
+        .with_advice("If it marks the rows that have no label, set:")
+        .with_config(config(assembly, marks))
+        .with_config(hint::or("if it is a class", &hint::classes(classes)));
+    Err(assembly.own.error(message))
 }
 
 /// Such a mark is the likeliest cause of whatever else is wrong with the classes, so its line comes first.
@@ -85,19 +84,18 @@ fn joined<'a>(cells: &[&'a String], mark: char) -> Option<&'a String> {
     several.into_iter().find(|cell| if mark == '|' { parts(cell).any(is_label) } else { parts(cell).all(is_label) })
 }
 
-pub(super) fn check_joined(assembly: &mut Assembly, truth: &Labels, predicted: Option<&Labels>) {
+pub(super) fn check_joined(assembly: &Assembly, truth: &Labels, predicted: Option<&Labels>) -> Result<()> {
     if assembly.reading.task.is_some() || assembly.reading.free_text.is_some() {
-        return;
+        return Ok(());
     }
     let cells: Vec<&String> = values(Some(truth)).iter().chain(values(predicted)).collect();
-    let is_plain = |cell: &&String| {
-        !crate::input::table::cells::is_list(cell) && crate::input::table::cells::number(cell).is_err()
+    let is_plain = |cell: &&String| !cells::is_list(cell) && cells::number(cell).is_err();
+    let Some(cell) = ['|', ';', ',', ' '].into_iter().find_map(|mark| joined(&cells, mark).filter(is_plain)) else {
+        return Ok(());
     };
-    if let Some(cell) = ['|', ';', ',', ' '].into_iter().find_map(|mark| joined(&cells, mark).filter(is_plain)) {
-        let message =
-            Message::new(format!("\"{}\" counts as one class, but looks like several labels.", text::name(cell)))
-                .with_advice("If it is one, set `task: multiclass`. If not, set:")
-                .with_config("task: multilabel");
-        assembly.report(Code::LooksMultilabel, message);
-    }
+    let message = Message::new(format!("\"{}\" may be several labels, or the name of one class", text::name(cell)))
+        .with_advice("If it is several labels, set:")
+        .with_config("task: multilabel")
+        .with_config(hint::or("if it is one class", "task: multiclass"));
+    Err(assembly.own.error(message))
 }

@@ -1,5 +1,7 @@
 //! Turns a language model's answers into classes.
 
+use regex::Regex;
+use std::cmp::Reverse;
 use std::collections::HashMap;
 
 use indexmap::IndexSet;
@@ -9,6 +11,7 @@ use super::assembly::Assembly;
 use super::labels::{Naming, opposite, twin};
 use crate::config::FreeText;
 use crate::data::{Categories, INVALID};
+use crate::error::Result;
 use crate::input::answers::{Spellings, extracted};
 use crate::input::hint;
 use crate::input::table::{drop_unused, recode};
@@ -17,6 +20,8 @@ use crate::results::Code;
 use crate::text;
 
 const MOST_LISTED: usize = 5;
+const ROWS_TRIED: usize = 500;
+const LONGEST_PATTERN: usize = 300;
 
 /// Each class by its own name, then by what `rename` and `classes` make it.
 fn spellings(assembly: &Assembly, naming: &Naming, truth: &[String], truth_has_indices: bool) -> Spellings {
@@ -24,7 +29,14 @@ fn spellings(assembly: &Assembly, naming: &Naming, truth: &[String], truth_has_i
     if let [only] = classes[..] {
         classes.extend(opposite(only));
     }
-    let mut spellings = Spellings::of(&classes);
+    let mut spellings = Spellings::default();
+    let renamed = assembly
+        .reading
+        .rename_predicted
+        .iter()
+        .filter_map(|(from, to)| Some((from, crate::data::find_class(&classes, to)?)));
+    renamed.for_each(|(from, class)| spellings.add(from, classes[class]));
+    classes.iter().for_each(|class| spellings.add(class, class));
     for (from, to) in &assembly.reading.rename {
         if let Some(class) = crate::data::find_class(&classes, to) {
             spellings.add(from, classes[class]);
@@ -46,7 +58,7 @@ pub(super) fn classify(
     (naming, truth_has_indices): (&Naming, bool),
     truth: &[String],
     answers: &mut Categories,
-) {
+) -> Result<()> {
     let spellings = spellings(assembly, naming, truth, truth_has_indices);
     let class_of = |answer: &String| spellings.class_of(extracted(answer, free_text.extract.as_ref()));
     let classes: Vec<Option<&str>> = answers.values.iter().map(class_of).collect();
@@ -54,16 +66,51 @@ pub(super) fn classify(
     for &code in answers.codes.iter().filter(|&&code| classes[code as usize].is_none()) {
         *invalid.entry(answers.values[code as usize].trim()).or_default() += 1;
     }
-    report_invalid(assembly, invalid, answers.codes.len() as u64, free_text.extract.is_some());
+    let are_most_invalid = 2 * invalid.values().sum::<u64>() > answers.codes.len() as u64;
+    // The verdicts of a log stand, whatever its replies look like.
+    let is_open = are_most_invalid && free_text.extract.is_none() && assembly.source.reading.free_text.is_some();
+    if let Some(pattern) = is_open.then(|| pattern_for(&spellings, truth, answers)).flatten() {
+        let message = Message::new("most replies hold their class within a longer text")
+            .with_advice("To take the class from each reply, set:")
+            .with_config(hint::extract(&pattern))
+            .with_config(hint::or("to count a longer reply as wrong", &hint::extract("(?s)^(.*)$")));
+        return Err(assembly.own.error(message));
+    }
+    report_invalid(assembly, invalid, answers.codes.len() as u64);
     let mut named = IndexSet::new();
     let codes: Vec<u32> =
         classes.into_iter().map(|class| named.insert_full(class.unwrap_or(INVALID)).0 as u32).collect();
     recode(&mut answers.codes, &codes);
     answers.values = named.into_iter().map(str::to_owned).collect();
     drop_unused(answers);
+    Ok(())
 }
 
-fn report_invalid(assembly: &mut Assembly, invalid: HashMap<&str, u64>, rows: u64, extracts: bool) {
+/// The pattern for `extract` that finds a class in most of the first replies, if one does.
+pub(super) fn pattern_for<'a>(
+    spellings: &Spellings,
+    classes: impl IntoIterator<Item = &'a String>,
+    replies: &Categories,
+) -> Option<String> {
+    let classes: Vec<&String> = classes.into_iter().sorted_by_key(|class| Reverse(class.len())).collect();
+    let mut patterns =
+        vec![r"(?i)answer(?: is|:)[^\w-]*(-?\w+)".to_owned(), r"(?i)answer(?: is|:)[^\w-]*([^\n.]+)".to_owned()];
+    // The class `A` must not match the word "a".
+    let flags = if classes.iter().any(|class| class.chars().count() == 1) { "" } else { "(?i)" };
+    let any_class = format!(r"{flags}\b({})\b", classes.iter().map(|class| regex::escape(class)).join("|"));
+    patterns.extend((any_class.len() <= LONGEST_PATTERN).then_some(any_class));
+    let rows = 0..replies.codes.len().min(ROWS_TRIED);
+    let found = |pattern: &String| {
+        let Ok(pattern) = Regex::new(pattern) else { return 0 };
+        rows.clone().filter(|&row| spellings.class_of(extracted(replies.value(row), Some(&pattern))).is_some()).count()
+    };
+    // Any class in a reply is a weaker sign than the one after a cue, so it must find clearly more.
+    let merit = |(place, pattern): &(usize, String)| (found(pattern) * if *place < 2 { 5 } else { 4 }, Reverse(*place));
+    let (_, best) = patterns.into_iter().enumerate().max_by_key(merit)?;
+    (2 * found(&best) > rows.len()).then_some(best)
+}
+
+fn report_invalid(assembly: &mut Assembly, invalid: HashMap<&str, u64>, rows: u64) {
     let count: u64 = invalid.values().sum();
     if count == 0 {
         return;
@@ -72,7 +119,7 @@ fn report_invalid(assembly: &mut Assembly, invalid: HashMap<&str, u64>, rows: u6
         "" => format!("a blank ({times})"),
         _ => format!("\"{}\" ({times})", text::shorten(&text::one_line(answer), 60)),
     };
-    let commonest = invalid.into_iter().sorted_by_key(|&(answer, times)| (std::cmp::Reverse(times), answer));
+    let commonest = invalid.into_iter().sorted_by_key(|&(answer, times)| (Reverse(times), answer));
     let commonest = commonest.take(MOST_LISTED).map(shown).join(", ");
     let whose =
         assembly.source.subset.model.as_ref().map(|name| format!(" by {}", text::name(name))).unwrap_or_default();
@@ -81,32 +128,5 @@ fn report_invalid(assembly: &mut Assembly, invalid: HashMap<&str, u64>, rows: u6
         text::thousands(count),
         text::counted(rows, "answer")
     );
-    if 2 * count > rows && !extracts {
-        let advice = "If the class stands within a longer text, say where, as in:";
-        assembly.report(Code::DoubtfulReading, Message::new(fact).with_advice(advice).with_config(hint::EXTRACT));
-    } else {
-        assembly.report(Code::InvalidAnswers, fact);
-    }
-}
-
-/// Whether some of these labels are classes in all but their dress, as `Yes.` is `yes`.
-pub(super) fn dressed<'a>(classes: &[String], labels: &'a [String]) -> Option<&'a String> {
-    let known: std::collections::HashSet<&String> = classes.iter().collect();
-    let mut unknown = labels.iter().filter(|label| !known.contains(label)).peekable();
-    unknown.peek()?;
-    let spellings = Spellings::of(classes);
-    unknown.find(|label| spellings.class_of(label).is_some())
-}
-
-pub(super) fn offer(assembly: &mut Assembly, truth: &[String], predicted: &[String]) {
-    if let Some(label) = dressed(truth, predicted) {
-        let fact = format!(
-            "the prediction \"{}\" counts as wrong, although it differs from a class only in case or punctuation",
-            text::name(label)
-        );
-        let message = Message::new(fact)
-            .with_advice("If the predictions are a language model's answers, set:")
-            .with_config(hint::FREE_TEXT);
-        assembly.report(Code::DoubtfulReading, message);
-    }
+    assembly.report(Code::InvalidAnswers, fact);
 }

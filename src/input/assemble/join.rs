@@ -1,11 +1,13 @@
 //! Whether a column identifies rows, and which row of a truth file belongs to each prediction.
 
 use super::assembly::Assembly;
-use super::pooling::Repeating;
+use super::pooling::{self, Repeating};
 use crate::config::MissingRows;
 use crate::data::{Categories, IdIndex, Ids};
 use crate::error::Result;
+use crate::input::hint;
 use crate::input::roles::{IdColumn, Layout, Trust, key};
+use crate::input::source::UnpredictedRows;
 use crate::input::table::{Table, cells};
 use crate::message::Message;
 use crate::text;
@@ -108,26 +110,17 @@ pub(super) fn join(
         None => by_position(&assembly.own, truth_file, folds)?,
     };
     if let Some((rows, theirs)) = rows.as_ref().zip(theirs).filter(|_| by_id) {
-        let lacking = unpredicted(rows, truth_file.rows(), counting);
-        if let Some(&first) = lacking.first() {
-            if assembly.source.analysis.missing_rows == MissingRows::Fail {
-                let fact = format!(
-                    "it has no prediction for {} of {}, the first with the id {}",
-                    text::counted(lacking.len() as u64, "row"),
-                    truth_file.shown(),
-                    text::name(&theirs.ids.in_row_order().get(first as usize))
-                );
-                let message = Message::new(fact)
-                    .with_advice(
-                        "Predict every row, or give a truth file of just these rows, or say what to do with such rows:",
-                    )
-                    .with_config("missing_rows: drop\n# Or, to count them as errors: missing_rows: wrong");
-                return Err(assembly.own.error(message));
+        let expected = pooling::rows_of_predicted_splits(truth_file, &layout.beside_truth, rows, counting);
+        let lacking = unpredicted(rows, truth_file.rows(), &expected);
+        if !lacking.is_empty() && assembly.source.analysis.missing_rows == MissingRows::Fail {
+            let refusal = assembly.own.error(missing_predictions(assembly, theirs, &lacking, expected.len()));
+            if assembly.source.split.is_none() {
+                return Err(refusal);
             }
+            assembly.unpredicted_rows = Some(UnpredictedRows { rows: lacking, refusal });
+        } else if !lacking.is_empty() {
             let mut whole = truth_file.clone();
-            if let Some(rows) = counting {
-                whole.select(rows);
-            }
+            whole.select(&expected);
             assembly.whole_truth = Some(whole);
         }
     }
@@ -169,11 +162,27 @@ fn by_ids(own: Side, theirs: Side) -> Result<Option<Vec<u32>>> {
     Ok(Some(found.into_iter().flatten().collect()))
 }
 
-fn unpredicted(predicted: &[u32], truths: usize, counting: Option<&[u32]>) -> Vec<u32> {
+fn unpredicted(predicted: &[u32], truths: usize, expected: &[u32]) -> Vec<u32> {
     let mut is_predicted = vec![false; truths];
     predicted.iter().for_each(|&row| is_predicted[row as usize] = true);
-    let counts = |row: &u32| counting.is_none_or(|rows| rows.binary_search(row).is_ok());
-    (0..truths as u32).filter(|&row| !is_predicted[row as usize]).filter(counts).collect()
+    expected.iter().copied().filter(|&row| !is_predicted[row as usize]).collect()
+}
+
+/// `missing_rows` is offered only where it would be enough.
+fn missing_predictions(assembly: &Assembly, truth: Side, lacking: &[u32], expected: usize) -> Message {
+    let message = Message::new(format!(
+        "it has no prediction for {} of {}, the first with the id {}",
+        text::counted(lacking.len() as u64, "row"),
+        truth.table.shown(),
+        text::name(&truth.ids.in_row_order().get(lacking[0] as usize))
+    ));
+    if lacking.len() as f64 > assembly.source.analysis.tolerance() * expected as f64 {
+        return message.with_advice("Predict those rows. If they are not test rows, remove them from the truth file, or mark them in a column `split`.");
+    }
+    message
+        .with_advice("Predict those rows or, to count them as wrong, set:")
+        .with_config("missing_rows: wrong")
+        .with_config(hint::or("to leave them out", "missing_rows: drop"))
 }
 
 fn by_position(own: &Table, truth_file: &Table, folds: Option<&Categories>) -> Result<Option<Vec<u32>>> {

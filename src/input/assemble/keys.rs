@@ -1,15 +1,17 @@
 //! Before rows are joined by position: whether some column of the two files says that their order differs.
 
+use itertools::Itertools;
 use std::collections::{HashMap, HashSet};
 
 use super::assembly::Assembly;
+use crate::config::Reading;
 use crate::data::canonical_label;
+use crate::data::{Predictions, ScoreLayout};
 use crate::error::Result;
 use crate::input::hint;
 use crate::input::roles::{Layout, key};
 use crate::input::table::{Table, cells};
 use crate::message::Message;
-use crate::results::Code;
 use crate::text;
 
 /// A column, with its values numbered alike in both files.
@@ -123,7 +125,9 @@ pub(super) fn reorder(assembly: &mut Assembly, layout: &Layout) -> Result<Option
     let pairs: Vec<Pair> = own.iter().flat_map(|own| theirs.iter().map(move |theirs| Pair { own, theirs })).collect();
     let outcome = if assembly.own.rows() == truth_file.rows() {
         match judge(&pairs, &assembly.own, truth_file)? {
-            Outcome::InOrder => doubt(&own, &pairs, truth_file).map_or(Outcome::InOrder, Outcome::Doubtful),
+            Outcome::InOrder => {
+                doubt(&own, &pairs, truth_file, assembly.reading).map_or(Outcome::InOrder, Outcome::Doubtful)
+            }
             outcome => outcome,
         }
     } else {
@@ -132,7 +136,7 @@ pub(super) fn reorder(assembly: &mut Assembly, layout: &Layout) -> Result<Option
     };
     match outcome {
         Outcome::InOrder => {}
-        Outcome::Doubtful(message) => assembly.report(Code::DoubtfulReading, message),
+        Outcome::Doubtful(message) => assembly.order_doubt = Some(message),
         Outcome::Reordered(rows, name) => {
             assembly.own.select(&rows);
             return Ok(Some(name));
@@ -184,7 +188,7 @@ fn check_shuffled(pairs: &[Pair], own: &Table, truth_file: &Table) -> Result<Out
             let (column, file) = (text::name(&pair.own.name), truth_file.shown());
             let message = Message::new(format!("its column {column} holds the row numbers of {file} in another order"))
                 .with_advice(
-                    "If the two files are in one order all the same, remove the column. If these are ids, set:",
+                    "If both files are in the same order, list the column in `ignore_columns`. If these are ids, set:",
                 )
                 .with_config(config(&[*pair], truth_file));
             Err(own.error(message))
@@ -193,18 +197,24 @@ fn check_shuffled(pairs: &[Pair], own: &Table, truth_file: &Table) -> Result<Out
 }
 
 /// What could be a key, although nothing proves the order wrong or right.
-fn doubt(own: &[Coded], pairs: &[Pair], truth_file: &Table) -> Option<Message> {
+fn doubt(own: &[Coded], pairs: &[Pair], truth_file: &Table, reading: &Reading) -> Option<Message> {
     if pairs.iter().any(|pair| pair.agree() && pair.own.is_distinct() && !pair.own.counts_rows) {
         return None;
     }
-    let start = format!("its rows are matched to those of {} by position", truth_file.shown());
+    let start = format!("its rows can be matched to those of {} only by position", truth_file.shown());
+    let ignored = |column: &Coded| hint::ignore_column(reading, &column.name);
     let is_shuffled = |pair: &&Pair| !pair.agree() && pair.have_same_values() && pair.own.is_distinct();
     if let Some(pair) = pairs.iter().find(is_shuffled) {
         let [own, theirs] = [pair.own, pair.theirs].map(|column| text::name(&column.name));
         let config = config(&[*pair], truth_file);
         let fact =
             format!("{start}, but its column {own} holds the numbers of the column {theirs} there in another order");
-        return Some(Message::new(fact).with_advice("If they are ids, set:").with_config(config));
+        return Some(
+            Message::new(fact)
+                .with_advice("If they are ids, set:")
+                .with_config(config)
+                .with_config(hint::or("if both files are in the same order", &ignored(pair.own))),
+        );
     }
     let is_id = |column: &Coded| column.is_distinct() && !column.has_fractions && column.codes.len() > 2;
     let is_foreign = |pair: &&Pair| pair.are_namesakes() && !pair.agree() && is_id(pair.own) && is_id(pair.theirs);
@@ -212,13 +222,17 @@ fn doubt(own: &[Coded], pairs: &[Pair], truth_file: &Table) -> Option<Message> {
         let name = text::name(&pair.own.name);
         let fact = format!("{start}, but the two differ in the column {name}");
         return Some(
-            Message::new(fact).with_advice("Check that they hold the same rows. If they do, remove that column."),
+            Message::new(fact)
+                .with_advice("If they hold the same rows in the same order, set:")
+                .with_config(ignored(pair.own)),
         );
     }
     let index = own.iter().find(|column| column.is_permutation && !column.is_named)?;
     let fact = format!("{start}, but its column {} holds shuffled row numbers", text::name(&index.name));
     Some(
-        Message::new(fact).with_advice("If they are rows of the truth file, sort by them. If not, remove that column."),
+        Message::new(fact)
+            .with_advice("If they are rows of the truth file, sort by them. If both files are in the same order, set:")
+            .with_config(ignored(index)),
     )
 }
 
@@ -248,4 +262,34 @@ fn check_repeated(pairs: &[Pair], own: &Table, truth_file: &Table) -> Result<()>
             Err(own.error(Message::new(fact).with_advice(advice).with_config(config(&[*pair], truth_file))))
         }
     }
+}
+
+/// Predictions that were matched with the wrong rows would say nothing about the truth. So this proves their order.
+pub(super) fn agree_beyond_chance(labelled: &Predictions) -> bool {
+    /// Passed by chance less than once in 10,000 times.
+    const LEAST_Z: f64 = 4.0;
+    let truth = &labelled.truth;
+    let Some((&class, _)) = truth.iter().counts().into_iter().max_by_key(|&(class, rows)| (rows, class)) else {
+        return false;
+    };
+    // The correlation of a value with being of the most common class, times the root of the rows.
+    let z = |value: &dyn Fn(usize) -> f64| {
+        let rows = truth.len() as f64;
+        let (mean, share) = (
+            (0..truth.len()).map(value).sum::<f64>() / rows,
+            truth.iter().filter(|&&it| it == class).count() as f64 / rows,
+        );
+        let variance = (0..truth.len()).map(|row| (value(row) - mean).powi(2)).sum::<f64>() / rows;
+        let excess: f64 = (0..truth.len()).filter(|&row| truth[row] == class).map(|row| value(row) - mean).sum();
+        (excess / (rows * variance * share * (1.0 - share)).sqrt()).abs()
+    };
+    let scores = match labelled.outputs.scores.as_ref().map(|scores| &scores.layout) {
+        Some(ScoreLayout::Single { values, .. }) => vec![values],
+        Some(ScoreLayout::PerClass(columns)) => {
+            columns.get(class as usize).into_iter().chain(columns.first()).flatten().collect()
+        }
+        _ => Vec::new(),
+    };
+    labelled.outputs.predicted.as_ref().is_some_and(|labels| z(&|row| f64::from(labels[row] == class)) > LEAST_Z)
+        || scores.into_iter().any(|scores| z(&|row| scores.get(row)) > LEAST_Z)
 }

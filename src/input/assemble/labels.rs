@@ -24,6 +24,12 @@ pub(super) enum Values {
     Numbers(Vec<Numbers>),
 }
 
+/// One label a row, and the column that holds them.
+pub(super) struct Labelled {
+    pub column: usize,
+    pub labels: Categories,
+}
+
 const MISSING: [&str; 12] =
     ["NA", "N/A", "#N/A", "#DIV/0!", "#VALUE!", "#REF!", "<NA>", "None", "null", "nan", "-100", "NaT"];
 
@@ -55,6 +61,15 @@ impl Labels {
             }
         };
         Self { source: source.clone(), values }
+    }
+
+    /// None unless they are one text a row.
+    pub fn distinct(&self) -> Option<usize> {
+        if let Values::Texts(texts) = &self.values {
+            Some(texts.values.iter().map(|cell| clean(cell)).collect::<HashSet<_>>().len())
+        } else {
+            None
+        }
     }
 
     /// The first column, for messages.
@@ -189,4 +204,14 @@ pub(super) fn twin(label: &str) -> Option<&'static str> {
 pub(super) fn opposite(label: &str) -> Option<&'static str> {
     let pairs = [("0", "1"), ("false", "true"), ("no", "yes"), ("No", "Yes"), ("NO", "YES")];
     pairs.iter().find_map(|&(no, yes)| (label == no).then_some(yes).or((label == yes).then_some(no)))
+}
+
+/// Applies `rename_predicted`.
+pub(super) fn rename_prediction(reading: &Reading, label: &mut String) {
+    if !reading.rename_predicted.is_empty() {
+        let own = clean(label);
+        if let Some(name) = reading.rename_predicted.get(&own).or_else(|| reading.rename_predicted.get(twin(&own)?)) {
+            label.clone_from(name);
+        }
+    }
 }

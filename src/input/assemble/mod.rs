@@ -2,6 +2,7 @@
 
 mod assembly;
 mod binding;
+mod class_mismatch;
 mod doubts;
 mod explained;
 mod free_text;
@@ -27,8 +28,10 @@ use super::selection::LeftOut;
 use super::source::{Loaded, ModelSource};
 use super::table::{Table, Want, column_name};
 use crate::config::Reading;
-use crate::data::{Predictions, ScoreLayout, Task};
+use crate::data::{Predictions, Task};
 use crate::error::Result;
+use crate::input::roles::Scale;
+use crate::results::Code;
 use crate::text;
 
 /// The columns to parse for one model, and as what.
@@ -78,9 +81,9 @@ pub(super) fn assemble(
     let implied = &question.files.head.implied;
     let mut assembly = Assembly::new(source, question.reading, own, truth_file);
     assembly.notes.clone_from(&implied.notes);
-    implied.doubts.iter().for_each(|doubt| assembly.report_doubt(None, doubt.as_str()));
+    implied.unscored.iter().for_each(|note| assembly.report(Code::InvalidAnswers, note.as_str()));
     left_out.into_iter().for_each(|left_out| assembly.leave_out(left_out));
-    pooling::check_writes(&mut assembly);
+    pooling::check_writes(&mut assembly, &layout.own)?;
     truth_rows::narrow(&mut assembly, &layout)?;
     let unmatched = truth_rows::unmatched(&assembly, &layout)?;
     let tables = [Some(&mut assembly.own), assembly.truth_file.as_mut()];
@@ -94,7 +97,13 @@ pub(super) fn assemble(
     let labelled = labelled(&mut assembly, &mut layout)?;
     rows.slices.extend(explained::take(&mut assembly, question));
     if let Some(repeating) = rows.repeating.take() {
-        pooling::check_repeats(&mut assembly, &repeating, &labelled.truth);
+        let as_groups = pooling::check_repeats(&assembly, &repeating, &labelled)?;
+        if let Some(groups) = as_groups.filter(|_| rows.groups.is_none()) {
+            (rows.groups, rows.guessed_group) = (Some(groups), Some(assembly.own.full_name(repeating.column)));
+        }
+    }
+    if let Some(doubt) = assembly.order_doubt.take().filter(|_| !keys::agree_beyond_chance(&labelled)) {
+        return Err(assembly.own.error(doubt));
     }
     let whole_truth = assembly.whole_truth.take().zip(question.truth_file);
     let unpredicted =
@@ -107,8 +116,10 @@ pub(super) fn assemble(
         read_as.push(format!("not read: {names}; `models` reads several models from one file"));
     }
     let sources = assembly.own.sources().chain(assembly.truth_file.iter().flat_map(Table::sources)).collect();
-    let Assembly { rows_ignored, findings, .. } = assembly;
+    let Assembly { rows_ignored, findings, unpredicted_rows, .. } = assembly;
     Ok(Loaded {
+        guessed_group: rows.guessed_group.take(),
+        unpredicted_rows,
         predictions: with_rows(labelled, rows),
         unpredicted,
         sources,
@@ -121,8 +132,8 @@ pub(super) fn assemble(
 }
 
 fn with_rows(labelled: Predictions, rows: Rows) -> Predictions {
-    let Rows { ids, weights, counts, folds, seeds, groups, possible_groups, slices, .. } = rows;
-    Predictions { ids, weights, counts, folds, seeds, groups, possible_groups, slices, ..labelled }
+    let Rows { ids, weights, counts, folds, seeds, groups, slices, .. } = rows;
+    Predictions { ids, weights, counts, folds, seeds, groups, slices, ..labelled }
 }
 
 /// The truth, the predicted labels and the scores. `layout` is corrected where the values prove it wrong.
@@ -133,6 +144,7 @@ fn labelled(assembly: &mut Assembly, layout: &mut Layout) -> Result<Predictions>
     let mut predicted =
         layout.predicted.as_ref().map(|source| Labels::take(&mut assembly.own, source, predicted_want(reading)));
     let mut scores = layout.scores.as_ref().map(|source| RawScores::take(&mut assembly.own, source));
+    scores.iter_mut().for_each(|scores| scores.rename_classes(reading));
     labels::check_is_classification(assembly, &truth)?;
     if let Some(fractions) = predicted.take_if(|labels| labels.are_scores(&truth, reading)) {
         let fractions = RawScores::of_fractions(fractions, &assembly.own)?;
@@ -146,15 +158,20 @@ fn labelled(assembly: &mut Assembly, layout: &mut Layout) -> Result<Predictions>
     {
         (predicted, layout.predicted) = (None, None);
     }
-    doubts::check_joined(assembly, &truth, predicted.as_ref());
-    let mut marks = doubts::unlabelled(assembly, &truth, predicted.as_ref());
+    doubts::check_joined(assembly, &truth, predicted.as_ref())?;
+    // A label with a score of its own is a class.
+    let has_a_score_each = scores
+        .as_ref()
+        .is_some_and(|scores| scores.columns.len() > 1 && Some(scores.columns.len()) >= truth.distinct());
+    let marks = if has_a_score_each { Vec::new() } else { doubts::unlabelled(assembly, &truth, predicted.as_ref()) };
+    let score_column = scores.as_ref().map(|scores| (scores.column(0), scores.named.scale));
     let labelled = multilabel::or_single(assembly, truth, predicted, scores);
     let labelled = labelled.map_err(|fault| doubts::with_unlabelled(assembly, &marks, fault))?;
-    // A label with a score of its own is a class.
-    if labelled.outputs.scores.as_ref().is_some_and(|scores| matches!(scores.layout, ScoreLayout::PerClass(_))) {
-        marks.clear();
+    let known = labelled.outputs.known_classes().map(|class| labelled.outputs.classes[class as usize].clone());
+    doubts::check_unlabelled(assembly, &marks, &known.collect::<Vec<_>>())?;
+    if let Some((column, Scale::Unstated)) = score_column {
+        scores::check_cut(assembly, column, &labelled.outputs)?;
     }
-    doubts::report_unlabelled(assembly, &marks);
     Ok(labelled)
 }
 

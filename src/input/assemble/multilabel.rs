@@ -6,10 +6,10 @@ use indexmap::IndexSet;
 
 use super::assembly::Assembly;
 use super::binding;
-use super::labels::{Labels, Naming, Values};
+use super::labels::{Labelled, Labels, Naming, Values, rename_prediction};
 use super::scores::RawScores;
 use super::sets::{self, Sets};
-use super::single::{self, Labelled};
+use super::single;
 use crate::data::{Outputs, Predictions, Task, class_order};
 use crate::error::Result;
 use crate::input::roles::Source;
@@ -44,10 +44,8 @@ fn one_each(sets: Sets, table: &Table) -> Result<Labelled> {
         None => Ok(Labelled { column: sets.column, labels: sets.into_single() }),
         Some(row) => {
             let count = text::counted(sets.sets[sets.codes[row] as usize].len() as u64, "label");
-            let config = format!(
-                "task: multilabel\n# Or, if the cell holds scores: {}",
-                hint::column("scores", &table.full_name(sets.column))
-            );
+            let as_scores = hint::column("scores", &table.full_name(sets.column));
+            let config = format!("task: multilabel\n{}", hint::or("if the cell holds scores", &as_scores));
             Err(table.error_at(
                 row,
                 sets.column,
@@ -70,12 +68,16 @@ pub(super) fn or_single(
         let separator = sets::separator([&truth].into_iter().chain(&predicted));
         let in_columns = matches!(truth.source, Source::ByClass(_));
         let truth = Sets::read(truth, assembly.truth_table(), separator)?;
+        if task.is_none() {
+            truth.check_are_no_sequences(assembly.truth_table())?;
+        }
         match truth.first_not_single() {
             None if task.is_none() => one_each(truth, assembly.truth_table())?,
             // Columns that two files share may as well be separate tasks.
             Some(_) if task.is_none() && in_columns && assembly.truth_file.is_some() => {
                 let (names, first) = (text::list(&truth.labels, 10), &truth.labels[0]);
-                let config = format!("task: multilabel\n# Or, for one of them: {}", hint::column("predicted", first));
+                let config =
+                    format!("task: multilabel\n{}", hint::or("for one of them", &hint::column("predicted", first)));
                 let fact = format!("{names} may be the labels of one task, or separate tasks");
                 return Err(assembly.own.error(Message::new(fact).with_advice("Say which:").with_config(config)));
             }
@@ -130,6 +132,7 @@ fn assemble(
         {
             predicted.labels.clone_from(order);
         }
+        predicted.labels.iter_mut().for_each(|label| rename_prediction(assembly.reading, label));
         predicted.labels = binding::classes_of(&naming, &predicted.labels, &known);
         check_coverage(&assembly.own, &known, &truth, predicted)?;
         known.extend(predicted.labels.iter().filter(|_| predicted.flagged).cloned());

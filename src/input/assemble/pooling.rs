@@ -1,119 +1,176 @@
-//! Notices rows that should not be pooled: those of different models or splits, and repeats.
+//! Refuses rows that may not belong together: those of different models or splits, weighted ones, and copies.
 
-use itertools::Itertools;
 use std::collections::HashSet;
 
+use itertools::Itertools;
+
 use super::assembly::Assembly;
-use crate::data::{Categories, IdIndex};
+use crate::data::{Categories, Groups, IdIndex, Predictions, ScoreLayout};
 use crate::error::Result;
 use crate::input::formats::write_of;
 use crate::input::hint;
 use crate::input::roles::{Divider, RowColumns, Trust, is_named_as_group};
 use crate::input::table::Table;
 use crate::message::Message;
-use crate::results::Affected;
-use crate::results::Code;
 use crate::text;
 
+/// The likeliest to be the test set first.
 const SPLITS: [&str; 9] = ["test", "holdout", "eval", "oof", "validation", "valid", "val", "dev", "train"];
 
-/// The value that is likeliest to be the test set, if the values are splits.
-fn test_split(values: &[String]) -> Option<&String> {
-    SPLITS.iter().find_map(|word| values.iter().find(|value| value.trim().to_lowercase().starts_with(word)))
+/// The values that name a split, the likeliest test set first.
+fn splits_among<'a>(values: &[&'a String]) -> Vec<&'a String> {
+    let word = |value: &String| {
+        let value = value.trim().to_lowercase();
+        let first_word =
+            value.split(|it: char| !it.is_alphabetic()).next().unwrap_or_default().trim_end_matches("ing").to_owned();
+        SPLITS.iter().position(|word| *word == first_word || first_word == "evaluation" && *word == "eval")
+    };
+    values
+        .iter()
+        .filter_map(|&value| Some((word(value)?, value)))
+        .sorted()
+        .unique_by(|&(word, _)| word)
+        .map(|(_, value)| value)
+        .collect()
 }
 
-fn divides(kind: Divider, column: &Categories) -> bool {
-    let mut rows = vec![0_usize; column.values.len()];
-    column.codes.iter().for_each(|&code| rows[code as usize] += 1);
-    rows.retain(|&count| count > 0);
-    let is_even = rows.iter().all(|&count| count == rows[0]);
-    rows.len() > 1
-        && 2 * rows.len() <= column.codes.len()
-        && match kind {
-            Divider::Models | Divider::Datasets => true,
-            Divider::PerhapsModels | Divider::Seeds => is_even && rows.len() <= rows[0],
-            Divider::Splits => test_split(&column.values).is_some(),
+/// A column whose values may tell apart what must not be measured as one.
+struct Division<'a> {
+    kind: Divider,
+    column: usize,
+    values: Vec<&'a String>,
+    /// Its values show that, even if no id repeats.
+    is_evident: bool,
+}
+
+impl<'a> Division<'a> {
+    fn of(kind: Divider, column: usize, cells: &'a Categories) -> Option<Self> {
+        let mut rows = vec![0_usize; cells.values.len()];
+        cells.codes.iter().for_each(|&code| rows[code as usize] += 1);
+        let values: Vec<&String> =
+            cells.values.iter().zip(&rows).filter(|&(_, &rows)| rows > 0).map(|(value, _)| value).collect();
+        let (fewest, most) = rows.into_iter().filter(|&rows| rows > 0).minmax().into_option()?;
+        if values.len() < 2 || 2 * values.len() > cells.codes.len() {
+            return None;
         }
+        // Models are tested on the same rows, so each has about as many. The values of a feature seldom do.
+        let (kind, is_evident) = match kind {
+            Divider::Splits | Divider::Datasets if splits_among(&values).len() > 1 => (Divider::Splits, true),
+            Divider::Splits => return None,
+            Divider::Datasets => (kind, false),
+            Divider::Models => (kind, 10 * fewest >= 9 * most),
+            Divider::PerhapsModels | Divider::Seeds => {
+                (fewest == most && values.len() <= fewest).then_some((kind, true))?
+            }
+        };
+        Some(Self { kind, column, values, is_evident })
+    }
 }
 
-/// What the table's columns tell apart, and the lines that would keep it apart.
-fn divisions(table: &Table, columns: &RowColumns) -> Option<(String, String)> {
-    let found: Vec<(Divider, usize, &Categories)> = (columns.dividers.iter())
-        .filter_map(|&(kind, column)| Some((kind, column, table.clues(column)?)))
-        .filter(|&(kind, _, values)| divides(kind, values))
-        .collect();
+fn divisions<'a>(table: &'a Table, columns: &RowColumns) -> Vec<Division<'a>> {
+    columns.dividers.iter().filter_map(|&(kind, column)| Division::of(kind, column, table.clues(column)?)).collect()
+}
+
+/// What the columns hold, and the lines that would keep their rows apart.
+fn describe(found: &[Division], table: &Table, columns: &RowColumns) -> (String, String) {
     let of = |kinds: &[Divider]| -> Vec<usize> {
-        found.iter().filter(|(kind, ..)| kinds.contains(kind)).map(|&(_, column, _)| column).collect()
+        found.iter().filter(|it| kinds.contains(&it.kind)).map(|it| it.column).collect()
     };
     let mut roles = Vec::new();
-    let models = of(&[Divider::Models, Divider::PerhapsModels]);
-    let seed = of(&[Divider::Seeds]).into_iter().take(usize::from(columns.seed.is_none())).collect();
+    let seed = of(&[Divider::Seeds]).into_iter().take(1).filter(|_| columns.seed.is_none()).collect();
     for (role, known, new) in [
-        ("model", &columns.selectors.model, models),
+        ("model", &columns.selectors.model, of(&[Divider::Models, Divider::PerhapsModels])),
         ("dataset", &columns.selectors.dataset, of(&[Divider::Datasets])),
         ("seed", &Vec::new(), seed),
     ] {
         let names: Vec<String> = known.iter().chain(&new).map(|&column| table.full_name(column)).collect();
         roles.extend((!new.is_empty()).then(|| (role, hint::names(&names))));
     }
-    let split = found.iter().find(|(kind, ..)| *kind == Divider::Splits).and_then(|&(_, column, values)| {
-        Some(format!(
-            "where: {{{}: {}}}",
-            hint::yaml(&table.full_name(column)),
-            hint::yaml(test_split(&values.values)?)
-        ))
+    let split = found.iter().find(|it| it.kind == Divider::Splits).map(|it| {
+        format!("where: {{{}: {}}}", hint::yaml(&table.full_name(it.column)), hint::yaml(splits_among(&it.values)[0]))
     });
-    let lines: Vec<String> = (!roles.is_empty()).then(|| hint::columns(roles)).into_iter().chain(split).collect();
-    let facts: Vec<String> = (found.iter())
-        .map(|(_, column, values)| {
-            format!("its column {} holds {}", table.name(*column), text::list(&values.values, 4))
-        })
-        .collect();
-    (!lines.is_empty()).then(|| (facts.join("; "), lines.join("\n")))
+    let mut facts =
+        found.iter().map(|it| format!("its column {} holds {}", table.name(it.column), text::list(&it.values, 4)));
+    (facts.join("; "), (!roles.is_empty()).then(|| hint::columns(roles)).into_iter().chain(split).join("\n"))
 }
 
 /// `runs` are the folds and seeds, within which ids must be distinct.
-pub(super) fn check_divisions(assembly: &mut Assembly, columns: &RowColumns, runs: Option<&Categories>) -> Result<()> {
+pub(super) fn check_divisions(assembly: &Assembly, columns: &RowColumns, runs: Option<&Categories>) -> Result<()> {
     let table = &assembly.own;
-    let Some((facts, config)) = divisions(table, columns) else { return Ok(()) };
+    let found = divisions(table, columns);
     let ids = columns.id.filter(|id| id.trust == Trust::Sure).and_then(|id| table.ids(id.column));
     let is_too_long = assembly.truth_file.as_ref().is_some_and(|truth| runs.is_none() && truth.rows() < table.rows());
-    if is_too_long || ids.is_some_and(|ids| ids.first_repeat(runs).is_some()) {
+    if !found.is_empty() && (is_too_long || ids.is_some_and(|ids| ids.first_repeat(runs).is_some())) {
+        let (facts, config) = describe(&found, table, columns);
         let message = Message::new(format!("its rows repeat, and {facts}"));
         return Err(table.error(message.with_advice("To keep these apart, set:").with_config(config)));
     }
-    report_pooled(assembly, &facts, config);
-    Ok(())
+    check_columns(assembly, table, columns)
 }
 
-/// Once the truth file has only the rows that are measured.
-pub(super) fn check_splits_of_truth(assembly: &mut Assembly, columns: &RowColumns) {
-    if let Some((facts, config)) = assembly.truth_file.as_ref().and_then(|table| divisions(table, columns)) {
-        report_pooled(assembly, &format!("in the truth file, {facts}"), config);
+/// For the prediction file, and for the truth file once it has only the rows that are measured.
+pub(super) fn check_columns(assembly: &Assembly, table: &Table, columns: &RowColumns) -> Result<()> {
+    let mut found = divisions(table, columns);
+    found.retain(|it| it.is_evident);
+    if let Some(first) = found.first() {
+        let (facts, config) = describe(&found, table, columns);
+        let as_one = hint::ignore_column(assembly.reading, &table.full_name(first.column));
+        let message = Message::new(format!("{facts}, so its rows may not belong together"))
+            .with_advice("To keep them apart, set:")
+            .with_config(config)
+            .with_config(hint::or("to measure all rows as one test set", &as_one));
+        return Err(table.error(message));
     }
+    let Some((role, column)) = columns.possible_weight else { return Ok(()) };
+    if table
+        .clues(column)
+        .is_none_or(|cells| cells.codes.iter().all_equal() && (role == "weight" || cells.value(0) == "1"))
+    {
+        return Ok(());
+    }
+    let name = table.full_name(column);
+    let meaning = if role == "count" { "how many rows each line stands for" } else { "the weight of each row" };
+    let message = Message::new(format!("its column {} may be {meaning}", text::name(&name)))
+        .with_advice("If it is, set:")
+        .with_config(hint::column(role, &name))
+        .with_config(hint::or("to count every row once", &hint::ignore_column(assembly.reading, &name)));
+    Err(table.error(message))
 }
 
-fn report_pooled(assembly: &mut Assembly, facts: &str, config: String) {
-    let message = Message::new(format!("all its rows are measured as one, but {facts}"))
-        .with_advice("If they belong together, list the column in `slices`. To keep them apart, set:")
-        .with_config(config);
-    assembly.report(Code::DoubtfulReading, message);
+/// The rows of a truth file that need a prediction: those that count, less the splits of which none is `predicted`.
+pub(super) fn rows_of_predicted_splits(
+    truth: &Table,
+    columns: &RowColumns,
+    predicted: &[u32],
+    counting: Option<&[u32]>,
+) -> Vec<u32> {
+    let mut rows = counting.map_or_else(|| (0..truth.rows() as u32).collect(), <[u32]>::to_vec);
+    let split = divisions(truth, columns).into_iter().find(|it| it.kind == Divider::Splits);
+    if let Some(cells) = split.and_then(|it| truth.clues(it.column)) {
+        let wanted: HashSet<u32> = predicted.iter().map(|&row| cells.codes[row as usize]).collect();
+        rows.retain(|&row| wanted.contains(&cells.codes[row as usize]));
+    }
+    rows
 }
 
-/// pandas adds to a partitioned folder where one might expect it to replace what is there.
-pub(super) fn check_writes(assembly: &mut Assembly) {
+/// pandas adds to a partitioned folder where one might expect it to replace what is there. Ids would show stale rows.
+pub(super) fn check_writes(assembly: &mut Assembly, columns: &RowColumns) -> Result<()> {
     let parts = assembly.source.files.iter().filter(|file| !file.partitions.is_empty());
     let placed: HashSet<_> =
         parts.filter_map(|file| Some((&file.partitions, write_of(file.path.file_name()?.to_str()?)?))).collect();
-    let writes: HashSet<&str> = placed.iter().map(|&(_, write)| write).collect();
-    if writes.len() > 1 {
-        let fact = format!("its partitions hold the files of {} separate writes, which are pooled", writes.len());
-        let message = Message::new(fact)
-            .with_advice("If some are left from an earlier run, empty the folder and write it again.");
-        // A job that adds one partition a day writes each once.
-        let is_any_written_twice = !placed.iter().map(|(partitions, _)| partitions).all_unique();
-        assembly.report_doubt(is_any_written_twice.then(Affected::default), message);
+    let writes = placed.iter().map(|&(_, write)| write).unique().count();
+    if !placed.iter().map(|(partitions, _)| partitions).all_unique()
+        && columns.id.is_none_or(|id| id.trust != Trust::Sure)
+    {
+        let message =
+            Message::new("a partition holds the files of several writes, so some rows may be left from an earlier run")
+                .with_advice(
+                    "Empty the folder and write it again. If every write added new rows, give the rows a column `id`.",
+                );
+        return Err(assembly.own.error(message));
     }
+    assembly.notes.extend((writes > 1).then(|| format!("its partitions come from {writes} separate writes")));
+    Ok(())
 }
 
 /// A column that would have been the id, had it no repeats.
@@ -122,25 +179,43 @@ pub(super) struct Repeating {
     pub ids: IdIndex,
 }
 
-/// Repeats of a name with the same truth each time are the same row, and not a value that rows share.
-pub(super) fn check_repeats(assembly: &mut Assembly, repeating: &Repeating, truth: &[u32]) {
+/// Rows with the same name and the same truth are views of one thing, so they make groups. A few that are the same in
+/// every way may instead be copies, which must not count.
+pub(super) fn check_repeats(
+    assembly: &Assembly,
+    repeating: &Repeating,
+    labelled: &Predictions,
+) -> Result<Option<Groups>> {
     let name = assembly.own.full_name(repeating.column);
     let (ids, sorted) = (&repeating.ids, repeating.ids.sorted());
     let repeats =
         (1..sorted.len()).filter(|&place| sorted.compare(place - 1, place).is_eq() && !sorted.get(place).is_empty());
     let repeats: Vec<usize> = repeats.collect();
-    let same_truth = repeats.iter().all(|&place| truth[ids.row_at(place - 1)] == truth[ids.row_at(place)]);
-    if let Some(&first) = repeats.first().filter(|_| same_truth && !is_named_as_group(&name)) {
-        let fact = format!(
-            "the column {} repeats on {}, first with {}, and each repeat is counted",
-            text::name(&name),
-            text::counted(repeats.len() as u64, "row"),
-            text::name(&sorted.get(first)),
-        );
-        let message = Message::new(fact)
-            .with_advice("A sampler that pads its last batch does this: remove the repeats.")
-            .with_advice("If they are different views of one thing, set:")
-            .with_config(hint::column("group", &name));
-        assembly.report(Code::RowsRepeat, message);
+    let agree = |value: &dyn Fn(usize) -> f64| {
+        repeats.iter().all(|&place| value(ids.row_at(place - 1)) == value(ids.row_at(place)))
+    };
+    if repeats.is_empty() || is_named_as_group(&name) || !agree(&|row| labelled.truth[row].into()) {
+        return Ok(None);
     }
+    let scores = labelled.outputs.scores.as_ref().and_then(|scores| match &scores.layout {
+        ScoreLayout::Single { values, .. } | ScoreLayout::Confidence(values) => Some(values),
+        ScoreLayout::PerClass(columns) => columns.iter().flatten().next(),
+    });
+    let are_copies = 5 * repeats.len() <= sorted.len()
+        && labelled.outputs.predicted.as_ref().is_none_or(|labels| agree(&|row| labels[row].into()))
+        && scores.is_none_or(|scores| agree(&|row| scores.get(row)));
+    if !are_copies {
+        return Ok(Some(Groups::new(Groups::codes_of(&ids.in_row_order()))));
+    }
+    let fact = format!(
+        "it has {} of an earlier row, the first with the {} {}",
+        if repeats.len() == 1 { "1 copy".into() } else { format!("{} copies", text::thousands(repeats.len() as u64)) },
+        text::name(&name),
+        text::name(&sorted.get(repeats[0])),
+    );
+    let message = Message::new(fact)
+        .with_advice("A sampler that pads its last batch writes such copies, and they must be removed.")
+        .with_advice("If each is meant to count, set:")
+        .with_config(hint::column("group", &name));
+    Err(assembly.own.error(message))
 }

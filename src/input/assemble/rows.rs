@@ -1,15 +1,16 @@
 //! What belongs to a row besides labels and scores: its id, weight, count, fold, seed, group and slices.
 
+use itertools::Itertools;
 use std::collections::HashMap;
 
 use super::assembly::Assembly;
 use super::pooling::Repeating;
 use super::{join, keys, pooling, truth_rows};
-use crate::data::{Categories, Groups, IdIndex, Numbers, pick};
+use crate::data::{Categories, Groups, IdIndex, Numbers, folded, pick};
 use crate::error::Result;
 use crate::input::files::Files;
 use crate::input::limits;
-use crate::input::roles::{Layout, Question, RowColumns};
+use crate::input::roles::{Layout, PossibleGroup, Question, RowColumns};
 use crate::input::table::{Table, Want, cells, drop_unused, first_row, respell};
 use crate::text;
 
@@ -23,7 +24,8 @@ pub(super) struct Rows {
     pub folds: Option<Categories>,
     pub seeds: Option<Categories>,
     pub groups: Option<Groups>,
-    pub possible_groups: Option<(String, Groups)>,
+    /// The column of the groups, if the config does not name it.
+    pub guessed_group: Option<String>,
     pub slices: Vec<(String, Categories)>,
 }
 
@@ -37,7 +39,8 @@ pub(super) fn wanted(columns: &RowColumns, [path_fold, path_seed]: [Option<usize
         (path_fold, Want::Text),
         (columns.seed, Want::Text),
         (path_seed, Want::Text),
-        (columns.group.or(columns.possible_group), Want::Group),
+        (columns.group.or(columns.possible_group.map(|it| it.column)), Want::Group),
+        (columns.possible_weight.map(|(_, column)| column), Want::Clue),
     ];
     let slices = columns.slices.iter().map(|&(_, column)| column);
     let texts = slices.chain(columns.repeat).chain(columns.late_filters.iter().map(|filter| filter.column));
@@ -105,7 +108,9 @@ fn joined(assembly: &mut Assembly, layout: &Layout, files: &Files) -> Result<(Ru
         ids = ids.map(|ids| ids.select(&rows));
         runs = Runs::of(&assembly.own, files, &layout.own)?;
     }
-    pooling::check_splits_of_truth(assembly, &layout.beside_truth);
+    if let Some(table) = &assembly.truth_file {
+        pooling::check_columns(assembly, table, &layout.beside_truth)?;
+    }
     Ok((runs, ids, id_column))
 }
 
@@ -163,14 +168,41 @@ pub(super) fn align(assembly: &mut Assembly, layout: &Layout, question: &Questio
         slices.extend(take_slices(table, files, theirs));
         slices.sort_by_key(|(name, _)| question.slices.iter().position(|configured| configured == name));
     }
-    let (table, columns) = match truth_file.as_mut().filter(|_| theirs.group.or(theirs.possible_group).is_some()) {
-        Some(table) => (table, theirs),
-        None => (table, own),
-    };
-    let groups = columns.group.map(|column| groups_of(table, column)).transpose()?;
-    let possible_groups =
-        columns.possible_group.and_then(|column| Some((table.name(column), Groups::new(table.take_groups(column)?))));
-    Ok(Rows { ids, id_column, repeating, weights, counts, folds, seeds, groups, possible_groups, slices })
+    let (table, columns) =
+        match truth_file.as_mut().filter(|_| theirs.group.is_some() || theirs.possible_group.is_some()) {
+            Some(table) => (table, theirs),
+            None => (table, own),
+        };
+    let (mut groups, mut guessed_group) = (columns.group.map(|column| groups_of(table, column)).transpose()?, None);
+    if let Some(PossibleGroup { column, least_groups }) = columns.possible_group {
+        // A column that repeats only with its row, from one fold or seed to the next, groups nothing.
+        let run = |row: usize| [&folds, &seeds].map(|runs| runs.as_ref().map(|it| it.codes[row]));
+        let repeats = |it: &Groups| {
+            it.count < it.codes.len() && !it.codes.iter().enumerate().map(|(row, code)| (run(row), code)).all_unique()
+        };
+        groups = table.take_groups(column).map(Groups::new).filter(|it| it.count >= least_groups && repeats(it));
+        guessed_group = groups.as_ref().map(|_| table.full_name(column));
+    }
+    for (name, column) in &mut slices {
+        notes.extend(
+            merge_spellings(column)
+                .map(|merged| format!("in the column {}, {merged} are read as one value", text::name(name))),
+        );
+    }
+    Ok(Rows { ids, id_column, repeating, weights, counts, folds, seeds, groups, guessed_group, slices })
+}
+
+/// Joins the values that differ only in case, Unicode form or the kind of space. Gives the first such set of values.
+fn merge_spellings(column: &mut Categories) -> Option<String> {
+    /// With more values it is a measurement or a text, and no slice of it is judged.
+    const MOST_VALUES: usize = 10_000;
+    let values = column.values.iter().filter(|value| value.chars().nth(1).is_some()).take(MOST_VALUES).cloned();
+    let mut alike = values.into_group_map_by(|value| folded(value).into_owned());
+    alike.retain(|_, values| values.len() > 1);
+    alike.values_mut().for_each(|values| values.sort());
+    let example = text::list(alike.values().min()?, 5);
+    respell(column, |value| alike.get(&*folded(value)).map_or(value, |values| &values[0]).to_owned().into());
+    Some(example)
 }
 
 fn groups_of(table: &mut Table, column: usize) -> Result<Groups> {

@@ -1,9 +1,11 @@
 //! Whether scores are probabilities, logits or decision values.
 
 use super::assembly::Assembly;
-use super::labels::{Labels, Values};
-use crate::data::{Numbers, ScoreKind};
+use super::labels::{Labels, Values, rename_prediction};
+use crate::config::Reading;
+use crate::data::{Numbers, Outputs, ScoreKind, ScoreLayout, Scores, Task};
 use crate::error::Result;
+use crate::input::hint;
 use crate::input::roles::{Scale, ScoreSource, Source, is_about_one};
 use crate::input::table::{Table, Want, to_numbers};
 use crate::message::Message;
@@ -36,6 +38,14 @@ impl RawScores {
         };
         let named = ScoreSource { source: labels.source, scale: Scale::Unstated, tag: None, configured: false };
         Ok(Self { named, columns })
+    }
+
+    /// Applies `rename_predicted` to the classes in the columns' names.
+    pub fn rename_classes(&mut self, reading: &Reading) {
+        self.named.tag.iter_mut().for_each(|tag| rename_prediction(reading, tag));
+        if let Source::ByClass(columns) = &mut self.named.source {
+            columns.iter_mut().for_each(|(class, _)| rename_prediction(reading, class));
+        }
     }
 
     /// The file's column that holds the scores at `at`.
@@ -94,7 +104,10 @@ pub(super) fn kind(assembly: &mut Assembly, raw: &mut RawScores) -> Result<Score
         {
             None => {
                 if !raw.could_be_probabilities() {
-                    assembly.notes.push("scores that rounding took just past 0 or 1 are read as 0 or 1".to_owned());
+                    assembly.notes.push(
+                        "scores that rounding took just past 0 or 1 are moved within that range, in their order"
+                            .to_owned(),
+                    );
                 }
                 raw.columns.iter_mut().for_each(clamp);
                 return Ok(ScoreKind::Probability);
@@ -106,7 +119,8 @@ pub(super) fn kind(assembly: &mut Assembly, raw: &mut RawScores) -> Result<Score
                 let value = raw.columns[at].get(row);
                 let cause = Message::new(format!("{value} is not a probability"))
                     .with_advice("If the scores are logits or decision values, say so:")
-                    .with_config("score_kind: logit   # or decision");
+                    .with_config("score_kind: logit")
+                    .with_config(hint::or("for decision values", "score_kind: decision"));
                 return Err(assembly.own.error_at(row, raw.column(at), cause));
             }
             Some(_) => (
@@ -134,11 +148,71 @@ pub(super) fn merged(one: &Numbers, other: &Numbers, kind: ScoreKind) -> Option<
     Some(Numbers::Double(sums))
 }
 
+/// Moves the values into 0 to 1. Those that would all become 0 or 1 stay the smallest step apart, so that no rank changes.
 fn clamp(column: &mut Numbers) {
-    match column {
-        Numbers::Single(values) => values.iter_mut().for_each(|value| *value = value.clamp(0.0, 1.0)),
-        Numbers::Double(values) => values.iter_mut().for_each(|value| *value = value.clamp(0.0, 1.0)),
+    const NEAR: f64 = 1e-9;
+    if super::labels::all(column, |value| (0.0..=1.0).contains(&value)) {
+        return;
     }
+    let mut values: Vec<f64> = match &*column {
+        // Through its decimal form, so that 0.7 still meets a threshold of 0.7.
+        Numbers::Single(values) => values.iter().map(|value| value.to_string().parse().unwrap_or_default()).collect(),
+        Numbers::Double(values) => values.clone(),
+    };
+    // Each end is treated as the upper one, the lower with its signs turned round.
+    for (sign, end) in [(1.0, 1.0), (-1.0, 0.0)] {
+        let mut near: Vec<&mut f64> = values.iter_mut().filter(|value| sign * **value > end - NEAR).collect();
+        near.sort_by(|left, right| (sign * **right).total_cmp(&(sign * **left)));
+        let (mut previous, mut moved) = (f64::INFINITY, f64::next_up(end));
+        for value in near {
+            if sign * *value < previous {
+                (previous, moved) = (sign * *value, moved.next_down().min(sign * *value));
+            }
+            *value = sign * moved + 0.0;
+        }
+    }
+    *column = Numbers::Double(values);
+}
+
+/// Scores that nothing names as decision values are cut at 0, which must be plausible if they are to give the labels.
+pub(super) fn check_cut(assembly: &Assembly, column: usize, outputs: &Outputs) -> Result<()> {
+    let reading = assembly.reading;
+    let is_settled = reading.score_kind.is_some()
+        || reading.threshold.is_some()
+        || assembly.source.analysis.tune_threshold.is_some();
+    let columns = match &outputs.scores {
+        _ if is_settled || outputs.predicted.is_some() => return Ok(()),
+        Some(Scores { kind: ScoreKind::Decision, layout: ScoreLayout::Single { values, .. } }) => vec![values],
+        Some(Scores { kind: ScoreKind::Decision, layout: ScoreLayout::PerClass(columns) })
+            if outputs.task == Task::Multilabel =>
+        {
+            columns.iter().flatten().collect()
+        }
+        _ => return Ok(()),
+    };
+    let rows = assembly.own.rows();
+    let share = |test: fn(f64) -> bool| {
+        columns.iter().map(|it| (0..rows).filter(|&row| test(it.get(row))).count()).sum::<usize>() as f64
+            / (rows * columns.len()) as f64
+    };
+    let name = assembly.own.name(column);
+    let message = if share(|score| (0.0..=1.0).contains(&score)) > 2.0 / 3.0 {
+        Message::new(format!(
+            "{name} is mostly between 0 and 1, but not always, so a row may be positive from 0.5 or from 0"
+        ))
+        .with_advice("If it estimates a probability, set:")
+        .with_config("threshold: 0.5")
+        .with_config(hint::or("if it is a decision value", "score_kind: decision"))
+    } else if share(|score| score < 0.0) == 0.0 {
+        Message::new(format!(
+            "{name} goes above 1 and is never negative, so it is not clear from which score a row is positive"
+        ))
+        .with_advice("Give that score:")
+        .with_config("threshold: NUMBER")
+    } else {
+        return Ok(());
+    };
+    Err(assembly.own.error(message))
 }
 
 fn are_log_probabilities(columns: &[Numbers], rows: usize) -> bool {

@@ -1,6 +1,7 @@
 //! A set of labels for each row, from lists in cells or from a 0/1 column for each label.
 
 use indexmap::IndexSet;
+use itertools::Itertools;
 
 use super::binding;
 use super::labels::{Labels, Values, is_flag};
@@ -8,6 +9,7 @@ use crate::data::{Categories, Numbers};
 use crate::error::Result;
 use crate::input::limits;
 use crate::input::table::{Table, cells, first_row};
+use crate::message::Message;
 
 #[derive(Default)]
 pub(super) struct Sets {
@@ -92,6 +94,18 @@ impl Sets {
             labels.into_iter().map(str::to_owned).collect()
         };
         Ok(Self { labels, flagged, sets, codes: texts.codes, column })
+    }
+
+    /// A set holds each label once. A list with repeats is a sentence's tags, or a batch of rows.
+    pub fn check_are_no_sequences(&self, table: &Table) -> Result<()> {
+        let has_repeat: Vec<bool> = self.sets.iter().map(|set| !set.iter().all_unique()).collect();
+        let mut rows = (0..self.codes.len()).filter(|&row| has_repeat[self.codes[row] as usize]);
+        // Real sets have a stray repeat now and then.
+        let Some(first) = rows.next().filter(|_| 20 * (1 + rows.count()) > self.codes.len()) else { return Ok(()) };
+        let message = Message::new("its list repeats a label, so it looks like a sequence of tags or a batch of rows")
+            .with_advice("Save one row for each item, as pandas' `explode` does. If the lists are sets of labels, set:")
+            .with_config("task: multilabel");
+        Err(table.error_at(first, self.column, message))
     }
 
     /// The first row that has no label or several.

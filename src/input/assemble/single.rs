@@ -6,24 +6,17 @@ use indexmap::IndexSet;
 use itertools::Itertools;
 
 use super::assembly::Assembly;
-use super::labels::{Naming, marks_missing, opposite, twin};
+use super::labels::{Labelled, Naming, marks_missing, opposite, rename_prediction, twin};
 use super::scores::{self, RawScores};
-use super::{binding, free_text, single_score};
+use super::{binding, class_mismatch, free_text, single_score};
 use crate::data::{
     Categories, INVALID, Outputs, Predictions, ScoreLayout, Scores, Task, canonical_label, class_order, find_class,
-    spelt_as_digit,
 };
 use crate::error::Result;
 use crate::input::table::{cells, first_row, recode, respell};
 use crate::input::{hint, limits};
 use crate::message::Message;
 use crate::text;
-
-/// One label a row, and the column that holds them.
-pub(super) struct Labelled {
-    pub column: usize,
-    pub labels: Categories,
-}
 
 pub(super) fn assemble(
     assembly: &mut Assembly,
@@ -33,12 +26,14 @@ pub(super) fn assemble(
 ) -> Result<Predictions> {
     let reading = assembly.reading;
     let naming = Naming::new(reading);
+    class_mismatch::check_rename(assembly, &naming, &truth)?;
     let free_text = reading.free_text.as_ref().filter(|_| predicted.is_some());
     if let Some((free_text, answers)) = free_text.zip(predicted.as_mut()) {
         let has_indices = name_labels(&naming, &mut truth.labels, None);
         check_present(assembly, &naming, &truth, None)?;
-        free_text::classify(assembly, free_text, (&naming, has_indices), &truth.labels.values, &mut answers.labels);
+        free_text::classify(assembly, free_text, (&naming, has_indices), &truth.labels.values, &mut answers.labels)?;
     } else {
+        predicted.iter_mut().flat_map(|it| &mut it.labels.values).for_each(|label| rename_prediction(reading, label));
         name_labels(&naming, &mut truth.labels, predicted.as_mut().map(|predicted| &mut predicted.labels));
         check_present(assembly, &naming, &truth, predicted.as_ref())?;
     }
@@ -59,10 +54,7 @@ pub(super) fn assemble(
         known.insert(second);
     }
     if let Some(predicted) = predicted.as_ref().filter(|_| free_text.is_none()) {
-        if !predicted_labels.iter().any(|label| known.contains(label)) {
-            return Err(no_shared_class(assembly, &truth, predicted));
-        }
-        free_text::offer(assembly, &known.iter().cloned().collect::<Vec<_>>(), predicted_labels);
+        class_mismatch::check(assembly, &known, &truth, predicted)?;
     }
     let task = match (reading.task, known.len()) {
         (Some(Task::Binary) | None, 2) => Task::Binary,
@@ -218,41 +210,4 @@ fn second_class(assembly: &Assembly, known: &IndexSet<String>, predicted: &[Stri
         (None, _) => configured.map(|typed| canonical_label(typed)),
         _ => None,
     }
-}
-
-fn no_shared_class(assembly: &Assembly, truth: &Labelled, predicted: &Labelled) -> crate::Error {
-    let [truths, predictions] = [truth, predicted].map(|column| {
-        let mut labels = column.labels.values.clone();
-        labels.sort_by(|left, right| class_order(left, right));
-        labels
-    });
-    // By its spelling, or else as an encoder numbers the sorted classes.
-    let are_numbered =
-        |labels: &[String]| labels.iter().zip(0..).all(|(label, at)| spelt_as_digit(label).parse() == Ok(at));
-    let in_order = truths.len() == predictions.len() && (are_numbered(&truths) || are_numbered(&predictions));
-    let class = |(at, label): (usize, &String)| find_class(&truths, label).or(in_order.then_some(at));
-    let classes: Vec<Option<usize>> = predictions.iter().enumerate().map(class).collect();
-    let is_sentence = |label: &String| label.split_whitespace().nth(3).is_some();
-    let (advice, config) = if classes.contains(&None) && free_text::dressed(&truths, &predictions).is_some() {
-        ("If these are a language model's answers, set:", hint::FREE_TEXT.to_owned())
-    } else if classes.contains(&None) && predictions.iter().any(is_sentence) {
-        (
-            "If these are a language model's answers, say where the class stands in them, as in:",
-            hint::EXTRACT.to_owned(),
-        )
-    } else {
-        let pair = |(label, class): (&String, Option<usize>)| {
-            format!("{}: {}", hint::yaml(label), class.map_or("CLASS".to_owned(), |class| hint::yaml(&truths[class])))
-        };
-        let kept = assembly.reading.rename.iter().map(|(from, to)| format!("{}: {}", hint::yaml(from), hint::yaml(to)));
-        let pairs = hint::items(kept.chain(predictions.iter().zip(classes).map(pair)));
-        ("Say which is which, and check any guess here:", format!("rename: {{{pairs}}}"))
-    };
-    let fact = format!(
-        "the truth ({}) and the column {} ({}) share no class",
-        text::list(&truths, 5),
-        assembly.own.name(predicted.column),
-        text::list(&predictions, 5)
-    );
-    assembly.own.error(Message::new(fact).with_advice(advice).with_config(config))
 }

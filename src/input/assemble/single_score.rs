@@ -9,7 +9,7 @@ use crate::input::hint;
 use crate::input::roles::class_names::{ClassNames, without_prefix};
 use crate::input::roles::{Scale, Source};
 use crate::message::Message;
-use crate::results::{Affected, MetricKind};
+
 use crate::text;
 
 /// None if the column is of no use.
@@ -55,12 +55,13 @@ pub(super) fn interpret(
     let predicted = outputs.predicted.as_deref();
     let is_told = raw.named.scale == Scale::Confidence && raw.named.configured;
     let is_open = kind == ScoreKind::Probability && stated.or(named_class).is_none();
-    if is_told || is_open && is_confidence(assembly, &raw, predicted, &pair) {
+    if is_told || is_open && is_confidence(assembly, &raw, predicted, &pair)? {
         let Some(predicted) = predicted.filter(|_| kind == ScoreKind::Probability) else {
+            let as_score = format!("score_class: {}", hint::yaml(pair.names[1]));
             let config = format!(
-                "{}\n# Or, if it is one class's probability: score_class: {}",
+                "{}\n{}",
                 hint::column("predicted", "COLUMN"),
-                hint::yaml(pair.names[1])
+                hint::or("if it is one class's probability", &as_score)
             );
             let fact = format!(
                 "{name} seems to be the predicted class's probability, which needs predicted labels and values within 0 and 1"
@@ -91,20 +92,13 @@ pub(super) fn interpret(
         return Ok(Some(Scores { kind, layout: ScoreLayout::Single { class, values } }));
     }
 
-    let is_guess =
-        kind == ScoreKind::Decision && assembly.reading.score_kind.is_none() && raw.named.scale == Scale::Unstated;
-    if is_guess && predicted.is_none() && assembly.reading.threshold.is_none() && raw.is_never_below(0.0) {
-        let fact =
-            format!("{name} passes 1 and is never negative, so it is unclear from which score a row is positive");
-        let message = Message::new(fact).with_advice("Say so:").with_config("score_kind: decision\nthreshold: NUMBER");
-        return Err(assembly.own.error(message));
-    }
     let by_labels = || pair.with_high_scores(&raw.columns[0], predicted?);
     let Some(class) = stated.or(named_class).or(conventional).or_else(by_labels).or(positive) else {
         let [first, second] = pair.names.map(hint::yaml);
         let message = Message::new(format!("{name} may be the score of {first} or of {second}"))
             .with_advice("Say which:")
-            .with_config(format!("score_class: {second}   # or {first}"));
+            .with_config(format!("score_class: {second}"))
+            .with_config(hint::or("for the other class", &format!("score_class: {first}")));
         return Err(assembly.own.error(message));
     };
     assembly.notes.push(format!("{name} is the score of {}", pair.name(class)));
@@ -150,37 +144,30 @@ impl Pair<'_> {
     }
 }
 
-fn is_confidence(assembly: &mut Assembly, raw: &RawScores, predicted: Option<&[u32]>, pair: &Pair) -> bool {
+fn is_confidence(assembly: &Assembly, raw: &RawScores, predicted: Option<&[u32]>, pair: &Pair) -> Result<bool> {
     let by_name = raw.named.scale == Scale::Confidence;
     let values = &raw.columns[0];
     let always_likely = super::labels::all(values, |value| value >= 0.5);
-    let Some(predicted) = predicted else { return by_name && always_likely };
+    let Some(predicted) = predicted else { return Ok(by_name && always_likely) };
     if !always_likely && !by_name {
-        return false;
+        return Ok(false);
     }
     if !pair.follow_a_threshold(values, predicted) {
-        return true;
+        return Ok(true);
     }
-    if !always_likely || raw.named.configured {
-        return false;
+    if !always_likely || raw.named.configured || by_name {
+        return Ok(always_likely && by_name);
     }
-    // Both readings fit. A threshold is the likelier unless it runs the wrong way, or few rows let it fit by chance.
     let high = pair.with_high_scores(values, predicted).unwrap_or(pair.codes[1]);
-    let runs_backwards = conventional_positive(pair.names).is_some_and(|at| pair.codes[at] != high);
-    let rarer = pair.scores(values, predicted).map(Iterator::count).into_iter().min().unwrap_or(0);
-    let orders: f64 = (0..rarer.min(20)).map(|taken| (predicted.len() - taken) as f64 / (taken + 1) as f64).product();
-    let is_confidence = by_name || runs_backwards || orders < 100.0;
     let (name, class) = (assembly.own.full_name(raw.column(0)), pair.names[usize::from(high == pair.codes[1])]);
-    let as_confidence = ("the predicted class's probability".to_owned(), hint::column("confidence", &name));
-    let as_score = (format!("the probability of {}", text::name(class)), format!("score_class: {}", hint::yaml(class)));
-    let (taken, other) = if is_confidence { (as_confidence, as_score) } else { (as_score, as_confidence) };
-    let fact = format!("{} is never below 0.5, and a threshold on it gives the stored labels", text::name(&name));
+    let fact =
+        format!("{} may be the probability of {} or that of the predicted class", text::name(&name), text::name(class));
     let message = Message::new(fact)
-        .with_details(format!("It is read as {}", taken.0))
-        .with_advice(format!("`{}` confirms that. If it is {}, set:", taken.1, other.0))
-        .with_config(other.1);
-    assembly.report_doubt(Some(Affected::metrics(MetricKind::OfScores)), message);
-    is_confidence
+        .with_details("It is never below 0.5, and a threshold on it gives the predicted labels.")
+        .with_advice(format!("If it is the probability of {}, set:", text::name(class)))
+        .with_config(format!("score_class: {}", hint::yaml(class)))
+        .with_config(hint::or("if it is that of the predicted class", &hint::column("confidence", &name)));
+    Err(assembly.own.error(message))
 }
 
 /// With more than two classes, one column can only be the predicted class's probability.

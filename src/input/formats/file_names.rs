@@ -1,8 +1,13 @@
 //! What a file's name says about its format.
 
+use itertools::Itertools;
+use std::fs::File;
+use std::io::BufReader;
 use std::path::Path;
+use zip::ZipArchive;
 
 use super::stream::Compression;
+use crate::message::Message;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Format {
@@ -44,6 +49,8 @@ const COMPRESSIONS: [(&str, Compression); 4] = [
     (".zstd", Compression::Zstd),
 ];
 
+const ZIP: [(&str, ()); 1] = [(".zip", ())];
+
 fn split_ending<'a, T: Copy>(name: &'a str, endings: &[(&str, T)]) -> (&'a str, Option<T>) {
     let split = |&(ending, meaning): &(&str, T)| {
         let (stem, end) = name.split_at_checked(name.len().checked_sub(ending.len())?)?;
@@ -54,8 +61,20 @@ fn split_ending<'a, T: Copy>(name: &'a str, endings: &[(&str, T)]) -> (&'a str, 
 
 pub(super) fn format_of(path: &Path) -> (Option<Format>, Option<Compression>) {
     let name = path.file_name().unwrap_or_default().to_string_lossy();
+    if let Some((entry, format)) = split_ending(&name, &ZIP).1.and_then(|()| only_table_in(path)) {
+        return (Some(format), Some(Compression::Zip(entry)));
+    }
     let (name, compression) = split_ending(&name, &COMPRESSIONS);
     (split_ending(name, &FORMATS).1, compression)
+}
+
+/// The place and format of a zip archive's only file, if that is a table. macOS adds a folder of its own to an archive.
+fn only_table_in(path: &Path) -> Option<(usize, Format)> {
+    let archive = ZipArchive::new(BufReader::new(File::open(path.is_file().then_some(path)?).ok()?)).ok()?;
+    let names = (0..archive.len()).filter_map(|entry| Some((entry, archive.name_for_index(entry)?.ok()?)));
+    let (entry, name) =
+        names.filter(|(_, name)| !name.ends_with('/') && !name.starts_with("__MACOSX/")).exactly_one().ok()?;
+    Some((entry, split_ending(&name, &FORMATS).1?))
 }
 
 /// Whether the extension is that of a format that can be read.
@@ -65,7 +84,22 @@ pub(crate) fn is_table(path: &Path) -> bool {
 
 /// A file's name less its table and compression extensions.
 pub(crate) fn stem(file_name: &str) -> &str {
-    split_ending(split_ending(file_name, &COMPRESSIONS).0, &FORMATS).0
+    split_ending(split_ending(split_ending(file_name, &ZIP).0, &COMPRESSIONS).0, &FORMATS).0
+}
+
+/// Why a file that is no table cannot be read, and what to do.
+pub(in crate::input) fn why_unreadable(path: &Path) -> Message {
+    let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
+    match extension.as_str() {
+        "pkl" | "pickle" | "joblib" | "pt" | "pth" => pickle(),
+        "zip" => Message::new("it is a zip archive that does not hold exactly one table").with_advice("Unpack it."),
+        _ => Message::new("its format cannot be read").with_advice("Save it as CSV or Parquet."),
+    }
+}
+
+pub(super) fn pickle() -> Message {
+    Message::new("it is a Python pickle, which is not read because loading one can run code")
+        .with_advice("Save it with `numpy.save` or `DataFrame.to_parquet`.")
 }
 
 /// Whether an empty file of this name may be a log as well as a table.

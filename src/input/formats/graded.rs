@@ -41,7 +41,9 @@ pub(super) fn answers(rows: &[Graded]) -> Vec<String> {
         *known = known.filter(|target| *target == row.target);
     }
     let answer = |row: &Graded| {
-        let meant = meanings.get(row.answer.trim()).copied().flatten().unwrap_or(&row.answer);
+        // A scorer such as `match` logs the whole reply, and grades its end.
+        let ending = || (1..=3).rev().find_map(|words| targets.class_of(last_words(&row.answer, words)));
+        let meant = meanings.get(row.answer.trim()).copied().flatten().or_else(ending).unwrap_or(&row.answer);
         match row.is_right {
             None => row.answer.clone(),
             Some(true) => row.target.clone(),
@@ -52,4 +54,9 @@ pub(super) fn answers(rows: &[Graded]) -> Vec<String> {
         }
     };
     rows.iter().map(answer).collect()
+}
+
+fn last_words(text: &str, count: usize) -> &str {
+    let text = text.trim_end();
+    text.rmatch_indices(char::is_whitespace).nth(count - 1).map_or(text, |(start, _)| &text[start..])
 }

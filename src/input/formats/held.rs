@@ -58,7 +58,8 @@ fn nothing_at(path: &str) -> Unreadable {
     Unreadable::NotTable(format!("`records` is {}, which finds nothing in it", text::name(path)).into())
 }
 
-pub(super) fn select_in_document(file: &TextFile, path: &str, request: &Request) -> Result<(Head, Held), Unreadable> {
+/// With its hash.
+fn whole_document(file: &TextFile) -> Result<(Value, String), Unreadable> {
     let mut bytes = Vec::new();
     let is_too_large = |length: u64| length > limits::DOCUMENT_BYTES;
     if is_too_large(file.path.metadata()?.len()) {
@@ -69,8 +70,23 @@ pub(super) fn select_in_document(file: &TextFile, path: &str, request: &Request)
         return Err(Unreadable::Broken(TOO_LARGE.into()));
     }
     let damaged = |fault| Unreadable::Broken(json_walk::unreadable(&fault, file.skip_lines).cause());
-    let document: Value = json_nan::parse(&bytes).map_err(damaged)?;
-    drop(bytes);
+    Ok((json_nan::parse(&bytes).map_err(damaged)?, sha256))
+}
+
+/// An object of records, as pandas writes with `orient="index"`. A key is the id of a record that has none.
+pub(super) fn keyed_by_id(file: &TextFile, request: &Request) -> Result<(Head, Held), Unreadable> {
+    let (Value::Object(members), sha256) = whole_document(file)? else { return Err(Unreadable::Empty) };
+    let with_id = |(key, mut record): (String, Value)| {
+        record.as_object_mut()?.entry("id").or_insert(key.into());
+        Some(record)
+    };
+    let records = members.into_iter().map(with_id).collect::<Option<_>>();
+    let records = records.ok_or_else(|| Unreadable::NotTable("only some of its members are records".into()))?;
+    Ok(Held::new(records, Vec::new(), sha256, "JSON", request))
+}
+
+pub(super) fn select_in_document(file: &TextFile, path: &str, request: &Request) -> Result<(Head, Held), Unreadable> {
+    let (document, sha256) = whole_document(file)?;
     let records = select(path, &document);
     if records.is_empty() {
         // An empty array in the right place is a run that wrote no rows.

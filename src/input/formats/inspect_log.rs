@@ -1,6 +1,8 @@
 //! The logs of Inspect, as `.json` or as its `.eval` archive.
 
+use itertools::Itertools;
 use std::fs::File;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::io::{BufReader, Read};
 use std::path::Path;
 
@@ -10,15 +12,17 @@ use serde::de::{DeserializeOwned, IgnoredAny};
 use serde_json::{Value, json};
 use zip::ZipArchive;
 
+use super::file_names::stem;
 use super::graded::{self, Graded, text_of};
 use super::held::{Held, as_log};
 use super::json_nan::Mended;
 use super::json_walk;
-use super::reader::{Head, Implied, ModelName, Request, Unreadable};
+use super::reader::{Head, Implied, LogFacts, ModelName, Request, Unreadable};
 use super::stream::{self, Bounded, TextFile};
 use crate::config::{Columns, FreeText, Reading};
 use crate::input::limits;
 use crate::message::Message;
+use crate::parameters::{Params, remove_secrets};
 use crate::text;
 
 /// What is needed of a log. Its transcripts, which are most of it, are passed over.
@@ -26,6 +30,8 @@ use crate::text;
 struct Log {
     status: String,
     eval: Spec,
+    #[serde(default)]
+    results: Value,
     samples: Option<Vec<Sample>>,
 }
 
@@ -34,6 +40,11 @@ struct Spec {
     task: String,
     #[serde(default)]
     task_id: String,
+    /// With the defaults of the task.
+    #[serde(default)]
+    task_args: Value,
+    /// Newer versions also log only those that the user gave.
+    task_args_passed: Option<Value>,
     model: String,
 }
 
@@ -42,7 +53,11 @@ struct Sample {
     id: Value,
     epoch: u32,
     target: Value,
-    choices: Option<Vec<IgnoredAny>>,
+    #[serde(default)]
+    input: Value,
+    choices: Option<Vec<Value>>,
+    /// Someone marked its result as not to be trusted.
+    invalidation: Option<IgnoredAny>,
     #[serde(default)]
     output: Output,
     scores: Option<IndexMap<String, Score>>,
@@ -84,7 +99,7 @@ pub(super) fn open_archive(path: &Path, request: &Request) -> Result<(Head, Held
         return Err(Unreadable::NotTable("it is not an Inspect log".into()));
     }
     let mut archive = ZipArchive::new(BufReader::new(file)).map_err(damaged)?;
-    let Some(header) = archive.index_for_name("header.json") else { return Err(unfinished("started")) };
+    let Some(header) = archive.index_for_name("header.json") else { return Err(unfinished("started", path)) };
     let mut left = limits::expanded(path.metadata()?.len());
     let mut log: Log = parse(Bounded { bytes: archive.by_index(header).map_err(damaged)?, left })?;
     // A sample that was run again stands twice, and the later one counts.
@@ -102,17 +117,67 @@ pub(super) fn open_archive(path: &Path, request: &Request) -> Result<(Head, Held
     tabulate(log, path, stream::sha256(path)?, request)
 }
 
-fn unfinished(status: &str) -> Unreadable {
-    let status = text::name(status);
-    Unreadable::Broken(
-        format!("the Inspect run did not finish: its status is {status}. Run `inspect eval-retry` on it").into(),
-    )
+/// `inspect eval-retry` keeps the failed log, and writes a later one whose name ends in the same task id.
+fn unfinished(status: &str, path: &Path) -> Unreadable {
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    let task_id = |name: &str| {
+        name.starts_with(|it: char| it.is_ascii_digit()).then(|| Some(stem(name).rsplit_once('_')?.1.to_owned()))?
+    };
+    let beside = crate::paths::folder_of(path).read_dir().into_iter().flatten().flatten();
+    let mut later =
+        beside.map(|entry| entry.file_name().to_string_lossy().into_owned()).filter(|other| **other > *name);
+    if task_id(&name).is_some_and(|own| later.any(|other| task_id(&other).as_ref() == Some(&own))) {
+        return Unreadable::NotTable("the Inspect run did not finish, and a later log is its retry".into());
+    }
+    let message = Message::new(format!("the Inspect run did not finish: its status is {}", text::name(status)));
+    Unreadable::Broken(message.with_advice("Run `inspect eval-retry` on it."))
+}
+
+fn facts(spec: &Spec, samples: &[Sample]) -> LogFacts {
+    let arguments = spec.task_args_passed.as_ref().unwrap_or(&spec.task_args).as_object().into_iter().flatten();
+    let mut arguments: Params = arguments.map(|(key, value)| (key.clone(), value.clone())).collect();
+    remove_secrets(&mut arguments);
+    let hash = |part: &dyn Fn(&Sample) -> [String; 2]| {
+        let of_sample = |sample: &Sample| {
+            BuildHasherDefault::<DefaultHasher>::default().hash_one((text_of(&sample.id), part(sample)))
+        };
+        samples.iter().filter(|sample| sample.epoch == samples[0].epoch).map(of_sample).fold(0, u64::wrapping_add)
+    };
+    LogFacts {
+        arguments: arguments.iter().map(|(key, value)| format!("{key}={}", text_of(value))).join(", "),
+        questions: hash(&|sample| [sample.question(), sample.right_answer()]),
+        targets: hash(&|sample| [sample.target(), String::new()]),
+    }
+}
+
+/// Its verdicts must give the accuracy that the log states, where that is their plain mean.
+fn check_accuracy(results: &Value, samples: &[Sample], scorer: &str) -> Result<(), Unreadable> {
+    let is_plain_mean =
+        |score: &&Value| score["name"] == scorer && (score["reducer"].is_null() || score["reducer"] == "mean");
+    let stated = results["scores"].as_array().into_iter().flatten().find(is_plain_mean);
+    let verdicts: Option<Vec<bool>> =
+        samples.iter().map(|sample| graded::verdict(&sample.score(scorer)?.value)).collect();
+    let Some((stated, verdicts)) = stated.and_then(|it| it["metrics"]["accuracy"]["value"].as_f64()).zip(verdicts)
+    else {
+        return Ok(());
+    };
+    let own = verdicts.iter().filter(|&&is_right| is_right).count() as f64 / verdicts.len() as f64;
+    if (own - stated).abs() < 1e-6 {
+        return Ok(());
+    }
+    let fact = format!(
+        "the Inspect log states an accuracy of {stated:.4} for {}, but its samples give {own:.4}",
+        text::name(scorer)
+    );
+    Err(Unreadable::Broken(
+        Message::new(fact).with_advice("Compute its metrics again with `inspect score`, or list it in `exclude`."),
+    ))
 }
 
 impl Sample {
     fn score(&self, scorer: &str) -> Option<&Score> {
         // NaN, which arrives as null, is Inspect's mark for a sample that could not be scored.
-        self.scores.as_ref()?.get(scorer).filter(|score| !score.value.is_null())
+        self.scores.as_ref()?.get(scorer).filter(|score| !score.value.is_null() && self.invalidation.is_none())
     }
 
     /// Several letters are right together, as the scorer writes them. Of other targets, any one is right.
@@ -123,6 +188,21 @@ impl Sample {
             return targets.join(", ");
         }
         targets.into_iter().next().unwrap_or_else(|| text_of(&self.target))
+    }
+
+    /// Messages have ids that differ in every run.
+    fn question(&self) -> String {
+        self.input.as_array().map_or_else(
+            || text_of(&self.input),
+            |messages| messages.iter().map(|it| text_of(&it["content"])).collect(),
+        )
+    }
+
+    /// The text of the right choice, or else the target.
+    fn right_answer(&self) -> String {
+        let target = self.target();
+        let choice = ('A'..='Z').zip(self.choices.iter().flatten()).find(|(letter, _)| target == letter.to_string());
+        choice.map_or(target, |(_, choice)| text_of(choice))
     }
 
     fn graded(&self, scorer: &str, regrades: bool) -> Graded {
@@ -163,20 +243,23 @@ fn scorers<'a>(samples: &'a [Sample], implied: &mut Implied) -> Result<Vec<&'a s
     if !others.is_empty() {
         implied.notes.push(format!("not read, since they give partial credit: {}", text::list(others, 5)));
     }
-    let unscored = verdicts.iter().map(|scorer| samples.len() - scores(scorer).count()).max().unwrap_or(0);
-    if unscored > 0 {
-        implied.doubts.push(format!(
-            "no score is logged for {}, as happens after an error. Here they count as invalid answers, \
-             while Inspect leaves them out of its accuracy.",
-            text::counted(unscored as u64, "sample")
-        ));
+    let invalidated = samples.iter().filter(|sample| sample.invalidation.is_some()).count();
+    let unscored =
+        verdicts.iter().map(|scorer| samples.len() - scores(scorer).count()).max().unwrap_or(0) - invalidated;
+    for (count, what) in [(unscored, "has no score for"), (invalidated, "marks as invalidated")] {
+        if count > 0 {
+            let samples = text::counted(count as u64, "sample");
+            implied.unscored.push(format!(
+                "the log {what} {samples}. Each counts as a wrong answer here, so the accuracy may be below Inspect's."
+            ));
+        }
     }
     Ok(verdicts)
 }
 
 fn tabulate(log: Log, path: &Path, sha256: String, request: &Request) -> Result<(Head, Held), Unreadable> {
     if log.status != "success" {
-        return Err(unfinished(&log.status));
+        return Err(unfinished(&log.status, path));
     }
     let Some(samples) = log.samples.filter(|samples| !samples.is_empty()) else {
         return Err(Unreadable::Broken("the Inspect log holds no samples. Run it without --no-log-samples".into()));
@@ -184,12 +267,14 @@ fn tabulate(log: Log, path: &Path, sha256: String, request: &Request) -> Result<
     let name = path.file_name().unwrap_or_default().to_string_lossy();
     let is_renamed = log.eval.task_id.is_empty() || !name.contains(&log.eval.task_id);
     let mut implied = Implied {
+        log: Some(facts(&log.eval, &samples)),
         model: (!is_renamed).then_some(ModelName::Stated(log.eval.model)),
         dataset: Some(log.eval.task),
         ..Implied::default()
     };
     let scorers = if request.regrades { vec!["extract"] } else { scorers(&samples, &mut implied)? };
     if !request.regrades {
+        scorers.iter().try_for_each(|scorer| check_accuracy(&log.results, &samples, scorer))?;
         implied.notes.push(format!("right and wrong are as graded by {}", text::list(&scorers, 5)));
     }
     let mut records = Vec::new();

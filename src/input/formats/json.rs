@@ -5,10 +5,10 @@ use std::borrow::Cow;
 use indexmap::IndexSet;
 use serde_json::Value;
 
-use super::json_fields::{Field, NAMING_ROWS, Names};
+use super::json_fields::{Field, NAMING_ROWS, Names, checked};
 use super::json_values;
 use super::json_walk::{Item, Next, walk};
-use super::reader::{Head, IsKnown, Reader, Request, Unreadable};
+use super::reader::{Head, IsKnown, Opened, Reader, Request, Unreadable, boxed};
 use super::stream::TextFile;
 use crate::data::TextIds;
 use crate::input::limits;
@@ -17,6 +17,7 @@ use crate::input::table::{Extent, Slot, column_name, in_cell};
 
 /// pandas' index, as in its CSV files.
 const INDEX: &str = "";
+const MOST_KEYS_SEEN: usize = 50;
 
 enum Orientation {
     /// An array of records: the document, or this member of it.
@@ -33,34 +34,6 @@ pub(super) struct Json {
     names: Vec<String>,
 }
 
-/// A fault after the first names is left for reading in full to report, if they are those of predictions.
-pub(super) fn checked(
-    head: Head,
-    file: &TextFile,
-    is_known: IsKnown,
-    walked: Result<(), Unreadable>,
-    is_empty: bool,
-) -> Result<Head, Unreadable> {
-    match walked {
-        _ if !head.names.is_empty() => Ok(head),
-        Err(unreadable) => Err(or_damaged(unreadable, file, is_known)),
-        Ok(()) if is_empty => Err(Unreadable::Empty),
-        Ok(()) => Err(Unreadable::NotTable("the JSON holds no rows or columns".into())),
-    }
-}
-
-/// Predictions that are invalid JSON from their first record on must not pass for another file.
-fn or_damaged(unreadable: Unreadable, file: &TextFile, is_known: IsKnown) -> Unreadable {
-    let Unreadable::NotTable(cause) = unreadable else { return unreadable };
-    let start = file.start(4096);
-    let keys: IndexSet<&str> = start.split("\":").filter_map(|before| Some(before.rsplit_once('"')?.1)).collect();
-    if keys.iter().filter(|key| is_known(key)).count() > 1 {
-        Unreadable::Broken(cause)
-    } else {
-        Unreadable::NotTable(cause)
-    }
-}
-
 /// What the members seen so far say about a document's shape.
 #[derive(Default)]
 struct Survey {
@@ -69,6 +42,8 @@ struct Survey {
     members: IndexSet<String>,
     split_names: Vec<String>,
     is_keyed: bool,
+    /// The first member is an object with a key such as `label`.
+    has_keyed_record: bool,
     is_empty: bool,
 }
 
@@ -107,13 +82,17 @@ impl Survey {
             (Some(member), _) => {
                 self.is_keyed |= key.is_some();
                 self.members.insert(member.to_owned());
+                if let Some(key) = key.filter(|_| self.members.len() == 1 && index < MOST_KEYS_SEEN) {
+                    self.has_keyed_record |= is_known(&key);
+                    return Next::Item;
+                }
             }
         }
         if self.is_split() { Next::Stop } else { Next::Member }
     }
 }
 
-pub(super) fn open(file: TextFile, request: &Request) -> Result<(Head, Json), Unreadable> {
+pub(super) fn open(file: TextFile, request: &Request) -> Opened {
     let (mut survey, is_known) = (Survey { record_names: Names::new(request), ..Survey::default() }, request.is_known);
     let (walked, _) = file.read(false, |text| walk(text, &mut |item| Ok(survey.visit(item, is_known))))?;
     // The columns that would have shown it to hold predictions may be the ones that were cut off.
@@ -121,6 +100,13 @@ pub(super) fn open(file: TextFile, request: &Request) -> Result<(Head, Json), Un
         && survey.members.iter().any(|name| is_known(name))
     {
         return Err(Unreadable::Broken(cause.clone()));
+    }
+    if survey.has_keyed_record
+        && survey.records.is_none()
+        && survey.members.len() > 2
+        && !survey.members.iter().any(|name| is_known(name))
+    {
+        return super::held::keyed_by_id(&file, request).map(boxed);
     }
     let index = |present: bool| present.then(|| INDEX.to_owned()).into_iter();
     let columns =
@@ -133,7 +119,7 @@ pub(super) fn open(file: TextFile, request: &Request) -> Result<(Head, Json), Un
         None => (Orientation::Columns, columns(index(survey.is_keyed).chain(survey.members).collect())),
     };
     let head = checked(head, &file, is_known, walked, survey.is_empty)?;
-    Ok((head.clone(), Json { file, shape, names: head.names }))
+    Ok(boxed((head.clone(), Json { file, shape, names: head.names })))
 }
 
 /// The slots of one reading, and how many cells each has taken.

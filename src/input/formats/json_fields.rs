@@ -7,7 +7,8 @@ use serde_json::Value;
 use serde_json_path::JsonPath;
 
 use super::json_values::is_spark_vector;
-use super::reader::{Head, Request};
+use super::reader::{Head, IsKnown, Request, Unreadable};
+use super::stream::TextFile;
 
 /// The name of the only column, where rows are not objects.
 pub(super) const UNNAMED: &str = "1";
@@ -126,4 +127,32 @@ fn step(path: &str, key: &str) -> String {
     let is_word =
         key.starts_with(|c: char| !c.is_ascii_digit()) && key.chars().all(|c| c.is_alphanumeric() || c == '_');
     if is_word { format!("{path}.{key}") } else { format!("{path}[{}]", Value::from(key)) }
+}
+
+/// A fault after the first names is left for reading in full to report, if they are those of predictions.
+pub(super) fn checked(
+    head: Head,
+    file: &TextFile,
+    is_known: IsKnown,
+    walked: Result<(), Unreadable>,
+    is_empty: bool,
+) -> Result<Head, Unreadable> {
+    match walked {
+        _ if !head.names.is_empty() => Ok(head),
+        Err(unreadable) => Err(or_damaged(unreadable, file, is_known)),
+        Ok(()) if is_empty => Err(Unreadable::Empty),
+        Ok(()) => Err(Unreadable::NotTable("the JSON holds no rows or columns".into())),
+    }
+}
+
+/// Predictions that are invalid JSON from their first record on must not pass for another file.
+fn or_damaged(unreadable: Unreadable, file: &TextFile, is_known: IsKnown) -> Unreadable {
+    let Unreadable::NotTable(cause) = unreadable else { return unreadable };
+    let start = file.start(4096);
+    let keys: IndexSet<&str> = start.split("\":").filter_map(|before| Some(before.rsplit_once('"')?.1)).collect();
+    if keys.iter().filter(|key| is_known(key)).count() > 1 {
+        Unreadable::Broken(cause)
+    } else {
+        Unreadable::NotTable(cause)
+    }
 }

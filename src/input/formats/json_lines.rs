@@ -3,7 +3,7 @@
 use serde::de::IgnoredAny;
 use serde_json::Value;
 
-use super::json::checked;
+use super::json_fields::checked;
 use super::json_fields::{Field, NAMING_ROWS, Names};
 use super::reader::{Head, Reader, Request, Unreadable};
 use super::stream::TextFile;

@@ -9,10 +9,13 @@ use super::file_names::stem;
 use super::graded::{self, Graded, text_of};
 use super::held::{Held, as_log};
 use super::json_lines;
-use super::reader::{Head, Implied, ModelName, Request, Unreadable};
+use super::reader::{Head, Implied, LogFacts, ModelName, Request, Unreadable};
 use super::stream::TextFile;
 use crate::config::{Columns, FreeText, Reading, ScoreColumns};
 use crate::data::{ScoreKind, canonical_label};
+use crate::input::hint;
+use crate::input::table::cells;
+use crate::message::Message;
 
 const FORMAT: &str = "lm-evaluation-harness samples";
 
@@ -45,21 +48,35 @@ impl Sample {
             }
             _ => None,
         };
-        let mut all: Vec<f64> =
-            self.record["filtered_resps"].as_array()?.iter().map(likelihood).collect::<Option<_>>()?;
-        // This metric asks about each choice a second time, without the question.
-        if self.record.get("acc_mutual_info").is_some() {
-            all.truncate(all.len() / 2);
-        }
-        Some(all)
+        self.record["filtered_resps"].as_array()?.iter().map(likelihood).collect()
+    }
+
+    /// `acc_mutual_info` asks about each choice a second time, without the question.
+    fn width(&self, responses: usize) -> usize {
+        if self.record.get("acc_mutual_info").is_some() { responses / 2 } else { responses }
+    }
+
+    /// The choice that `metric` takes for the model's answer.
+    fn chosen(&self, likelihoods: &[f64], metric: &str) -> usize {
+        let width = self.width(likelihoods.len());
+        let text = |at: usize| self.continuations.get(at).map_or(" ", |it| it.strip_prefix(' ').unwrap_or(it));
+        likeliest((0..width).map(|at| match metric {
+            "acc_norm" => likelihoods[at] / text(at).chars().count() as f64,
+            "acc_bytes" => likelihoods[at] / text(at).len() as f64,
+            "acc_mutual_info" => likelihoods[at] - likelihoods[width + at],
+            _ => likelihoods[at],
+        }))
     }
 
     fn choices(&self, count: usize) -> Vec<&str> {
         self.continuations.iter().take(count).map(|choice| choice.trim()).collect()
     }
 
+    /// A list stands for its first item: AGIEval's only right choice, or the first of TriviaQA's aliases.
     fn target(&self) -> String {
-        text_of(&self.record["target"])
+        let target = text_of(&self.record["target"]);
+        let items = cells::list(&target).filter(|_| target.starts_with('['));
+        items.and_then(|items| Some((*items.first()?).to_owned())).unwrap_or(target.clone())
     }
 
     fn row(&self, target: &str, answer: &str) -> Value {
@@ -76,8 +93,12 @@ pub(super) fn open(file: &TextFile, request: &Request) -> Result<(Head, Held), U
         Ok(true)
     })?;
     let dataset = task_of(&file.path);
-    let mut implied =
-        Implied { model: dataset.is_some().then_some(ModelName::OfFolder), dataset, ..Implied::default() };
+    let mut implied = Implied {
+        model: dataset.is_some().then_some(ModelName::OfFolder),
+        dataset,
+        log: Some(LogFacts::default()),
+        ..Implied::default()
+    };
     let has_filters = !samples.iter().map(|sample| &sample.record["filter"]).all_equal();
     let columns = Columns {
         id: Some(vec!["doc_id".into()]),
@@ -126,11 +147,12 @@ fn generated(samples: &[Sample], regrades: bool, implied: &mut Implied) -> Resul
     match metric {
         Some(metric) => implied.notes.push(format!("right and wrong are as graded by {metric}")),
         None if regrades => {}
-        None => implied.doubts.push(
-            "no metric of this log says right or wrong, so each answer is compared with its target. \
-             The task's own metrics may differ."
-                .to_owned(),
-        ),
+        None => {
+            let message = Message::new("no metric of this log says whether an answer is right or wrong")
+                .with_advice("If each whole reply is to be compared with its target, set:")
+                .with_config(hint::extract("(?s)^(.*)$"));
+            return Err(Unreadable::Broken(message));
+        }
     }
     implied.reading.free_text = Some(FreeText::default());
     let answers = graded::answers(&rows);
@@ -160,7 +182,10 @@ fn right_choices(samples: &[Sample], widths: &[usize], chosen: &[usize], metric:
     };
     let ways: [&dyn Fn(usize) -> Option<usize>; 3] = [&by_number, &by_text, &by_verdict];
     ways.iter().find_map(|way| {
-        let agreed = |row: usize| way(row).filter(|&right| verdict(row).is_none_or(|it| it == (right == chosen[row])));
+        let agrees = |row: usize, right: usize| {
+            samples[row].record.get(metric).is_none() || verdict(row) == Some(right == chosen[row])
+        };
+        let agreed = |row: usize| way(row).filter(|&right| agrees(row, right));
         (0..samples.len()).map(agreed).collect()
     })
 }
@@ -170,19 +195,13 @@ fn multiple_choice(
     likelihoods: &[Vec<f64>],
     implied: &mut Implied,
 ) -> Result<Vec<Value>, Unreadable> {
-    let widths: Vec<usize> = likelihoods.iter().map(Vec::len).collect();
+    let widths: Vec<usize> =
+        samples.iter().zip(likelihoods).map(|(sample, values)| sample.width(values.len())).collect();
     let Some(&most) = widths.iter().max().filter(|&&most| most > 1) else { return Err(no_classes()) };
-    let has = |metric: &str| samples[0].record.get(metric).is_some();
-    let by_length = !has("acc") && has("acc_norm");
-    let choose = |(sample, values): (&Sample, &Vec<f64>)| {
-        let length = |at: usize| match sample.continuations.get(at).filter(|_| by_length) {
-            Some(choice) => choice.strip_prefix(' ').unwrap_or(choice).chars().count() as f64,
-            None => 1.0,
-        };
-        likeliest(values.iter().enumerate().map(|(at, value)| value / length(at)))
-    };
-    let chosen: Vec<usize> = samples.iter().zip(likelihoods).map(choose).collect();
-    let metric = if by_length { "acc_norm" } else { "acc" };
+    let metrics = ["acc", "acc_norm", "acc_bytes", "acc_mutual_info"];
+    let metric = metrics.into_iter().find(|metric| samples[0].record.get(metric).is_some()).unwrap_or("acc");
+    let chosen: Vec<usize> =
+        samples.iter().zip(likelihoods).map(|(sample, values)| sample.chosen(values, metric)).collect();
     let Some(right) = right_choices(samples, &widths, &chosen, metric) else {
         return Err(Unreadable::Broken(
             format!(
@@ -201,11 +220,12 @@ fn multiple_choice(
         && !shared.contains(&String::new())
         && samples.iter().map(|sample| sample.choices(most)).all_equal();
     let classes = if are_names { shared } else { (0..most).map(|choice| choice.to_string()).collect() };
-    let has_scores = !by_length && widths.iter().all_equal() && likelihoods.iter().flatten().all(|it| it.is_finite());
+    let has_scores =
+        metric == "acc" && widths.iter().all_equal() && likelihoods.iter().flatten().all(|it| it.is_finite());
     let row = |row: usize| {
         let mut record = samples[row].row(&classes[right[row]], &classes[chosen[row]]);
         if has_scores {
-            record["loglikelihoods"] = json!(likelihoods[row]);
+            record["loglikelihoods"] = json!(likelihoods[row][..widths[row]]);
         }
         record
     };

@@ -1,6 +1,7 @@
 //! A reader for each file format. Each gives named columns of cells and knows nothing of what they mean.
 
 mod arff;
+mod arrow_schema;
 mod delimited;
 mod dialect;
 mod excel;
@@ -27,25 +28,20 @@ mod reader;
 mod records;
 mod spark;
 mod stream;
+mod timestamps;
 mod values;
 mod weka;
 
 use std::path::Path;
 
 use self::file_names::{Format, format_of};
-pub(super) use self::file_names::{is_part, is_part_name, is_plain_text, write_of};
+pub(super) use self::file_names::{is_part, is_part_name, is_plain_text, why_unreadable, write_of};
 pub(crate) use self::file_names::{is_table, stem};
 pub(super) use self::placeholder::stand_in;
-use self::reader::guarded;
-pub(super) use self::reader::{Head, ModelName, NO_ROWS, Reader, Request, Unreadable};
+pub(super) use self::reader::{Head, LogFacts, ModelName, NO_ROWS, Reader, Request, Unreadable};
+use self::reader::{Opened, boxed, guarded};
 use self::stream::TextFile;
 use super::limits;
-
-type Opened = Result<(Head, Box<dyn Reader>), Unreadable>;
-
-fn boxed<R: Reader + 'static>((head, reader): (Head, R)) -> (Head, Box<dyn Reader>) {
-    (head, Box::new(reader))
-}
 
 /// Reads the start of a file. One with an unknown extension is taken for text.
 pub(super) fn open(path: &Path, request: &Request) -> Opened {
@@ -96,7 +92,7 @@ fn open_document(text: TextFile, request: &Request) -> Opened {
     match &request.dialect.records {
         Some(records) => held::select_in_document(&text, records, request).map(boxed),
         None if request.interprets_logs && inspect_log::is_log(&text) => inspect_log::open(&text, request).map(boxed),
-        None => json::open(text, request).map(boxed),
+        None => json::open(text, request),
     }
 }
 

@@ -5,11 +5,12 @@ use std::io::{self, BufReader, Read};
 use std::path::{Path, PathBuf};
 
 use npyz::half::f16;
-use npyz::{DType, Deserialize, NpyHeader, Order, TypeChar, TypeRead};
+use npyz::{DType, Deserialize, NpyHeader, Order, TimeUnits, TypeChar, TypeRead};
 use zip::ZipArchive;
 
 use super::reader::{Head, Reader, Unreadable};
 use super::stream::{self, Bounded};
+use super::timestamps::timestamp;
 use super::values::Values;
 use crate::input::limits;
 use crate::input::table::cells::Cause;
@@ -38,12 +39,17 @@ fn array<R: Read>(mut data: R) -> Result<Array<R>, Unreadable> {
     // The header is a Python literal, and its parser has no bounds of its own.
     let mut start = vec![0; 10];
     data.read_exact(&mut start).map_err(|_| Unreadable::Broken("the array is cut short".into()))?;
+    // A pickle starts with its protocol, which is 2 to 5.
+    if matches!(start[..2], [0x80, 2..=5]) {
+        return Err(Unreadable::Broken(super::file_names::pickle()));
+    }
     if !start.starts_with(b"\x93NUMPY") {
         return Err(Unreadable::NotTable("it is not a NumPy array".into()));
     }
     let length = u64::from(u16::from_le_bytes([start[8], start[9]])) + if start[6] > 1 { 2 } else { 0 };
     data.by_ref().take(length).read_to_end(&mut start)?;
-    let opening = start[10..].iter().filter(|byte| b"([{".contains(byte)).count();
+    let is_date = memchr::memmem::find(&start, b"M8[").is_some();
+    let opening = start[10..].iter().filter(|byte| b"([{".contains(byte)).count() - usize::from(is_date);
     if opening > 2 || start[6] > 1 && start.get(10..12) != Some(&[0, 0]) {
         return Err(Unreadable::NotTable(
             "it is a structured array. Save each field as an array of an .npz file".into(),
@@ -195,6 +201,27 @@ fn decode(array: &mut Array<impl Read>, count: usize) -> Result<Values, Cause> {
             Values::Texts(read(array, count, |text: String| text.into_bytes().into())?)
         }
         (TypeChar::ByteStr, 1..=0x100_0000) => Values::Texts(read::<Vec<u8>, _>(array, count, Into::into)?),
+        (TypeChar::DateTime, 8) => {
+            let (seconds, per_second) = match kind.time_units() {
+                Some(TimeUnits::Day) => (86_400, 1),
+                Some(TimeUnits::Hour) => (3_600, 1),
+                Some(TimeUnits::Minute) => (60, 1),
+                Some(TimeUnits::Second) => (1, 1),
+                Some(TimeUnits::Millisecond) => (1, 1_000),
+                Some(TimeUnits::Microsecond) => (1, 1_000_000),
+                Some(TimeUnits::Nanosecond) => (1, 1_000_000_000),
+                _ => return Err(format!("the type {kind} cannot be read. Save the array with .astype(str)").into()),
+            };
+            // NaT is the smallest integer.
+            let written = |ticks: i64| {
+                if ticks == i64::MIN {
+                    String::new()
+                } else {
+                    timestamp(ticks.saturating_mul(seconds), per_second, None)
+                }
+            };
+            Values::written(read::<i64, _>(array, count, written)?.into_iter())
+        }
         (TypeChar::Object, _) => {
             return Err("the array holds pickled objects. Save it with .astype(str) or .astype(float)".into());
         }

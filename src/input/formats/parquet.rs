@@ -139,7 +139,7 @@ impl Parquet {
     ) -> Result<(), Cause> {
         // A handle of its own, since clones of one share their position.
         let file = Arc::new(File::open(&self.path).map_err(|cause| cause.to_string())?);
-        let frequency = if let Kind::Periods(frequency) = &column.kind { Some(frequency.as_str()) } else { None };
+
         let mut done = 0;
         for group in self.metadata.row_groups() {
             let group_rows = group.num_rows().max(0) as usize;
@@ -162,7 +162,7 @@ impl Parquet {
                 let batches = readers
                     .iter_mut()
                     .zip(chunks)
-                    .map(|(reader, chunk)| Batch::read(reader, chunk.column_descr(), frequency, count));
+                    .map(|(reader, chunk)| Batch::read(reader, chunk.column_descr(), &column.kind, count));
                 let batches = batches.collect::<Result<Vec<_>, _>>().map_err(damaged)?;
                 visit(done, &batches)?;
                 done += count;

@@ -1,11 +1,13 @@
 //! The columns of a Parquet file, from its schema and from what pandas notes beside it.
 
+use std::collections::HashMap;
 use std::ops::Range;
 
 use parquet::file::metadata::FileMetaData;
 use serde_json::Value;
 
-use super::spark;
+use super::timestamps::Zone;
+use super::{arrow_schema, spark};
 
 #[derive(Clone)]
 pub(super) struct Column {
@@ -20,6 +22,8 @@ pub(super) enum Kind {
     Stored,
     /// pandas' periods of this frequency.
     Periods(String),
+    /// Timestamps that are meant in this time zone.
+    Zoned(Zone),
     /// Stands for a column for each of its keys.
     Map,
     /// What a map holds under this key.
@@ -32,8 +36,14 @@ pub(super) enum Kind {
 pub(super) const UNNAMED_INDEX: &str = "__index_level_0__";
 
 pub(super) fn of(file: &FileMetaData) -> Vec<Column> {
-    let note = file.key_value_metadata().into_iter().flatten().find(|pair| pair.key == "pandas");
-    let pandas: Value = note.and_then(|pair| serde_json::from_str(pair.value.as_ref()?).ok()).unwrap_or_default();
+    let note = |key: &str| file.key_value_metadata()?.iter().find(|pair| pair.key == key)?.value.as_deref();
+    let pandas: Value = note("pandas").and_then(|text| serde_json::from_str(text).ok()).unwrap_or_default();
+    let mut zones: HashMap<String, String> =
+        note("ARROW:schema").and_then(arrow_schema::zones).into_iter().flatten().collect();
+    // fastparquet writes only pandas' own note.
+    let zone =
+        |column: &Value| Some((column["field_name"].as_str()?.into(), column["metadata"]["timezone"].as_str()?.into()));
+    zones.extend(pandas["columns"].as_array().into_iter().flatten().filter_map(zone));
     let periods: Vec<(&str, &str)> = pandas["columns"].as_array().into_iter().flatten().filter_map(period).collect();
     let (leaves, mut columns, mut at) = (file.schema_descr().columns(), Vec::new(), 0);
     while let Some(leaf) = leaves.get(at) {
@@ -54,7 +64,7 @@ pub(super) fn of(file: &FileMetaData) -> Vec<Column> {
             _ if is_vector => (4, Kind::Stored),
             _ if is_map => (2, Kind::Map),
             Some((_, frequency)) => (1, Kind::Periods((*frequency).to_owned())),
-            None => (1, Kind::Stored),
+            None => (1, zones.get(&name).and_then(|zone| Zone::parse(zone)).map_or(Kind::Stored, Kind::Zoned)),
         };
         columns.push(Column { name, leaves: at..at + count, kind });
         at += count;

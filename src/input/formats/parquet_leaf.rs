@@ -7,7 +7,9 @@ use parquet::data_type::{AsBytes, DataType};
 use parquet::errors::{ParquetError, Result};
 use parquet::schema::types::ColumnDescriptor;
 
-use super::parquet_types::{self, decimals, timestamp, uuid};
+use super::parquet_columns::Kind;
+use super::parquet_types::{self, decimals, uuid};
+use super::timestamps::timestamp;
 use super::values::Values;
 use crate::input::table::Cell;
 use crate::text;
@@ -29,17 +31,11 @@ pub(super) struct Cursor {
 }
 
 impl<'a> Batch<'a> {
-    /// `frequency` is that of a column of pandas' periods.
-    pub fn read(
-        reader: &mut ColumnReader,
-        column: &'a ColumnDescriptor,
-        frequency: Option<&str>,
-        rows: usize,
-    ) -> Result<Self> {
+    pub fn read(reader: &mut ColumnReader, column: &'a ColumnDescriptor, kind: &Kind, rows: usize) -> Result<Self> {
         let mut batch =
             Self { rows, values: Values::Flags(Vec::new()), column, definitions: Vec::new(), repetitions: Vec::new() };
         let is_decimal = column.converted_type() == ConvertedType::DECIMAL;
-        let integers = |values| parquet_types::integers(values, column, frequency);
+        let integers = |values| parquet_types::integers(values, column, kind);
         batch.values = match reader {
             ColumnReader::BoolColumnReader(reader) => Values::Flags(batch.decode(reader)?),
             ColumnReader::Int32ColumnReader(reader) => {
@@ -47,7 +43,7 @@ impl<'a> Batch<'a> {
             }
             ColumnReader::Int64ColumnReader(reader) => integers(batch.decode(reader)?),
             ColumnReader::Int96ColumnReader(reader) => {
-                Values::written(batch.decode(reader)?.iter().map(|time| timestamp(time.to_micros(), 1_000_000)))
+                Values::written(batch.decode(reader)?.iter().map(|time| timestamp(time.to_micros(), 1_000_000, None)))
             }
             ColumnReader::FloatColumnReader(reader) => Values::Singles(batch.decode(reader)?),
             ColumnReader::DoubleColumnReader(reader) => Values::Doubles(batch.decode(reader)?),

@@ -1,10 +1,11 @@
 //! Parquet's logical types, spelt as a CSV file would hold them.
 
-use chrono::{DateTime, NaiveTime};
 use num_bigint::BigInt;
 use parquet::basic::{ConvertedType, LogicalType, TimeUnit};
 use parquet::schema::types::ColumnDescriptor;
 
+use super::parquet_columns::Kind;
+use super::timestamps::timestamp;
 use super::values::Values;
 use crate::text;
 
@@ -29,21 +30,11 @@ pub(super) fn uuid(bytes: &[u8]) -> String {
     parts.join("-")
 }
 
-/// In UTC if the column has a time zone. Midnight is the date alone, as in a workbook.
-pub(super) fn timestamp(ticks: i64, per_second: i64) -> String {
-    let nanos = ticks.rem_euclid(per_second) * (1_000_000_000 / per_second);
-    match DateTime::from_timestamp(ticks.div_euclid(per_second), nanos as u32) {
-        Some(time) if time.time() == NaiveTime::MIN => time.date_naive().to_string(),
-        Some(time) => time.naive_utc().to_string(),
-        None => ticks.to_string(),
-    }
-}
-
 /// pandas counts periods from 1970. `frequency` is as in its type `period[M]`.
 fn period(ordinal: i64, frequency: &str) -> String {
     match frequency {
-        "D" => timestamp(ordinal.saturating_mul(86_400), 1),
-        "h" | "H" => timestamp(ordinal.saturating_mul(3_600), 1),
+        "D" => timestamp(ordinal.saturating_mul(86_400), 1, None),
+        "h" | "H" => timestamp(ordinal.saturating_mul(3_600), 1, None),
         "M" => format!("{}-{:02}", 1970 + ordinal.div_euclid(12), ordinal.rem_euclid(12) + 1),
         "W-SUN" => {
             let day = |offset: i64| period(ordinal.saturating_mul(7).saturating_sub(offset), "D");
@@ -55,22 +46,23 @@ fn period(ordinal: i64, frequency: &str) -> String {
     }
 }
 
-pub(super) fn integers(values: Vec<i64>, column: &ColumnDescriptor, frequency: Option<&str>) -> Values {
+pub(super) fn integers(values: Vec<i64>, column: &ColumnDescriptor, kind: &Kind) -> Values {
     let per_second = |unit: &TimeUnit| match unit {
         TimeUnit::MILLIS => 1_000,
         TimeUnit::MICROS => 1_000_000,
         TimeUnit::NANOS => 1_000_000_000,
     };
     let written = |write: &dyn Fn(i64) -> String| Values::written(values.iter().map(|&value| write(value)));
-    let time_of_day = |ticks, per_second| timestamp(ticks, per_second).get(11..).unwrap_or("00:00:00").to_owned();
-    if let Some(frequency) = frequency {
+    let time_of_day = |ticks, per_second| timestamp(ticks, per_second, None).get(11..).unwrap_or("00:00:00").to_owned();
+    let zone = if let Kind::Zoned(zone) = kind { Some(*zone) } else { None };
+    if let Kind::Periods(frequency) = kind {
         return written(&|ordinal| period(ordinal, frequency));
     }
     match (column.logical_type_ref(), column.converted_type()) {
-        (Some(LogicalType::Timestamp(kind)), _) => written(&|ticks| timestamp(ticks, per_second(&kind.unit))),
+        (Some(LogicalType::Timestamp(kind)), _) => written(&|ticks| timestamp(ticks, per_second(&kind.unit), zone)),
         (Some(LogicalType::Time(kind)), _) => written(&|ticks| time_of_day(ticks, per_second(&kind.unit))),
-        (_, ConvertedType::TIMESTAMP_MILLIS) => written(&|ticks| timestamp(ticks, 1_000)),
-        (_, ConvertedType::TIMESTAMP_MICROS) => written(&|ticks| timestamp(ticks, 1_000_000)),
+        (_, ConvertedType::TIMESTAMP_MILLIS) => written(&|ticks| timestamp(ticks, 1_000, zone)),
+        (_, ConvertedType::TIMESTAMP_MICROS) => written(&|ticks| timestamp(ticks, 1_000_000, zone)),
         (_, ConvertedType::DATE) => written(&|days| period(days, "D")),
         (_, ConvertedType::DECIMAL) if column.type_scale() > 0 => {
             Values::Doubles(values.into_iter().map(|value| scaled(value, column.type_scale())).collect())

@@ -49,8 +49,10 @@ fn reconsider(records: &mut Records, width: usize, start: (usize, usize), standa
         }
     }
     let is_unquoted = match spans_lines.then(|| whole_rows(text, delimiter, width)).flatten() {
-        Some(Likeness::Sure) => true,
-        Some(Likeness::Possible) if delimiter == b'\t' => return Err(AMBIGUOUS),
+        // A valid parse wins over a repair. But tab-separated text often has no quoting, so there it proves nothing.
+        Some(_) if is_regular && delimiter != b'\t' => false,
+        Some(Likeness::Sure) if !is_regular => true,
+        Some(_) if delimiter == b'\t' => return Err(AMBIGUOUS),
         // Tab-separated text often has no quoting at all.
         _ => delimiter == b'\t' && !fits,
     };

@@ -32,8 +32,21 @@ pub(in crate::input) struct Implied {
     pub reading: Reading,
     pub model: Option<ModelName>,
     pub dataset: Option<String>,
+    pub log: Option<LogFacts>,
     pub notes: Vec<String>,
-    pub doubts: Vec<String>,
+    /// About samples that the tool gave no verdict.
+    pub unscored: Vec<String>,
+}
+
+/// What tells the logs of one task apart.
+#[derive(Debug, Clone, Default)]
+pub(in crate::input) struct LogFacts {
+    /// As in `lang=en, shots=5`.
+    pub arguments: String,
+    /// A hash of each sample's id, input and right answer, whichever letter that has.
+    pub questions: u64,
+    /// A hash of each sample's id and target.
+    pub targets: u64,
 }
 
 /// For a file whose own name is a date or a hash.
@@ -103,4 +116,10 @@ pub(super) fn guarded<T>(decode: impl FnOnce() -> T) -> Result<T, Cause> {
     let decoded = panic::catch_unwind(panic::AssertUnwindSafe(decode));
     IS_DECODING.set(before);
     decoded.map_err(|_| "the file is damaged".into())
+}
+
+pub(in crate::input) type Opened = Result<(Head, Box<dyn Reader>), Unreadable>;
+
+pub(super) fn boxed<R: Reader + 'static>((head, reader): (Head, R)) -> (Head, Box<dyn Reader>) {
+    (head, Box::new(reader))
 }

@@ -18,6 +18,8 @@ use crate::text;
 pub(super) enum Compression {
     Gzip,
     Zstd,
+    /// The entry at this place in an archive.
+    Zip(usize),
 }
 
 pub(super) struct TextFile {
@@ -33,12 +35,17 @@ impl TextFile {
         let file = File::open(&self.path)?;
         let left = limits::expanded(file.metadata()?.len());
         let mut stored = Hashing { file, hasher: hash.then(|| Context::new(&SHA256)) };
+        let mut archive;
         let bytes: Box<dyn Read + Send> = match self.compression {
             None => Box::new(&mut stored),
             Some(Compression::Gzip) => {
                 Box::new(Bounded { bytes: flate2::read::MultiGzDecoder::new(&mut stored), left })
             }
             Some(Compression::Zstd) => Box::new(Bounded { bytes: zstd::Decoder::new(&mut stored)?, left }),
+            Some(Compression::Zip(entry)) => {
+                archive = zip::ZipArchive::new(BufReader::new(File::open(&self.path)?))?;
+                Box::new(Bounded { bytes: archive.by_index(entry)?, left })
+            }
         };
         let mut decoder = DecodeReaderBytesBuilder::new();
         decoder.encoding(self.encoding).bom_override(true).strip_bom(true).utf8_passthru(true);

@@ -5,6 +5,7 @@ use super::layout::{Divider, RowColumns, Source, Trust};
 use super::names::{Role, WEAK, key};
 use crate::data::{Categories, canonical_label};
 use crate::input::table::cells;
+use itertools::Itertools;
 
 const DIVIDERS: [(Divider, &str); 5] = [
     (Divider::Models, "model modelname modelid modelversion classifier estimator learner algorithm wflowid filter"),
@@ -39,6 +40,34 @@ pub(super) fn dividers(header: &Header, columns: &RowColumns) -> Vec<(Divider, u
     };
     let named = header.free().filter(|&column| !header.files.is_hidden(column)).filter_map(divider);
     named.filter(|found| !is_known(found) && header.files.all_have(found.1)).collect()
+}
+
+const WEIGHTS: &str = "sampleweight sampleweights instanceweight exampleweight rowweight caseweight caseweights samplingweight surveyweight";
+const COUNTS: &str = "count counts cnt n freq frequency nrows numrows rowcount";
+/// A table of counts has few columns besides its labels. With more, `count` is a feature.
+const MOST_COLUMNS_BESIDE_COUNTS: usize = 3;
+
+/// A bare `weight` is usually a patient's or a parcel's, so it is not among these.
+pub(super) fn possible_weight(header: &Header, columns: &RowColumns, has_truth: bool) -> Option<(&'static str, usize)> {
+    let mut spare = header.spare();
+    spare.retain(|&column| header.files.all_have(column) && columns.slices.iter().all(|&(_, slice)| slice != column));
+    let named =
+        |names: &str| spare.iter().copied().find(|&it| names.split(' ').any(|name| name == key(&header.names()[it])));
+    if let Some(column) = named(WEIGHTS) {
+        return Some(("weight", column));
+    }
+    let has_id = columns.id.is_some_and(|id| id.trust != Trust::UnnamedIndex);
+    let count = named(COUNTS).filter(|_| has_truth && !has_id && spare.len() <= 1 + MOST_COLUMNS_BESIDE_COUNTS)?;
+    // Grouped rows all differ from each other.
+    let others = (0..header.names().len()).filter(|&it| it != count && columns.id.is_none_or(|id| id.column != it));
+    let mut samples = header.files.sample(&others.chain([count]).collect::<Vec<_>>());
+    let counts = samples.pop()?;
+    let row = |row: usize| samples.iter().map(|sample| sample.codes.get(row)).collect::<Vec<_>>();
+    let are_whole = counts.values.iter().all(|cell| canonical_label(cell).parse::<u64>().is_ok());
+    // Rows with scores differ anyway, so only the plainest name counts beside them.
+    let has_scores = samples.iter().any(|sample| sample.values.iter().any(|cell| cells::has_fraction(cell)));
+    let is_plain = !has_scores || key(&header.names()[count]).contains("count");
+    (are_whole && is_plain && (0..counts.codes.len()).map(row).all_unique()).then_some(("count", count))
 }
 
 /// Fills in `possible_keys`: the columns that both files have, and those that look distinct.

@@ -1,43 +1,94 @@
-//! Notices a column that may tie rows together.
+//! Notices a column that ties rows together, as a patient's id does.
 
 use super::header::Header;
-use super::layout::{RowColumns, Trust};
+use super::layout::{PossibleGroup, RowColumns, Source, Trust};
 use super::names::key;
+use crate::data::Categories;
+use crate::input::table::cells;
 
 /// Who or what a row may be one of several records of. The likeliest first.
-const UNITS: &str = "patient subject participant person user customer client account member speaker author household \
-                     family student case study lesion slide encounter visit session conversation dialogue document \
-                     doc video recording device query";
-const SUFFIXES: [&str; 9] = ["", "id", "ids", "uid", "uuid", "key", "no", "number", "idx"];
+const UNITS: &str = "patient mrn ptid subject participant person user customer client account member speaker author \
+                     household family student case study lesion slide encounter visit session conversation dialogue \
+                     document doc video recording device query";
+const SUFFIXES: [&str; 9] = ["id", "ids", "uid", "uuid", "key", "no", "number", "idx", "name"];
 /// Alone, these words usually head a category or a text.
 const ONLY_WITH_SUFFIX: [&str; 9] =
     ["case", "study", "document", "doc", "device", "query", "family", "conversation", "dialogue"];
+/// With fewer values, a column such as `student` or `session` is more likely a category.
+const LEAST_GROUPS: usize = 10;
+const MOST_COLUMNS_TRIED: usize = 50;
 
-fn rank(name: &str) -> Option<usize> {
+/// How likely the name makes it, the likeliest lowest; and whether the name says that it is an id.
+fn rank(name: &str) -> Option<(usize, bool)> {
     let name = key(name);
-    let is_unit = |unit: &str| {
-        let suffix = name.strip_prefix(unit);
-        suffix.is_some_and(|suffix| {
-            SUFFIXES.contains(&suffix) && !(suffix.is_empty() && ONLY_WITH_SUFFIX.contains(&unit))
-        })
+    let as_unit = |(place, unit): (usize, &str)| match name.strip_prefix(unit)? {
+        "" => (!ONLY_WITH_SUFFIX.contains(&unit)).then_some((place, false)),
+        suffix => SUFFIXES.contains(&suffix).then_some((place, suffix != "name")),
     };
-    UNITS.split_whitespace().position(is_unit).or(["groupid", "clusterid"].contains(&&*name).then_some(usize::MAX))
+    let is_generic = ["groupid", "clusterid"].contains(&&*name);
+    UNITS.split_whitespace().enumerate().find_map(as_unit).or(is_generic.then_some((usize::MAX, true)))
 }
 
 pub(in crate::input) fn is_named_as_group(name: &str) -> bool {
     rank(name).is_some()
 }
 
-/// A free column that can be read in every file, since a guess must not make a file unreadable.
-pub(super) fn possible_group(header: &Header, columns: &RowColumns) -> Option<usize> {
+/// A free column that can be read in every file, since a guess must not make a file unreadable. `truth` is given if it is
+/// in the same file.
+pub(super) fn possible_group(header: &Header, columns: &RowColumns, truth: Option<&Source>) -> Option<PossibleGroup> {
     let is_slice = |column: usize| columns.slices.iter().any(|&(_, slice)| slice == column);
-    let ranked = |column: usize| Some((rank(&header.names()[column])?, column));
-    let free = header.free().filter(|&column| !is_slice(column)).filter_map(ranked).min();
+    let free: Vec<usize> = header.free().filter(|&column| !is_slice(column) && header.files.all_have(column)).collect();
     // A likely id such as `patient_id` is a group instead if it turns out to repeat.
-    let repeats = |column: usize| header.files.sample(&[column]).iter().any(|it| it.values.len() < it.codes.len());
-    let id = columns.id.filter(|id| id.trust != Trust::Sure).and_then(|id| ranked(id.column));
-    let (_, column) = free.into_iter().chain(id.filter(|&(_, column)| free.is_none() || repeats(column))).min()?;
-    let has_values =
-        header.files.sample(&[column]).iter().any(|sample| sample.values.iter().any(|value| !value.is_empty()));
-    (header.files.all_have(column) && has_values).then_some(column)
+    let id = columns.id.filter(|id| id.trust != Trust::Sure).map(|id| id.column);
+    let mut named: Vec<_> = free.iter().chain(&id).filter_map(|&it| Some((rank(&header.names()[it])?, it))).collect();
+    named.sort_unstable();
+    let mut fitting = Vec::new();
+    for ((_, is_id), column) in named {
+        let sample = header.files.sample(&[column]).pop().unwrap_or_default();
+        let repeats = sample.values.len() < sample.codes.len();
+        let is_category = !is_id && sample.values.len() <= 2;
+        if sample.values.iter().any(|value| !value.is_empty()) && !has_fractions(&sample) && !is_category {
+            fitting.push((repeats, PossibleGroup { column, least_groups: if is_id { 2 } else { LEAST_GROUPS } }));
+        }
+    }
+    let by_name = fitting.iter().find(|&&(repeats, group)| repeats || Some(group.column) != id).or(fitting.first());
+    by_name.map(|&(_, group)| group).or_else(|| match truth? {
+        &Source::One(truth) => by_values(header, &free, truth),
+        Source::ByClass(_) => None,
+    })
+}
+
+fn has_fractions(sample: &Categories) -> bool {
+    sample.values.iter().any(|cell| cells::has_fraction(cell))
+}
+
+/// A column of codes that repeat, where all rows with one code have one true label.
+fn by_values(header: &Header, free: &[usize], truth: usize) -> Option<PossibleGroup> {
+    let mut tried: Vec<usize> =
+        free.iter().copied().filter(|&it| !header.files.is_hidden(it)).take(MOST_COLUMNS_TRIED).collect();
+    tried.retain(|&column| header.meanings[column].is_none() && header.tagged[column].is_none());
+    if tried.is_empty() {
+        return None;
+    }
+    tried.push(truth);
+    let mut samples = header.files.sample(&tried);
+    let truth = samples.pop().filter(|truth| truth.values.len() > 1)?;
+    let is_group = |sample: &Categories| {
+        let mut labels = vec![None; sample.values.len()];
+        let has_one_label_each = sample
+            .codes
+            .iter()
+            .zip(&truth.codes)
+            .all(|(&code, &label)| *labels[code as usize].get_or_insert(label) == label);
+        // A second spelling of the truth has one label for each value too, and few values for each label.
+        let has_many_values = sample.values.len() >= LEAST_GROUPS.max(3 * truth.values.len());
+        let is_code = |value: &String| value.contains(|it: char| it.is_ascii_digit()) && !value.contains(' ');
+        has_one_label_each
+            && has_many_values
+            && 3 * sample.values.len() <= 2 * sample.codes.len()
+            && sample.values.iter().all(is_code)
+            && !has_fractions(sample)
+    };
+    let place = samples.iter().position(is_group)?;
+    Some(PossibleGroup { column: tried[place], least_groups: LEAST_GROUPS })
 }

@@ -186,10 +186,8 @@ fn with_output(
 /// `truth` is its header and its column, where it has just one.
 pub(super) fn no_output(header: &Header, truth: Option<(&Header, usize)>) -> Unresolved {
     let truth = truth.map(|(header, column)| labels_of(header, column)).unwrap_or_default();
-    let config = format!(
-        "{}\n# For several models: models: {{NAME: {{predicted: COLUMN}}}}",
-        with_output(header, &truth, None, Vec::new())
-    );
+    let several = hint::or("for several models", "models: {NAME: {predicted: COLUMN}}");
+    let config = format!("{}\n{several}", with_output(header, &truth, None, Vec::new()));
     header.unresolved("no column holds predictions", &config)
 }
 
@@ -229,8 +227,9 @@ pub(super) fn no_truth(header: &Header, truth_header: Option<&Header>, columns: 
         return other.unresolved("no column is plainly the truth", &config);
     }
     let config = match (output, likeliest) {
-        (Some(_), None) => format!("{}\n# Or, if it is in this file: {}", hint::TRUTH_FILE, hint::columns(named)),
-        (Some(_), _) => format!("{}\n# Or, if it is in another file: {}", hint::columns(named), hint::TRUTH_FILE),
+        (Some(_), None) => hint::TRUTH_FILE.to_owned(),
+        (None, _) if header.spare().len() == 1 => hint::TRUTH_FILE.to_owned(),
+        (Some(_), _) => format!("{}\n{}", hint::columns(named), hint::or("if it is in another file", hint::TRUTH_FILE)),
         (None, _) => with_output(header, &truth, likeliest, named),
     };
     header.unresolved("no column holds the truth", &config)

@@ -4,7 +4,7 @@ use super::layout::{IdColumn, Trust, Unresolved};
 use super::names::{self, INDEX, Meaning, Role, Tagged, WEAK, key};
 use crate::input::files::Files;
 use crate::input::hint;
-use crate::input::table::column_name;
+use crate::input::table::{column_name, full_name};
 use crate::message::Message;
 use crate::text;
 
@@ -19,8 +19,12 @@ pub(super) struct Header<'a> {
 }
 
 impl<'a> Header<'a> {
-    pub fn new(files: &'a Files, holds_truth: bool) -> Self {
+    pub fn new(files: &'a Files, holds_truth: bool, ignored: &[String]) -> Self {
         let names = &files.head.names;
+        let is_ignored = |(column, name): (usize, &String)| {
+            ignored.iter().any(|it| key(it) == key(name) && !name.is_empty() || *it == full_name(names, column))
+        };
+        let taken: Vec<bool> = names.iter().enumerate().map(is_ignored).collect();
         // Beside `False`, `True` is a class, and so is the y of `pred_y` beside `pred_x`.
         let has = |other: &str| names.iter().any(|name| key(name) == other);
         let is_class = |found: &Meaning| match found.word {
@@ -29,7 +33,9 @@ impl<'a> Header<'a> {
             "true_y" => has("truex") || has("truen"),
             _ => false,
         };
-        let visible = || names.iter().enumerate().map(|(column, name)| (!files.is_hidden(column)).then_some(name));
+        let visible = || {
+            names.iter().enumerate().map(|(column, name)| (!files.is_hidden(column) && !taken[column]).then_some(name))
+        };
         let meaning = |name: &String| {
             // KNIME's tree ensembles write `Prediction (x) (Confidence)`.
             let is_confidence = name.starts_with("Prediction (") && name.ends_with(") (Confidence)");
@@ -38,7 +44,7 @@ impl<'a> Header<'a> {
         let meanings: Vec<_> = visible().map(|name| meaning(name?)).collect();
         let tagged =
             visible().zip(&meanings).map(|(name, own)| names::tagged(name.filter(|_| own.is_none())?)).collect();
-        Self { files, meanings, tagged, taken: vec![false; names.len()], holds_truth }
+        Self { files, meanings, tagged, taken, holds_truth }
     }
 
     pub fn names(&self) -> &'a [String] {

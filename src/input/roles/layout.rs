@@ -83,6 +83,13 @@ pub(in crate::input) enum Divider {
     Seeds,
 }
 
+/// It is the group if it repeats, and has at least so many values.
+#[derive(Debug, Clone, Copy)]
+pub(in crate::input) struct PossibleGroup {
+    pub column: usize,
+    pub least_groups: usize,
+}
+
 /// The columns that may stand in the prediction file or in the truth file.
 #[derive(Debug, Clone, Default)]
 pub(in crate::input) struct RowColumns {
@@ -103,8 +110,10 @@ pub(in crate::input) struct RowColumns {
     pub fold: Option<usize>,
     pub seed: Option<usize>,
     pub group: Option<usize>,
-    /// Where no group is configured, a column whose name suggests one.
-    pub possible_group: Option<usize>,
+    /// Where no group is configured, a column that may be one.
+    pub possible_group: Option<PossibleGroup>,
+    /// Where neither is configured, a column that may be a `weight` or a `count`, and which of the two.
+    pub possible_weight: Option<(&'static str, usize)>,
     /// Each under its configured name.
     pub slices: Vec<(String, usize)>,
 }

@@ -19,7 +19,9 @@ mod truth;
 
 pub(super) use explained::Explained;
 pub(super) use groups::is_named_as_group;
-pub(super) use layout::{Divider, Filter, IdColumn, Layout, RowColumns, ScoreSource, Selectors, Source, Trust};
+pub(super) use layout::{
+    Divider, Filter, IdColumn, Layout, PossibleGroup, RowColumns, ScoreSource, Selectors, Source, Trust,
+};
 pub(super) use names::{Scale, key};
 pub(super) use question::{Question, is_known};
 pub(super) use samples::is_about_one;

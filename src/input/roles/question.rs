@@ -5,11 +5,11 @@ use std::collections::HashSet;
 
 use super::explained::{self, Explained};
 use super::header::Header;
-use super::layout::{Divider, IdColumn, Layout, RowColumns, Source, Trust, Unresolved};
+use super::layout::{Divider, IdColumn, Layout, PossibleGroup, RowColumns, Source, Trust, Unresolved};
 use super::model::{self, Choice};
 use super::names::{self, Role, WEAK};
 use super::outputs::{Candidates, Models};
-use super::{clues, groups, guess, ids, producers, selectors, truth};
+use super::{clues, groups, guess, ids, producers, samples, selectors, truth};
 use crate::config::{Chosen, Columns, Reading};
 use crate::input::files::Files;
 
@@ -26,6 +26,7 @@ pub(in crate::input) struct Question<'a> {
     models: OnceCell<Models>,
     dividers: OnceCell<Vec<(Divider, usize)>>,
     keys: OnceCell<(Vec<usize>, Vec<usize>)>,
+    possible_groups: OnceCell<(Option<PossibleGroup>, Option<PossibleGroup>)>,
     explained: OnceCell<Explained>,
 }
 
@@ -36,10 +37,11 @@ impl<'a> Question<'a> {
             truth_file,
             reading,
             slices,
-            header: Header::new(files, false),
+            header: Header::new(files, false, &reading.ignore_columns),
             models: OnceCell::new(),
             dividers: OnceCell::new(),
             keys: OnceCell::new(),
+            possible_groups: OnceCell::new(),
             explain: None,
             explained: OnceCell::new(),
         }
@@ -60,7 +62,7 @@ impl<'a> Question<'a> {
         let mut header = self.header.clone();
         let configured = model::configured(&mut header, &columns)?;
         let (mut own, mut beside_truth) = (RowColumns::default(), RowColumns::default());
-        let mut truth_header = self.truth_file.map(|files| Header::new(files, true));
+        let mut truth_header = self.truth_file.map(|files| Header::new(files, true, &self.reading.ignore_columns));
         let none = Columns::default();
         let of_truth = self.reading.truth.as_ref().map_or(&none, |truth| &truth.columns);
 
@@ -81,6 +83,12 @@ impl<'a> Question<'a> {
         }
         if own.fold.is_none() && beside_truth.fold.is_none() {
             own.fold = header.ranked(|role| role == Role::Fold).first().map(|&(_, column)| header.take(column));
+            if let Some(other) = truth_header.as_mut().filter(|_| own.fold.or(self.files.path_fold()).is_none()) {
+                let named = other.ranked(|role| role == Role::Fold).first().map(|&(_, column)| column);
+                let is_filled =
+                    |column: &usize| samples::values(other.files, *column).values.iter().all(|it| !it.is_empty());
+                beside_truth.fold = named.filter(is_filled).map(|column| other.take(column));
+            }
         }
         own.repeat = own.fold.and_then(|fold| producers::repeat(self.files, fold)).map(|column| header.take(column));
         for name in self.slices {
@@ -149,7 +157,7 @@ impl<'a> Question<'a> {
         own.dividers = self.dividers.get_or_init(|| clues::dividers(&header, &own)).clone();
         if let Some(other) = &truth_header {
             beside_truth.dividers = clues::dividers(other, &beside_truth);
-            beside_truth.dividers.retain(|&(kind, _)| kind == Divider::Splits);
+            beside_truth.dividers.retain(|&(kind, _)| matches!(kind, Divider::Splits | Divider::Datasets));
             (own.possible_keys, beside_truth.possible_keys) = self
                 .keys
                 .get_or_init(|| {
@@ -159,11 +167,22 @@ impl<'a> Question<'a> {
                 .clone();
         }
         if own.group.or(beside_truth.group).is_none() {
-            beside_truth.possible_group =
-                truth_header.as_ref().and_then(|other| groups::possible_group(other, &beside_truth));
-            if beside_truth.possible_group.is_none() {
-                own.possible_group = groups::possible_group(&header, &own);
-            }
+            (own.possible_group, beside_truth.possible_group) =
+                *self.possible_groups.get_or_init(|| {
+                    match truth_header
+                        .as_ref()
+                        .map(|other| groups::possible_group(other, &beside_truth, Some(&truth.source)))
+                    {
+                        Some(Some(column)) => (None, Some(column)),
+                        Some(None) => (groups::possible_group(&header, &own, None), None),
+                        None => (groups::possible_group(&header, &own, Some(&truth.source)), None),
+                    }
+                });
+        }
+        if own.weight.or(own.count).or(beside_truth.weight).or(beside_truth.count).is_none() {
+            own.possible_weight = clues::possible_weight(&header, &own, truth_header.is_none());
+            beside_truth.possible_weight =
+                truth_header.as_ref().and_then(|other| clues::possible_weight(other, &beside_truth, false));
         }
         if let Some(chosen) = self.explain {
             let truth_side = truth_header.as_ref().map(|other| (other, &beside_truth));

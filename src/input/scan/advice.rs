@@ -34,7 +34,7 @@ pub(super) fn scopes(plan: &Plan, candidates: &[Candidate], verdicts: &[Verdict]
 }
 
 /// Puts a real file in the line that offers a truth file: one that was skipped, or one beside the config.
-pub(super) fn with_truth_file(mut message: Message, plan: &Plan, skipped: &[&String]) -> Message {
+pub(super) fn with_truth_file(mut message: Message, plan: &Plan, refused: &str, skipped: &[&String]) -> Message {
     if !message.config().iter().any(|line| line.ends_with(hint::TRUTH_FILE)) {
         return message;
     }
@@ -45,7 +45,10 @@ pub(super) fn with_truth_file(mut message: Message, plan: &Plan, skipped: &[&Str
     };
     let beside = paths::absolute(&plan.base).read_dir().into_iter().flatten().flatten();
     let beside = beside.map(|entry| entry.file_name().to_string_lossy().into_owned()).filter(is_truth).min();
-    if let Some(path) = skipped.iter().copied().find(|path| is_truth(path)).or(beside.as_ref()) {
+    let folder = |path: &str| path.rfind('/').map_or(String::new(), |end| path[..end].to_owned());
+    let nearest =
+        skipped.iter().copied().filter(|path| is_truth(path)).min_by_key(|path| folder(path) != folder(refused));
+    if let Some(path) = nearest.or(beside.as_ref()) {
         let real = format!("truth: {{path: {}}}", hint::yaml(path));
         message.config_mut().iter_mut().for_each(|line| *line = line.replace(hint::TRUTH_FILE, &real));
     }

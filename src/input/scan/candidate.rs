@@ -10,7 +10,7 @@ use super::omissions::Omissions;
 
 use super::walk::{Listed, Listing};
 use super::{parts, unfinished, words};
-use crate::config::{self, Captured, ModelNotes, Pattern, Plan};
+use crate::config::{self, Capture, Captured, ModelNotes, Pattern, Plan};
 use crate::error::Result;
 use crate::input::formats::{is_table, stem};
 use crate::input::source::SourceFile;
@@ -97,6 +97,8 @@ pub(super) fn find(plan: &Plan, index: usize, listing: &Listing, omissions: &mut
             continue;
         }
 
+        let fold = words::fold_number(&file.relative[..length]).filter(|_| pattern.is_none() && !listing.is_file);
+        let captured = fold.map_or(captured, |span| vec![(Capture::Fold, span)]);
         let mut identity = identify(&root, &file.relative, length, &captured);
         identity.dataset = identity.dataset.or(entry.dataset.clone());
         let withdrawn = Run::of(&file.path).ok().flatten().and_then(|run| run.withdrawal);
@@ -162,6 +164,12 @@ fn is_ludwig_copy(path: &Path) -> bool {
 
 fn not_a_table(file: &Listed) -> &'static str {
     match parts::parent_and_name(&file.relative).1 {
+        name if name.ends_with(".zip") => {
+            "a zip archive that does not hold exactly one table; unpack it to have it read"
+        }
+        name if name.ends_with(".pkl") || name.ends_with(".pickle") => {
+            "a Python pickle; save it as Parquet or CSV to have it read"
+        }
         name if NOTES_FILES.contains(&name) => "belongs to no prediction file",
         config::DEFAULT_CONFIG => "a config, which applies only when it is the one given",
         _ => "not a table",

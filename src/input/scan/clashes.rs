@@ -59,7 +59,8 @@ impl<'a> Claim<'a> {
             stem(&identity.long_name).into(),
             identity.long_name.clone(),
         ];
-        let form = forms.into_iter().nth(step)?;
+        let of_log = identity.variants.iter().map(|variant| format!("{} ({variant})", file_name(self.candidate)));
+        let form = forms[..1].iter().cloned().chain(of_log).chain(forms[1..].iter().cloned()).nth(step)?;
         Some(self.label.as_ref().map_or(form.clone(), |member| format!("{form}/{member}")))
     }
 

@@ -25,6 +25,9 @@ pub(super) struct Identity {
     pub above: Vec<String>,
     /// The whole path below the entry: it tells the model from a namesake in the same entry.
     pub long_name: String,
+    pub is_log: bool,
+    /// What tells a log from another of the same model and task.
+    pub variants: Vec<String>,
 }
 
 impl Identity {
@@ -93,6 +96,8 @@ pub(super) fn identify(root: &Path, path: &str, length: usize, captured: &Captur
         folder: holder(first_fold.min(names.len().saturating_sub(1))),
         parent: holder(first_fold.min(named_at)),
         own_folders: names.len().saturating_sub(named_at + 1),
+        is_log: false,
+        variants: Vec::new(),
         above: names[..named_at.min(outside)].to_vec(),
         long_name: if length == 0 { names.last().cloned().unwrap_or_default() } else { path[..length].into() },
     }

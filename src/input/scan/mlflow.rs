@@ -104,6 +104,13 @@ impl Run {
         Ok(Some(Self { id: id.into(), name, withdrawal, params: params.collect::<Result<_, _>>()? }))
     }
 
+    /// The folder of its experiment, and the path of one of its files below the run's own folder.
+    pub fn place_of(&self, file: &Path) -> Option<(PathBuf, PathBuf)> {
+        let file = paths::absolute(file);
+        let own = file.ancestors().find(|folder| folder.ends_with(&self.id))?;
+        Some((own.parent()?.into(), file.strip_prefix(own).ok()?.into()))
+    }
+
     /// `model` with the run's name in place of its id and the folders around that. None if it holds neither, as when
     /// the user named it.
     pub fn display_name(&self, model: &str) -> Option<String> {

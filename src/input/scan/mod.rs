@@ -7,6 +7,7 @@ mod gather;
 mod glob;
 mod identity;
 mod layout;
+mod logs;
 mod mlflow;
 mod omissions;
 mod overlaps;
@@ -49,15 +50,11 @@ pub(crate) fn scan(plan: &Plan) -> Result<Scan> {
     let (files, mut answered) = overlaps::settle(plan, files);
     let mut candidates = gather::gather(files);
 
-    let verdicts: Vec<_> = candidates
+    let mut verdicts: Vec<_> = candidates
         .par_iter()
         .map(|found| verdict::judge(found, &plan.entries[found.entry].analysis.measured_columns()))
         .collect();
-    for (candidate, verdict) in candidates.iter_mut().zip(&verdicts) {
-        if let Verdict::Models(contents, _) = verdict {
-            candidate.identity.learn_from_log(contents.model.as_ref(), contents.dataset.as_ref());
-        }
-    }
+    logs::name_and_check(&mut candidates, &mut verdicts);
     let scopes = advice::scopes(plan, &candidates, &verdicts);
     let is_skipped = |(_, verdict): &(&Candidate, &Verdict)| matches!(verdict, Verdict::Skipped(_));
     let tables: Vec<&String> = candidates.iter().zip(&verdicts).filter(is_skipped).map(|(it, _)| &it.unit).collect();
@@ -71,7 +68,10 @@ pub(crate) fn scan(plan: &Plan) -> Result<Scan> {
             }
             Verdict::Refused(message) if candidate.notes.is_err() => claims.push(Claim::refused(candidate, message)),
             Verdict::Refused(message) => {
-                claims.push(Claim::refused(candidate, scope.place(advice::with_truth_file(message, plan, &tables))));
+                claims.push(Claim::refused(
+                    candidate,
+                    scope.place(advice::with_truth_file(message, plan, &candidate.unit, &tables)),
+                ));
             }
             Verdict::Models(contents, subsets) => {
                 claims.extend(claims_of(candidate, &contents.members, &subsets));
@@ -132,15 +132,22 @@ fn source(plan: &Plan, claim: Claim, scope: Scope, recorded: &Recorded) -> Model
     let Candidate { identity, files, notes, entry, .. } = claim.candidate;
     let notes = notes.as_deref().cloned().unwrap_or_default();
     // Models in one file are each other's siblings, and not those of the files in the folders around.
-    let parent = if claim.shares_its_file() { &identity.folder } else { &identity.parent };
+    let mut parent = if claim.shares_its_file() { &identity.folder } else { &identity.parent }.clone();
+    let mut parent_name = parent.file_name().unwrap_or_default().to_string_lossy().into();
+    // The runs of an MLflow experiment are siblings too, in each file that they log under the same name.
+    if let Some((experiment, artifact)) = recorded.run.as_ref().and_then(|run| run.place_of(&files[0].path)) {
+        parent_name = experiment.file_name().unwrap_or_default().to_string_lossy().into();
+        parent = experiment.join(artifact);
+    }
+
     ModelSource {
         display_name: recorded.run.as_ref().and_then(|run| run.display_name(&claim.name)),
         name: claim.name,
         description: notes.description,
         params: recorded.params.clone(),
         dataset: claim.dataset,
-        parent: paths::shown(parent, &plan.base),
-        parent_name: parent.file_name().unwrap_or_default().to_string_lossy().into(),
+        parent: paths::shown(&parent, &plan.base),
+        parent_name,
         split: identity.split.clone(),
         files: files.clone(),
         member: claim.member,
@@ -148,6 +155,7 @@ fn source(plan: &Plan, claim: Claim, scope: Scope, recorded: &Recorded) -> Model
         scope,
         entry: *entry,
         has_own_threshold: notes.sets_threshold,
+        is_log: identity.is_log,
         reading: notes.reading,
         analysis: plan.entries[*entry].analysis.clone(),
     }

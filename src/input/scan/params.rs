@@ -1,7 +1,9 @@
 //! The parameters that a training run left beside its predictions.
 
+use regex::Regex;
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
 
 use indexmap::IndexSet;
 use serde_json::Value;
@@ -94,16 +96,22 @@ fn parse(path: &Path) -> Result<Params, String> {
     let bytes = fs::read(path).map_err(|cause| cause.to_string())?;
     let (text, ..) = encoding_rs::UTF_8.decode(&bytes);
     // YAML takes the NaN that Python writes in JSON, but not all of JSON's escapes.
-    let document = serde_json::from_str(&text).or_else(|_| {
-        let mut yaml: Yaml = serde_yaml::from_str(&text)?;
-        yaml.apply_merge().map(|()| to_json(yaml))
-    });
-    match document.map_err(|cause| cause.to_string())? {
+    match serde_json::from_str(&text).or_else(|_| parse_yaml(&text))? {
         Value::Object(map) => Ok(map.into_iter().collect()),
         Value::Array(items) if path.ends_with("overrides.yaml") => Ok(items.iter().filter_map(hydra_choice).collect()),
         Value::Null => Ok(Params::new()),
         _ => Err("it is not a map of names to values".into()),
     }
+}
+
+fn parse_yaml(text: &str) -> Result<Value, String> {
+    crate::config::check_size(text)?;
+    // Lightning writes a class as `!!python/name:torch.nn.ReLU ''`, and the parser drops such a tag.
+    static CLASS: LazyLock<Option<Regex>> = LazyLock::new(|| Regex::new(r"!!python/name:([A-Za-z0-9_.]+) ''").ok());
+    let text = CLASS.as_ref().map_or(text.into(), |class| class.replace_all(text, "$1"));
+    let mut yaml: Yaml = serde_yaml::from_str(&text).map_err(|cause| cause.to_string())?;
+    yaml.apply_merge().map_err(|cause| cause.to_string())?;
+    Ok(to_json(yaml))
 }
 
 /// Only an override such as `model=resnet` says which option of a config group a run took.

@@ -1,10 +1,11 @@
 //! Whether a candidate is one or more models, is skipped, or is refused.
 
 use super::candidate::Candidate;
+use super::words;
 use crate::input::selection::Division;
 use crate::message::Message;
 
-use crate::input::formats::is_table;
+use crate::input::formats::{NO_ROWS, is_table, why_unreadable};
 use crate::input::inspect::{Contents, Inspection, inspect, subsets};
 use crate::input::source::{SourceFile, Subset};
 
@@ -38,7 +39,13 @@ pub(super) fn judge(candidate: &Candidate, slices: &[String]) -> Verdict {
         }
         Some(Inspection::Refused { message }) => return Verdict::Refused(message),
         Some(Inspection::Unrelated { reason }) => reason,
-        None => "its format cannot be read, or it was left half written".into(),
+        Some(Inspection::Empty)
+            if words::says_log(&file.shown) && !candidate.says_predictions && !candidate.is_named =>
+        {
+            "it is an empty log".into()
+        }
+        Some(Inspection::Empty) => return Verdict::Refused(Message::new(NO_ROWS).about(&file.shown)),
+        None => why_unreadable(&file.path),
     };
     let is_predictions = |other: &SourceFile| matches!(inspect(other, reading, slices), Inspection::Predictions(_));
     let why = match (candidate.is_named, candidate.says_predictions) {
@@ -51,10 +58,7 @@ pub(super) fn judge(candidate: &Candidate, slices: &[String]) -> Verdict {
     };
     let otherwise = if candidate.is_entry { "leave it out" } else { "list it in `exclude`" };
     let refusal = reason.without_remedy().about(&file.shown).with_advice(format!("{why}; to skip it, {otherwise}."));
-    Verdict::Refused(match is_table(&file.path) {
-        true => refusal.with_remedy_of(&reason),
-        false => refusal.with_advice("To read it, save it as CSV or Parquet."),
-    })
+    Verdict::Refused(refusal.with_remedy_of(&reason))
 }
 
 /// The largest file stands for the rest: a small part may hold no rows. Reading checks every one.

@@ -46,7 +46,16 @@ pub(super) fn list(plan: &Plan, entry: &Entry, omissions: &mut Omissions) -> Res
     let ends_in_name = !has_wildcard(parts::parent_and_name(&glob).1);
     let mut listing =
         Listing { root: root.clone(), files: Vec::new(), folders: Vec::new(), is_file: false, ends_in_name, exclude };
+    let typed = entry.path.to_string_lossy();
+    let scheme = typed
+        .split_once(":/")
+        .map(|(scheme, _)| scheme)
+        .filter(|it| it.len() > 1 && it.chars().all(|it| it.is_ascii_alphanumeric()));
     match root.metadata() {
+        Err(_) if scheme.is_some() => omissions.refuse(
+            format!("{} is a remote address, and only local files are read", crate::text::name(&typed)),
+            "Download the files first, as with `aws s3 sync` or `gsutil rsync`, and give that folder.",
+        ),
         Err(cause) => {
             omissions.refuse(format!("{shown} gave no model: {cause}"), "Check the path, and that the run finished.")
         }

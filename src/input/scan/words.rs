@@ -1,6 +1,10 @@
 //! The words in a path that say what a file is, and not which model wrote it.
 
+use itertools::Itertools;
+use regex::Regex;
 use std::cmp::Ordering;
+use std::ops::Range;
+use std::sync::LazyLock;
 
 const PREDICTIONS: [&str; 4] = ["prediction", "predictions", "pred", "preds"];
 const GENERIC: [&str; 6] = ["output", "outputs", "result", "results", "score", "scores"];
@@ -19,6 +23,20 @@ pub(super) fn is_split(word: &str) -> bool {
 
 pub(super) fn says_predictions(name: &str) -> bool {
     name.split(SEPARATORS).any(|word| is_among(word, &PREDICTIONS))
+}
+
+/// Whether a file's name says that it records a training.
+pub(super) fn says_log(path: &str) -> bool {
+    let name = path.rsplit('/').next().unwrap_or(path);
+    name.split(SEPARATORS)
+        .any(|word| is_among(word, &["log", "logs", "history", "metrics", "loss", "losses", "progress"]))
+}
+
+/// Where the number stands in a path such as `forest/fold_3.csv`.
+pub(super) fn fold_number(path: &str) -> Option<Range<usize>> {
+    static FOLD: LazyLock<Option<Regex>> =
+        LazyLock::new(|| Regex::new(r"(?i-u)(?:^|[/_. -])fold[_ -]?([0-9]+)(?:$|[/_. -])").ok());
+    Some(FOLD.as_ref()?.captures_iter(path).exactly_one().ok()?.get(1)?.range())
 }
 
 /// The last split word in a name, in lower case.

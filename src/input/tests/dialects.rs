@@ -70,7 +70,7 @@ proptest! {
             let [truth, predicted] = [truth, predicted].map(|&class| classes[usize::from(class)].clone());
             table.push([format!("r{row}"), truth, predicted, score, note.clone(), String::new()]);
         }
-        let reading = Reading { classes: Some(classes.to_vec()), score_class: Some(classes[1].clone()), ..Reading::default() };
+        let reading = Reading { classes: Some(classes.to_vec()), score_class: Some(classes[1].clone()), task: Some(crate::data::Task::Binary), ..Reading::default() };
         let (inspection, loaded) = open("m.csv", &write(&table, &style), reading);
         prop_assert!(matches!(inspection, Inspection::Predictions(_)), "{inspection:?}");
         let read = loaded.unwrap().predictions;

@@ -98,18 +98,32 @@ impl Checkout {
     /// Git writes the files itself, so that its filters run and Git LFS gives their content.
     fn copy_paths(&self, wanted: impl IntoIterator<Item = PathBuf>) -> Result<()> {
         let inside = |path: PathBuf| Some(paths::tidy(paths::absolute(&path).strip_prefix(&self.copy).ok()?));
-        let wanted: Vec<PathBuf> = wanted.into_iter().filter_map(inside).collect();
+        let mut wanted: Vec<PathBuf> = wanted.into_iter().filter_map(inside).collect();
+        let is_link = |path: &&Path| self.repository.join(path).is_symlink();
+        wanted.extend(
+            wanted
+                .iter()
+                .flat_map(|path| path.ancestors().skip(1).filter(is_link))
+                .map(PathBuf::from)
+                .collect::<Vec<_>>(),
+        );
         if wanted.is_empty() {
             return Ok(());
         }
         let list = self.folder.path().join("files");
         let names = run(self.with_own_index().args(["--literal-pathspecs", "ls-files", "-z", "--"]).args(wanted))?;
-        std::fs::write(&list, names).in_file(&list)?;
+        std::fs::write(&list, &names).in_file(&list)?;
         let mut prefix = OsString::from("--prefix=");
         prefix.extend([self.copy.as_os_str(), "/".as_ref()]);
         let mut command = self.with_own_index();
         command.args(["checkout-index", "--force", "-z", "--stdin"]).arg(prefix);
-        run(command.stdin(File::open(&list).in_file(&list)?)).map(|_| ())
+        run(command.stdin(File::open(&list).in_file(&list)?))?;
+        // What a link leads to is needed too. A target that is there already ends a circle of links.
+        let written = String::from_utf8_lossy(&names).split('\0').map(|name| self.copy.join(name)).collect::<Vec<_>>();
+        let targets = written.iter().filter_map(|link| Some(link.parent()?.join(link.read_link().ok()?)));
+        self.copy_paths(
+            targets.filter(|target| paths::absolute(target).symlink_metadata().is_err()).collect::<Vec<_>>(),
+        )
     }
 
     /// The user's index and working tree are never touched.

@@ -12,7 +12,7 @@ use crate::error::{Error, Result};
 use crate::input::{self, ModelSource, Scan};
 use crate::message::Message;
 use crate::pipeline::reading::Reader;
-use crate::resolve::{Admission, ResolvedDataset, tune};
+use crate::resolve::{Admission, ResolvedDataset, check_shared_truth, tune};
 use crate::results::{Against, Code, Dataset, Finding, History, Model, ModelName, Reference, RowHistory};
 use crate::text::counted;
 use crate::{paths, publish};
@@ -147,6 +147,7 @@ fn read_files<'a>(scan: &'a Scan, plan: &EarlierPlan, today: &[ModelSource], rea
     let wanted: HashSet<String> = today.iter().flat_map(names_in_earlier_run).collect();
     let is_wanted = |source: &&ModelSource| wanted.contains(&source.name);
     let mut read = reader.read(&scan.models.iter().filter(is_wanted).collect::<Vec<_>>(), 0, |read| read);
+    check_shared_truth(&mut read);
     tune(&mut read);
     let (mut read, mut models) = (read.into_iter(), Vec::new());
     for source in &scan.models {

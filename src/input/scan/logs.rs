@@ -1,0 +1,42 @@
+//! Names the models and datasets of evaluation logs, and checks the logs of one task against each other.
+
+use super::candidate::Candidate;
+use super::verdict::Verdict;
+use crate::input::formats::{LogFacts, ModelName, stem};
+use crate::message::Message;
+
+pub(super) fn name_and_check(candidates: &mut [Candidate], verdicts: &mut [Verdict]) {
+    let facts = |(candidate, verdict): (&Candidate, &Verdict)| match verdict {
+        Verdict::Models(contents, _) => Some((contents.dataset.clone(), contents.log.clone()?, candidate.unit.clone())),
+        _ => None,
+    };
+    let logs: Vec<(Option<String>, LogFacts, String)> = candidates.iter().zip(&*verdicts).filter_map(facts).collect();
+    for (candidate, verdict) in candidates.iter_mut().zip(verdicts) {
+        let Verdict::Models(contents, _) = verdict else { continue };
+        let (identity, mut dataset) = (&mut candidate.identity, contents.dataset.clone());
+        let Some(own) = &contents.log else { continue };
+        let mut of_task = logs.iter().filter(|(task, ..)| *task == contents.dataset);
+        // Arguments that choose other questions make another dataset. Any others make another model.
+        if !own.arguments.is_empty()
+            && of_task.clone().any(|(_, other, _)| other.arguments != own.arguments && other.questions != own.questions)
+        {
+            dataset = dataset.map(|task| format!("{task} ({})", own.arguments));
+        }
+        identity.learn_from_log(contents.model.as_ref(), dataset.as_ref());
+        identity.is_log = true;
+        if matches!(contents.model, Some(ModelName::Stated(_))) {
+            let arguments = if own.arguments.is_empty() { "default arguments" } else { &own.arguments };
+            identity.variants = vec![arguments.to_owned(), stem(&identity.long_name).to_owned()];
+        }
+        if let Some((.., first)) = of_task
+            .find(|(_, other, _)| other.questions == own.questions)
+            .filter(|(_, other, _)| other.targets != own.targets)
+        {
+            let message = Message::new(format!(
+                "its choices are shuffled in another way than those of {first}, so their letters cannot be compared"
+            ))
+            .with_advice("Run every model with the same seed, as in `shuffle_choices=42`.");
+            *verdict = Verdict::Refused(message.about(&candidate.unit));
+        }
+    }
+}
