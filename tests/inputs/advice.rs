@@ -18,6 +18,9 @@ fn follow_choice(project: &Project, choice: usize) -> Built {
     assert!(!lines.is_empty(), "{}", run.stderr);
     println!("{}", run.stderr);
     let (config, lines) = (project.0.read("clfreport.yaml"), lines.join("\n"));
+    // A key that is offered takes the place of the one that is there.
+    let is_replaced = |line: &&str| line.split_once(':').is_some_and(|(key, _)| lines.starts_with(&format!("{key}:")));
+    let config: String = config.lines().filter(|line| !is_replaced(line)).map(|line| format!("{line}\n")).collect();
     let config = match lines.contains("\n- path: ") {
         true => config.replace("experiments: [runs]", &format!("experiments:\n- runs\n{lines}")),
         false => format!("{config}{lines}\n"),
