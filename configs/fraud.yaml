@@ -6,6 +6,7 @@ experiments:
   - {path: ../sample_runs/fraud/val, dataset: validation, truth: ../sample_runs/fraud/val_truth.csv}
 columns: {truth: is_fraud}
 output: ../report
+report: {formats: [html, markdown, csv, brief]}
 
 baseline: logistic
 tune_threshold: {split: validation, goal: {max_fpr: 0.01}}

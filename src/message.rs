@@ -17,12 +17,18 @@ struct Parts {
     /// Further facts, which a short form leaves out.
     #[serde(default, skip_serializing_if = "String::is_empty")]
     details: String,
+    /// Text from a file that may be private. Only a terminal shows it, and it is never stored.
+    #[serde(skip)]
+    excerpt: String,
     /// What to do.
     #[serde(default, skip_serializing_if = "String::is_empty")]
     advice: String,
     /// Lines to paste into the config.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     config: Vec<String>,
+    /// Further messages, each of which starts on a new line.
+    #[serde(skip)]
+    others: Vec<Message>,
 }
 
 #[derive(Serialize, Deserialize, JsonSchema)]
@@ -45,6 +51,31 @@ impl Message {
         self
     }
 
+    pub fn with_excerpt(mut self, excerpt: impl Into<String>) -> Self {
+        self.0.excerpt = excerpt.into();
+        self
+    }
+
+    /// The whole text, with its excerpt.
+    pub fn for_terminal(&self) -> String {
+        self.with_excerpts_shown().to_string()
+    }
+
+    fn with_excerpts_shown(&self) -> Self {
+        let mut shown = self.clone().with_details(self.excerpt());
+        shown.0.others = self.0.others.iter().map(Self::with_excerpts_shown).collect();
+        shown
+    }
+
+    pub fn followed_by(mut self, other: Self) -> Self {
+        self.0.others.push(other);
+        self
+    }
+
+    pub fn excerpt(&self) -> &str {
+        &self.0.excerpt
+    }
+
     /// Adds to any advice that it has.
     pub fn with_advice(mut self, advice: impl AsRef<str>) -> Self {
         self.0.advice = sentences([&self.0.advice, advice.as_ref()]);
@@ -64,7 +95,7 @@ impl Message {
     }
 
     pub fn without_remedy(&self) -> Self {
-        Self::new(self.fact()).with_details(self.details())
+        Self::new(self.fact()).with_details(self.details()).with_excerpt(self.excerpt())
     }
 
     /// Puts a file, a place in it or a model before the fact.
@@ -114,7 +145,8 @@ pub(crate) fn sentences<'a>(texts: impl IntoIterator<Item = &'a str>) -> String 
 impl Display for Message {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         out.write_str(&self.prose())?;
-        self.config().iter().try_for_each(|line| write!(out, "\n{line}"))
+        self.config().iter().try_for_each(|line| write!(out, "\n{line}"))?;
+        self.0.others.iter().try_for_each(|other| write!(out, "\n{other}"))
     }
 }
 

@@ -4,6 +4,8 @@
   const all = (selector, within = document) => [...within.querySelectorAll(selector)];
   const make = (tag, properties, ...children) => {
     const element = Object.assign(document.createElement(tag), properties);
+    // After Back, a browser would restore the text of a control and not its effect.
+    if (tag === "input" || tag === "select") element.autocomplete = "off";
     element.append(...children);
     return element;
   };

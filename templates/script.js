@@ -5,6 +5,8 @@
   const all = (selector, within = document) => [...within.querySelectorAll(selector)];
   const make = (tag, properties, ...children) => {
     const element = Object.assign(document.createElement(tag), properties);
+    // After Back, a browser would restore the text of a control and not its effect.
+    if (tag === "input" || tag === "select") element.autocomplete = "off";
     element.append(...children);
     return element;
   };
@@ -60,12 +62,16 @@
   }
 
   function filterFor(table) {
+    const noMatch = make("p", { className: "no-match", role: "status" });
     const oninput = ({ target }) => {
       const wanted = target.value.trim().toLowerCase();
-      for (const row of table.tBodies[0].rows) {
+      const rows = [...table.tBodies[0].rows];
+      for (const row of rows) {
         row.hidden = !all("th, .w", row).some((cell) => cell.textContent.toLowerCase().includes(wanted)) && wanted;
       }
+      noMatch.textContent = rows.every((row) => row.hidden) ? `No row contains “${target.value.trim()}”.` : "";
     };
+    table.after(noMatch);
     return make("input", { type: "search", placeholder: `Filter ${table.tBodies[0].rows.length.toLocaleString("en")} rows`, ariaLabel: "Filter rows", oninput });
   }
 
@@ -219,6 +225,20 @@
     mark();
   }
 
+  // Many systems hide their scroll bars, so a table that is too wide says so.
+  function hintAtHiddenColumns() {
+    const mark = (box) => {
+      box.classList.toggle("scrolls", box.scrollWidth > box.clientWidth + 1);
+      box.classList.toggle("more-right", box.scrollLeft + box.clientWidth < box.scrollWidth - 1);
+    };
+    const sizes = new ResizeObserver((changes) => changes.forEach(({ target }) => mark(target)));
+    for (const box of all(".table > .scroll")) {
+      box.after(make("p", { className: "note scroll-hint" }, "Scroll the table sideways to see more columns →"));
+      box.addEventListener("scroll", () => mark(box), { passive: true });
+      sizes.observe(box);
+    }
+  }
+
   function openPanelsForPrinting() {
     let closed = [];
     addEventListener("beforeprint", () => (closed = all("details:not([open])")).forEach((panel) => (panel.open = true)));
@@ -229,5 +249,6 @@
   addThemes();
   openLinkedParts(addDatasetTabs());
   followScrolling();
+  hintAtHiddenColumns();
   openPanelsForPrinting();
 })();

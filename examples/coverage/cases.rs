@@ -31,6 +31,8 @@ const WEIGHTED: World = World { lognormal_weights: true, ..USUAL };
 const FIVE: World = plain(Task::FiveClasses, 1.6);
 const HUNDRED: World = plain(Task::HundredClasses { fixed_sizes: false }, 0.85);
 
+const FOLDS: World = plain(Task::CrossValidated { folds: 5 }, AUC_85);
+
 const fn requesting(world: World, requested: &'static [&'static str]) -> World {
     World { requested, ..world }
 }
@@ -90,4 +92,7 @@ pub const CASES: &[Case] = &[
     case("Kappas of 5 grades", requesting(FIVE, KAPPAS), 150, 0.5),
     case("Kappas of 5 grades, 100 unequal groups", requesting(grouped(FIVE, true, true, 0.3), KAPPAS), 1_000, 0.4),
     case("Lognormal latency, and cost of 60 misses", requesting(USUAL, AMOUNTS), 600, 0.5),
+    case("Multilabel, 5 labels", plain(Task::Multilabel, 1.2), 500, 0.15),
+    case("5 folds", FOLDS, 500, 0.6),
+    case("5 folds, 3 repeats", World { seeds: 3, ..FOLDS }, 500, 0.6),
 ];

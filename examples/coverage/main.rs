@@ -3,6 +3,7 @@
 //! docs/statistics.md, and fails if a bound stated there is missed. With case numbers, it lists every metric.
 
 mod cases;
+mod learner;
 mod pairs;
 mod sweeps;
 mod worlds;

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use statrs::distribution::{ContinuousCDF, Normal};
 
 use crate::cases::Case;
-use crate::worlds::{TestSet, World};
+use crate::worlds::{Task, TestSet, World};
 
 const POPULATION: usize = 2_000_000;
 
@@ -34,14 +34,20 @@ struct Trial {
 }
 
 /// Groups and weights say nothing of a row's scores here, so they do not move the true values.
-fn true_values(world: World) -> Result<Vec<(String, f64)>, Error> {
+fn true_values(&Case { world, rows, .. }: &Case) -> Result<Vec<(String, f64)>, Error> {
     let plain = World { groups: None, lognormal_weights: false, seeds: 1, ..world };
     let random = &mut Random::seed_from_u64(u64::MAX);
-    let population = TestSet::draw(plain, POPULATION, random);
-    // The mean over seeds, by Gauss–Hermite quadrature on two points.
-    let shifts: &[f64] = if world.seeds > 1 { &[-world.seed_spread, world.seed_spread] } else { &[0.0] };
-    let measured = shifts.iter().map(|shift| Ok(population.model(world.skill + shift, random)?.metrics()));
-    let measured: Vec<Metrics> = measured.collect::<Result<_, Error>>()?;
+    let measured: Vec<Metrics> = if matches!(world.task, Task::CrossValidated { .. }) {
+        // What a model learns depends on the number of rows, so its true value is the mean over samples of that size.
+        let sample = |_| Ok(TestSet::draw(plain, rows, random).model(world.skill, random)?.metrics());
+        (0..POPULATION / rows).map(sample).collect::<Result<_, Error>>()?
+    } else {
+        let population = TestSet::draw(plain, POPULATION, random);
+        // The mean over seeds, by Gauss–Hermite quadrature on two points.
+        let shifts: &[f64] = if world.seeds > 1 { &[-world.seed_spread, world.seed_spread] } else { &[0.0] };
+        let measured = shifts.iter().map(|shift| Ok(population.model(world.skill + shift, random)?.metrics()));
+        measured.collect::<Result<_, Error>>()?
+    };
     let value = |key: &str| {
         let values = measured.iter().map(|metrics| metrics.get(key).filter(|it| it.interval().is_some())?.value());
         Some((key.to_owned(), values.sum::<Option<f64>>()? / measured.len() as f64))
@@ -51,7 +57,7 @@ fn true_values(world: World) -> Result<Vec<(String, f64)>, Error> {
 }
 
 pub fn simulate(case: &Case, trials: u64) -> Result<Vec<Outcome>, Error> {
-    let wanted = true_values(case.world)?;
+    let wanted = true_values(case)?;
     let trial = |seed: u64| -> Result<Vec<Trial>, Error> {
         let random = &mut Random::seed_from_u64(seed);
         let (test_set, skill) = (TestSet::draw(case.world, case.rows, random), case.world.skill);

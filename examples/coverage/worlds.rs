@@ -1,8 +1,10 @@
 //! Synthetic test sets, and models of known skill on them.
 
+use crate::learner::cross_validate;
 use clfreport::{Error, Predictions};
 use rand::RngExt;
 use rand::rngs::Xoshiro256PlusPlus as Random;
+use rand::seq::SliceRandom;
 use rand_distr::StandardNormal;
 
 /// How the positives' scores lie beside the negatives', which are standard normal.
@@ -28,6 +30,12 @@ pub enum Task {
     /// Labels only. Classes are drawn at random, or have exactly the same size.
     HundredClasses {
         fixed_sizes: bool,
+    },
+    /// Five labels that are on 10% to 40% of the rows. A row that is hard for one label is hard for all.
+    Multilabel,
+    /// Two classes, and a linear model that is really trained on the other folds. Each seed has its own split.
+    CrossValidated {
+        folds: usize,
     },
 }
 
@@ -61,7 +69,12 @@ pub struct TestSet {
     weights: Vec<f64>,
     /// For each column of scores, the noise that all models share.
     shared: Vec<Vec<f64>>,
+    /// For each seed, each row's fold.
+    splits: Vec<Vec<usize>>,
 }
+
+const LABELS: usize = 5;
+const FEATURES: usize = 10;
 
 pub fn normal(random: &mut Random) -> f64 {
     random.sample(StandardNormal)
@@ -84,6 +97,11 @@ impl TestSet {
             truth.push(match world.task {
                 _ if is_inherited => truth[row - 1],
                 Task::Binary { positives, .. } => random.random_bool(positives).into(),
+                Task::CrossValidated { .. } => random.random_bool(0.4).into(),
+                // A bit for each label.
+                Task::Multilabel => {
+                    (0..LABELS).map(|label| usize::from(random.random_bool(0.1 + 0.075 * label as f64)) << label).sum()
+                }
                 Task::FiveClasses => [0, 0, 0, 1, 1, 2, 2, 3, 3, 4][random.random_range(0..10)],
                 Task::HundredClasses { fixed_sizes } => {
                     if fixed_sizes {
@@ -95,8 +113,20 @@ impl TestSet {
             });
         }
         let weights = truth.iter().map(|_| normal(random).exp()).collect();
-        let mut test_set = Self { world, truth, groups, weights, shared: Vec::new() };
-        let columns = if matches!(world.task, Task::FiveClasses) { 5 } else { 1 };
+        let mut test_set = Self { world, truth, groups, weights, shared: Vec::new(), splits: Vec::new() };
+        if let Task::CrossValidated { folds } = world.task {
+            for _ in 0..world.seeds {
+                let mut split: Vec<usize> = (0..rows).map(|row| row % folds).collect();
+                split.shuffle(random);
+                test_set.splits.push(split);
+            }
+        }
+        let columns = match world.task {
+            Task::FiveClasses => 5,
+            Task::Multilabel => LABELS,
+            Task::CrossValidated { .. } => FEATURES,
+            Task::Binary { .. } | Task::HundredClasses { .. } => 1,
+        };
         test_set.shared = (0..columns).map(|_| test_set.noise(random)).collect();
         test_set
     }
@@ -123,6 +153,10 @@ impl TestSet {
     pub fn model(&self, skill: f64, random: &mut Random) -> Result<Predictions, Error> {
         let noise = self.mixed(&self.shared, random);
         let mut model = match self.world.seeds {
+            _ if !self.splits.is_empty() => {
+                let trainings = self.splits.iter().map(|split| cross_validate(&self.truth, skill, &noise, split));
+                Predictions::over_seeds(&trainings.collect::<Result<Vec<_>, _>>()?)?
+            }
             1 => self.training(skill, noise, random)?,
             seeds => {
                 let training = |_| {
@@ -189,6 +223,19 @@ impl TestSet {
                     noise.iter_mut().for_each(|column| column[row] = odds(column[row]) / sum);
                 }
                 Predictions::from_class_probabilities(&self.truth, &noise)
+            }
+            Task::CrossValidated { .. } => cross_validate(&self.truth, skill, &noise, &self.splits[0]),
+            Task::Multilabel => {
+                let has = |row: usize, label: usize| self.truth[row] >> label & 1 == 1;
+                let is_wrong = |row: usize, label: usize| 0.6 * noise[0][row] + 0.8 * noise[label][row] > skill;
+                let sets = |holds: &dyn Fn(usize, usize) -> bool| -> Vec<Vec<usize>> {
+                    (0..self.truth.len()).map(|row| (0..LABELS).filter(|&label| holds(row, label)).collect()).collect()
+                };
+                Predictions::from_label_sets(
+                    &sets(&has),
+                    &sets(&|row, label| has(row, label) != is_wrong(row, label)),
+                    LABELS,
+                )
             }
             Task::HundredClasses { .. } => {
                 // Classes differ in difficulty, and half of the errors go to a class that looks alike.

@@ -88,7 +88,10 @@ class Report:
         return self._leaderboard
 
     def _repr_html_(self) -> str | None:
-        """The page in a sandboxed frame, so that its styles and its script cannot reach the notebook."""
+        """The page in a sandboxed frame, so that its styles and its script cannot reach the notebook.
+
+        An untrusted notebook removes the frame, so the leaderboard is also there as text.
+        """
         if "index.html" not in self._files:
             return None
         page = self._files["index.html"].decode("utf-8").replace("<head>", f"<head>{IN_FRAME}", 1)
@@ -96,4 +99,6 @@ class Report:
             f'<iframe title="{html.escape(self.results["title"])}" sandbox="allow-scripts allow-downloads" '
             'width="100%" height="800" style="border: 1px solid #8884; box-sizing: border-box; resize: vertical" '
             f'srcdoc="{html.escape(page)}"></iframe>'
+            "<details><summary>The leaderboard as text. If no report shows above it, trust this notebook.</summary>"
+            f"<pre>{html.escape(self._leaderboard)}</pre></details>"
         )

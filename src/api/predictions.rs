@@ -1,5 +1,6 @@
 //! Metrics of rows that are already in memory.
 
+use itertools::Itertools;
 use std::collections::BTreeMap;
 use std::hash::Hash;
 
@@ -7,6 +8,7 @@ use indexmap::IndexSet;
 
 use super::{Difference, Metrics};
 use crate::config::Analysis;
+use crate::data::Categories;
 use crate::data::{
     self, Amounts, Groups, Numbers, Outputs, PredictionsRef, ScoreKind, ScoreLayout, Scores, Task, canonical_label,
     class_order,
@@ -69,7 +71,7 @@ impl Predictions {
         )
     }
 
-    /// From each row's probability of being `true`. Rows from 0.5 up are predicted positive.
+    /// From each row's probability of being `true`. Rows above 0.5 are predicted positive.
     pub fn from_probabilities(truth: &[bool], probabilities: &[f64]) -> Result<Self, Error> {
         let values = checked(probabilities, truth.len())?;
         Self::scored(truth.iter().map(|&truth| truth.into()).collect(), 2, ScoreLayout::Single { class: 1, values })
@@ -83,6 +85,36 @@ impl Predictions {
         let layout =
             columns.iter().map(|column| checked(column.as_ref(), truth.len()).map(Some)).collect::<Result<_, _>>()?;
         Self::scored(truth.iter().map(|&class| class as u32).collect(), columns.len(), ScoreLayout::PerClass(layout))
+    }
+
+    /// For a multilabel task: each row's true labels and predicted labels, as indices below `labels`.
+    pub fn from_label_sets(truth: &[Vec<usize>], predicted: &[Vec<usize>], labels: usize) -> Result<Self, Error> {
+        check_lengths(truth.len(), predicted.len())?;
+        if truth.iter().chain(predicted).flatten().any(|&label| label >= labels) {
+            bail!("every label must be below {labels}");
+        }
+        let mut sets = IndexSet::new();
+        let mut code = |set: &Vec<usize>| {
+            sets.insert_full(set.iter().map(|&label| label as u32).sorted().dedup().collect_vec()).0 as u32
+        };
+        let (truth, predicted) = (truth.iter().map(&mut code).collect(), predicted.iter().map(&mut code).collect());
+        let outputs = Outputs {
+            task: Task::Multilabel,
+            classes: (0..labels).map(|label| label.to_string()).collect(),
+            label_sets: sets.into_iter().collect(),
+            predicted: Some(predicted),
+            ..Default::default()
+        };
+        Self::new(truth, outputs)
+    }
+
+    /// The cross-validation fold that tested each row. Two models with the same folds are tested over them.
+    pub fn with_folds(self, folds: &[usize]) -> Result<Self, Error> {
+        check_lengths(self.model.view().len(), folds.len())?;
+        let mut seen = IndexSet::new();
+        let codes = folds.iter().map(|fold| seen.insert_full(fold).0 as u32).collect();
+        let folds = Categories { values: seen.iter().map(ToString::to_string).collect(), codes };
+        self.changed(|data| data.folds = Some(folds.clone()))
     }
 
     /// Weights every metric, as scikit-learn's `sample_weight` does. Rows of weight 0 are dropped.
@@ -194,6 +226,7 @@ impl Predictions {
             truth: data.truth.into(),
             weights: data.weights.map(Into::into),
             groups: data.groups.cloned(),
+            folds: data.folds.cloned(),
             tracked: data.tracked.to_vec(),
             ..Default::default()
         };

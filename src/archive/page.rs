@@ -77,11 +77,13 @@ pub(super) fn render(listing: &Listing) -> Result<String> {
     }
     let datasets = builds.iter().rev().flat_map(|build| &build.summary().datasets).map(|dataset| dataset.name.as_str());
     let datasets: Vec<&str> = datasets.collect::<IndexSet<_>>().into_iter().collect();
+    let lines: Vec<Lines> = datasets.iter().filter_map(|dataset| Lines::of(&builds, dataset)).collect();
+    let colours = colours(&lines);
     let page = Page {
         title: latest.map_or_else(|| "Archive".into(), |latest| latest.manifest.title.clone()),
         extent: extent(listing, &builds),
         digest,
-        datasets: datasets.par_iter().filter_map(|dataset| charts(&builds, dataset)).collect(),
+        datasets: lines.par_iter().filter_map(|lines| lines.charts(&colours)).collect(),
         rows,
         has_commits: listing.snapshots.iter().any(|snapshot| snapshot.manifest.git.is_some()),
     };
@@ -137,28 +139,55 @@ fn row(build: &Snapshot, changes: Vec<Change>, references: &BTreeSet<Name>) -> O
     })
 }
 
-fn charts(builds: &[&Snapshot], dataset: &str) -> Option<Charts> {
-    let has_it = |build: &&Snapshot| build.summary().dataset(dataset).is_some();
-    let builds = &builds[builds.iter().position(has_it)?..=builds.iter().rposition(has_it)?];
-    let nights: Vec<&BuildSummary> = builds.iter().map(|build| build.summary()).collect();
-    let links: Vec<Option<String>> = builds.iter().map(|build| build.link()).collect();
-    let latest = nights.last()?.dataset(dataset)?;
-    let from = nights.len().saturating_sub(BUILDS_IN_SMALL_CHARTS);
-    let models = charted(&nights[from..], latest);
+/// The builds and the models that one dataset's charts show.
+struct Lines<'a> {
+    nights: Vec<&'a BuildSummary>,
+    links: Vec<Option<String>>,
+    latest: &'a DatasetSummary,
+    /// The first night of the small charts.
+    from: usize,
+    models: Vec<&'a str>,
+}
 
-    let (primary, others) = latest.series.split_first()?;
-    let svg = |series, from: usize, wide| {
-        Trend { nights: &nights[from..], links: &links[from..], dataset, series }.svg(&models, wide)
-    };
-    let total = counted(latest.models.len() as u64, "model");
-    let is_cut = latest.models.iter().any(|model| !models.contains(&model.name.as_str()));
-    Some(Charts {
-        name: dataset.into(),
-        note: is_cut.then(|| format!("Of {total}, the charts show the best and those that failed or fell.")),
-        wide: svg(primary, 0, true),
-        narrow: svg(primary, from, false),
-        others: others.par_iter().map(|series| svg(series, from, false)).collect(),
-    })
+impl<'a> Lines<'a> {
+    fn of(builds: &[&'a Snapshot], dataset: &str) -> Option<Self> {
+        let has_it = |build: &&Snapshot| build.summary().dataset(dataset).is_some();
+        let builds = &builds[builds.iter().position(has_it)?..=builds.iter().rposition(has_it)?];
+        let nights: Vec<&BuildSummary> = builds.iter().map(|build| build.summary()).collect();
+        let latest = nights.last()?.dataset(dataset)?;
+        let from = nights.len().saturating_sub(BUILDS_IN_SMALL_CHARTS);
+        let models = charted(&nights[from..], latest);
+        Some(Self { links: builds.iter().map(|build| build.link()).collect(), nights, latest, from, models })
+    }
+
+    fn charts(&self, colours: &HashMap<&str, usize>) -> Option<Charts> {
+        let Self { nights, links, latest, from, models } = self;
+        let (primary, others) = latest.series.split_first()?;
+        let svg = |series, from: usize, wide| {
+            Trend { nights: &nights[from..], links: &links[from..], dataset: &latest.name, series }
+                .svg(models, colours, wide)
+        };
+        let total = counted(latest.models.len() as u64, "model");
+        let is_cut = latest.models.iter().any(|model| !models.contains(&model.name.as_str()));
+        Some(Charts {
+            name: latest.name.clone(),
+            note: is_cut.then(|| format!("Of {total}, the charts show the best and those that failed or fell.")),
+            wide: svg(primary, 0, true),
+            narrow: svg(primary, *from, false),
+            others: others.par_iter().map(|series| svg(series, *from, false)).collect(),
+        })
+    }
+}
+
+/// A model has one colour on the whole page: in the order of names, the first that no model beside it in a chart has.
+fn colours<'a>(datasets: &[Lines<'a>]) -> HashMap<&'a str, usize> {
+    let mut colours = HashMap::new();
+    for model in datasets.iter().flat_map(|lines| &lines.models).collect::<BTreeSet<_>>() {
+        let beside = datasets.iter().filter(|lines| lines.models.contains(model)).flat_map(|lines| &lines.models);
+        let taken: BTreeSet<usize> = beside.filter_map(|other| colours.get(other).copied()).collect();
+        colours.insert(*model, (0..).find(|colour| !taken.contains(colour)).unwrap_or_default());
+    }
+    colours
 }
 
 /// Today's models first; any room that is left goes to retired ones.

@@ -111,8 +111,7 @@ pub(super) fn run(args: Args) -> Result<Status> {
     let causes: HashSet<Code> = results.gates.iter().filter_map(|gate| gate.finding).collect();
     let is_urgent =
         |finding: &Finding| finding.severity == Severity::Error || finding.is_new || causes.contains(&finding.code);
-    let shown: Vec<Finding> = results.findings.iter().filter(|finding| !quiet || is_urgent(finding)).cloned().collect();
-    for group in report::FindingGroup::all(&shown) {
+    for group in report::FindingGroup::among(&results, |finding| !quiet || is_urgent(finding)) {
         print_finding(&group, &results);
     }
     if (quiet || args.json) && !results.gates_passed() {
@@ -135,6 +134,9 @@ pub(super) fn run(args: Args) -> Result<Status> {
     Ok(status(&results))
 }
 
+/// A longer message has each of its parts on a line of its own.
+const LONG_LINE: usize = 340;
+
 fn print_finding(group: &report::FindingGroup, results: &Results) {
     let finding = group.first;
     let print = match finding.severity {
@@ -145,7 +147,14 @@ fn print_finding(group: &report::FindingGroup, results: &Results) {
     let also = group.also(results).map(|also| format!("\n{also}")).unwrap_or_default();
     let dataset = finding.dataset.as_ref().filter(|_| results.datasets.len() > 1);
     let place = dataset.map(|dataset| format!("On {}: ", crate::text::name(dataset))).unwrap_or_default();
-    print(&format!("[{}] {place}{}{also}", key_of(&finding.code), finding.message));
+    let message = &finding.message;
+    let mut text = message.for_terminal();
+    if text.lines().next().is_some_and(|prose| prose.len() > LONG_LINE) {
+        let parts = [message.fact(), message.details(), message.excerpt(), message.advice()];
+        let config = message.config().iter().map(String::as_str);
+        text = parts.into_iter().filter(|part| !part.is_empty()).chain(config).collect::<Vec<_>>().join("\n");
+    }
+    print(&format!("[{}] {place}{text}{also}", key_of(&finding.code)));
 }
 
 fn status(results: &Results) -> Status {

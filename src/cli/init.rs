@@ -39,7 +39,7 @@ pub(super) fn run(args: Args) -> Result<Status> {
     }
     let plan = config::load(&args.paths, &Overrides::default())?;
     let found = dry_run(&plan)?;
-    found.refused.iter().for_each(|refusal| console::error(&refusal.message.to_string()));
+    found.refused.iter().for_each(|refusal| console::error(&refusal.message.for_terminal()));
     // A refused model still gets a config, since that is where its fix goes.
     if found.datasets.is_empty() && found.refused.iter().all(|refusal| refusal.model.is_none()) {
         bail!("no prediction file was found, so no config is written");
@@ -83,7 +83,7 @@ fn starter(targets: &[PathBuf], found: &DryRun, layout_advice: Option<String>) -
 
     for refusal in found.refused.iter().take(MOST_REFUSALS_QUOTED) {
         lines.push(remark("Refused:"));
-        lines.extend(refusal.message.to_string().lines().map(|line| remark(&format!("  {line}"))));
+        lines.extend(refusal.message.for_terminal().lines().map(|line| remark(&format!("  {line}"))));
     }
     let first = found.models().next();
     if let Some(model) = first {

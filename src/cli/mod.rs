@@ -88,7 +88,7 @@ pub fn run() -> ExitCode {
         Command::Copy(args) => copy::run(args),
     };
     let mut status = outcome.unwrap_or_else(|error| {
-        console::error(&error.to_string());
+        console::error(&error.into_message().for_terminal());
         Status::Error
     });
     if let Some(cause) = console::lost_output() {

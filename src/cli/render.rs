@@ -27,6 +27,7 @@ pub(super) fn run(args: Args) -> Result<Status> {
     let mut options = ReportOptions { templates: args.templates, ..ReportOptions::default() };
     // The one format that is off by default.
     options.formats.extend(args.report.join("leaderboard.tex").is_file().then_some(Format::Latex));
+    options.formats.extend(args.report.join("brief.html").is_file().then_some(Format::Brief));
     build::render(&args.report, &args.output, &options, &console::warn)?;
     console::out(&format!("Report: {}", args.output.join("index.html").display()));
     Ok(Status::Success)

@@ -6,6 +6,7 @@ use super::{Status, console};
 use crate::config::{self, Overrides, Plan};
 use crate::error::Result;
 use crate::input;
+use crate::message::sentences;
 use crate::pipeline::dry_run::{DryRun, SeenModel, dry_run};
 use crate::results::key_of;
 use crate::text::{counted, list, one_line};
@@ -41,7 +42,12 @@ pub(super) fn run(args: Args) -> Result<Status> {
     }
     if !found.skipped.is_empty() {
         text.push_str("Skipped\n");
-        text.extend(found.skipped.iter().map(|file| line(1, &format!("{}: {}", file.path, file.reason))));
+        text.extend(
+            found
+                .skipped
+                .iter()
+                .map(|file| line(1, &format!("{}: {}", file.path, sentences([&*file.reason, &file.excerpt])))),
+        );
         text.push('\n');
     }
     text += &format!(
@@ -55,7 +61,7 @@ pub(super) fn run(args: Args) -> Result<Status> {
     if let Some(advice) = layout_advice(&plan, &found) {
         console::note(&advice);
     }
-    found.refused.iter().for_each(|refusal| console::error(&refusal.message.to_string()));
+    found.refused.iter().for_each(|refusal| console::error(&refusal.message.for_terminal()));
     Ok(match (found.datasets.is_empty(), found.refused.is_empty()) {
         (true, _) => Status::Error,
         (false, false) => Status::Incomplete,

@@ -1,8 +1,8 @@
 //! Which rows belong together, as the images of one patient do. Only that is kept, and not what a group is called.
 
-use std::hash::Hash;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
 
-use hashbrown::HashMap;
+use indexmap::IndexSet;
 use itertools::Itertools;
 
 use super::ids::Ids;
@@ -13,6 +13,8 @@ pub(crate) struct Groups {
     /// From 0, in the order in which the groups first appear.
     pub codes: Vec<u32>,
     pub count: usize,
+    /// A hash of each group's name, by which other files' groups are recognised. Empty if the names are not known.
+    pub names: Vec<u64>,
 }
 
 impl Groups {
@@ -20,7 +22,13 @@ impl Groups {
     pub const BLANK: u32 = u32::MAX;
 
     /// Two columns that group the rows alike give equal results, whatever their codes.
-    pub fn new(mut codes: Vec<u32>) -> Self {
+    pub fn new(codes: Vec<u32>) -> Self {
+        Self::named(codes, &[])
+    }
+
+    /// `names` has the hash of each code's name.
+    pub fn named(mut codes: Vec<u32>, names: &[u64]) -> Self {
+        let mut new_names = Vec::new();
         let largest = codes.iter().filter(|&&code| code != Self::BLANK).max();
         let (mut new_codes, mut count) = (vec![Self::BLANK; largest.map_or(0, |&code| code as usize + 1)], 0);
         for code in &mut codes {
@@ -28,37 +36,45 @@ impl Groups {
             let new = new_codes.get_mut(*code as usize).unwrap_or(&mut own);
             if *new == Self::BLANK {
                 *new = count;
+                new_names.extend(names.get(*code as usize));
                 count += 1;
             }
             *code = *new;
         }
-        Self { codes, count: count as usize }
+        if new_names.len() < count as usize {
+            new_names.clear();
+        }
+        Self { codes, count: count as usize, names: new_names }
     }
 
     /// A number for each row, equal where the names are, whatever their case. [`Self::BLANK`] for an empty name.
-    pub fn codes_of(names: &Ids) -> Vec<u32> {
-        fn numbered<T: Hash + Eq>(names: impl Iterator<Item = Option<T>>) -> Vec<u32> {
-            let mut known = HashMap::new();
-            let mut code = |name: T| {
-                let next = known.len() as u32;
-                *known.entry(name).or_insert(next)
-            };
-            names.map(|name| name.map_or(Groups::BLANK, &mut code)).collect()
+    /// With it comes the hash of each number's name.
+    pub fn codes_of(names: &Ids) -> (Vec<u32>, Vec<u64>) {
+        fn numbered<T: Hash + Eq>(names: impl Iterator<Item = Option<T>>) -> (Vec<u32>, Vec<T>) {
+            let mut known = IndexSet::with_hasher(hashbrown::DefaultHashBuilder::default());
+            let codes = names.map(|name| name.map_or(Groups::BLANK, |name| known.insert_full(name).0 as u32)).collect();
+            (codes, known.into_iter().collect())
         }
         match names {
-            Ids::Integers(numbers) => numbered(numbers.iter().copied().map(Some)),
+            Ids::Integers(numbers) => {
+                let (codes, numbers) = numbered(numbers.iter().copied().map(Some));
+                (codes, numbers.into_iter().map(|number| number as u64).collect())
+            }
             Ids::Text(texts) => {
                 // Folding each distinct name once is enough, and joining two groups only widens intervals.
-                let mut codes = numbered(texts.iter().map(|text| Some(text).filter(|text| !text.is_empty())));
-                let mut names = Vec::new();
-                for (text, &code) in texts.iter().zip(&codes) {
-                    names.extend((code as usize == names.len()).then(|| Some(super::categories::folded(text))));
-                }
-                let joined = numbered(names.into_iter());
+                let (mut codes, names) = numbered(texts.iter().map(|text| Some(text).filter(|text| !text.is_empty())));
+                let (joined, names) = numbered(names.into_iter().map(|name| Some(super::categories::folded(name))));
                 codes.iter_mut().filter(|code| **code != Self::BLANK).for_each(|code| *code = joined[*code as usize]);
-                codes
+                let hasher = BuildHasherDefault::<DefaultHasher>::default();
+                (codes, names.iter().map(|name| hasher.hash_one(name)).collect())
             }
         }
+    }
+
+    /// How many of its groups have the name of one of `other`.
+    pub fn shared_with(&self, other: &Self) -> usize {
+        let theirs: hashbrown::HashSet<&u64> = other.names.iter().collect();
+        self.names.iter().filter(|name| theirs.contains(name)).count()
     }
 
     /// How many groups these rows are in, counting no further than `enough`.
@@ -81,6 +97,6 @@ impl Groups {
     }
 
     pub fn select(&self, rows: &[u32]) -> Self {
-        Self::new(super::categories::pick(&self.codes, rows))
+        Self::named(super::categories::pick(&self.codes, rows), &self.names)
     }
 }

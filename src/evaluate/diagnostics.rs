@@ -1,8 +1,9 @@
 //! What findings need to know about a model's rows, noted before the rows are dropped.
 
+use std::collections::HashMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
 
-use crate::data::{Numbers, ScoreLayout, Task};
+use crate::data::{Numbers, ScoreLayout, Task, View};
 use crate::metrics::{BinaryScores, ClassScores};
 use crate::resolve::{AlignedModel, default_threshold};
 
@@ -12,8 +13,8 @@ pub(crate) struct Diagnostics {
     pub scores_are_labels: bool,
     /// Rows whose stored label is not what the scores give by default.
     pub disagreeing_rows: u64,
-    /// Equal for models with the same label on every row.
-    pub labels_hash: u64,
+    /// By seed. Equal for trainings with the same label on every row.
+    pub labels_hashes: HashMap<String, u64>,
 }
 
 impl Diagnostics {
@@ -21,14 +22,6 @@ impl Diagnostics {
     pub fn of(model: &AlignedModel, largest: &[f64]) -> Self {
         let view = model.view();
         let is_hard = |values: &Numbers| (0..view.len()).all(|row| [0.0, 1.0, -1.0].contains(&values.get(row)));
-        let vocabulary = view.outputs.vocabulary();
-        let hash_name = |code: u32| {
-            let mut hasher = DefaultHasher::new();
-            vocabulary.name(code).hash(&mut hasher);
-            hasher.finish()
-        };
-        let hashes: Vec<u64> = (0..vocabulary.members.len() as u32).map(hash_name).collect();
-        let mix = |hash: u64, next: u64| (hash.rotate_left(23) ^ next).wrapping_mul(0x9E37_79B9_7F4A_7C15);
         Self {
             unknown_classes: view
                 .outputs
@@ -41,11 +34,23 @@ impl Diagnostics {
                 ScoreLayout::PerClass(columns) => columns.iter().flatten().all(is_hard),
             }),
             disagreeing_rows: if model.labels_are_stored { disagreeing_rows(model, largest).unwrap_or(0) } else { 0 },
-            labels_hash: (view.predicted.iter().map(|&code| hashes[code as usize]))
-                .chain(view.counts.as_deref().into_iter().flatten().map(|count| count.to_bits()))
-                .fold(0, mix),
+            labels_hashes: model.seeds().cloned().zip(model.views().map(|view| labels_hash(&view))).collect(),
         }
     }
+}
+
+fn labels_hash(view: &View) -> u64 {
+    let vocabulary = view.outputs.vocabulary();
+    let hash_name = |code: u32| {
+        let mut hasher = DefaultHasher::new();
+        vocabulary.name(code).hash(&mut hasher);
+        hasher.finish()
+    };
+    let hashes: Vec<u64> = (0..vocabulary.members.len() as u32).map(hash_name).collect();
+    let mix = |hash: u64, next: u64| (hash.rotate_left(23) ^ next).wrapping_mul(0x9E37_79B9_7F4A_7C15);
+    (view.predicted.iter().map(|&code| hashes[code as usize]))
+        .chain(view.counts.as_deref().into_iter().flatten().map(|count| count.to_bits()))
+        .fold(0, mix)
 }
 
 /// A tie may go either way.

@@ -159,18 +159,18 @@ impl Evaluator<'_> {
         let (mut folds, mut by_fold) = (Vec::new(), vec![Vec::new(); rivals.len()]);
         let shares_folds: Vec<bool> = rivals.iter().map(|(_, pair)| !pair.shared_folds().is_empty()).collect();
         let (will_compare, whole_model) = (shares_folds.contains(&true), self.scope.with_classes([]));
-        for subset in model.model.rows.listed_folds() {
+        for fold in model.model.rows.listed_folds() {
             // A fold reports no class, but each class's test needs its deltas.
-            let rows = model.subset(subset, if will_compare { &self.scope } else { &whole_model }, will_compare);
+            let rows = model.fold(fold, if will_compare { &self.scope } else { &whole_model }, will_compare);
             // A recipe keeps its seeds' results from this measurement, and the comparison needs their classes.
             let scope = if will_compare && rows.len() > 1 { &self.scope } else { &whole_model };
             let mut measured = measure(&rows, scope).measured;
             for (index, &(reference, pair)) in rivals.iter().enumerate().filter(|&(index, _)| shares_folds[index]) {
-                let paired = compare(&rows, &pair.reference().subset(subset, &self.scope, true), &self.scope);
+                let paired = compare(&rows, &pair.reference().fold(fold, &self.scope, true), &self.scope);
                 measured.comparisons.push(paired.of_model.clone().stored(reference));
                 by_fold[index].push(paired);
             }
-            folds.push(Fold { fold: subset.name.clone(), rows: rows[0].view.rows(), measured });
+            folds.push(Fold { fold: fold.rows.name.clone(), rows: rows[0].view.rows(), measured });
         }
         (folds, by_fold)
     }

@@ -12,8 +12,9 @@ use crate::config::Analysis;
 use crate::data::INVALID;
 use crate::message::Message;
 
-use crate::resolve::SliceFaults;
-use crate::results::{Code, ComparisonKind, Dataset, Estimate, Finding, Measured, Model, Task, Verdict};
+use crate::number::Decimals;
+use crate::resolve::{LEAST_ROWS, SliceFaults};
+use crate::results::{Code, Dataset, Estimate, Finding, Measured, Model, Task};
 use crate::text::{counted, list, name};
 
 /// All that is known of one model.
@@ -29,13 +30,15 @@ type Check = fn(&Subject) -> Option<Observation>;
 const CHECKS: &[(Code, Check)] = &[
     (Code::TestSetDiffers, test_set_differs),
     (Code::NoBetterThanMajority, no_better_than_majority),
+    (Code::NoBetterThanTrivial, no_better_than_trivial),
     (Code::ClassNeverPredicted, class_never_predicted),
+    (Code::OneAnswerDominates, one_answer_dominates),
+    (Code::IdenticalPredictions, identical_seeds),
     (Code::UnknownPredictedClass, unknown_predicted_class),
     (Code::ScoresLookInverted, scores_look_inverted),
     (Code::ScoresAreLabels, scores_are_labels),
     (Code::LabelsDisagreeWithScores, labels_disagree_with_scores),
     (Code::PerfectScore, perfect_score),
-    (Code::WorseOnSlice, worse_on_slice),
     (Code::SliceMissing, slice_missing),
     (Code::SliceDiffers, slice_differs),
 ];
@@ -49,14 +52,14 @@ pub(crate) fn diagnose(
     let subject = |(model, &(diagnostics, slices))| Subject { dataset, model, diagnostics, slices };
     let subjects: Vec<Subject> = dataset.models.iter().zip(of_models).map(subject).collect();
     let mut all = Vec::new();
-    // Whoever has priced the errors has no use for accuracy.
-    let is_noise =
-        |code: Code| code == Code::NoBetterThanMajority && dataset.task == Task::Binary && analysis.weighs_errors();
+    // Whoever has priced the errors has no use for accuracy, and may want most rows flagged.
+    let is_priced = dataset.task == Task::Binary && analysis.weighs_errors();
+    let is_noise = |code: Code| is_priced && matches!(code, Code::NoBetterThanMajority | Code::OneAnswerDominates);
     for &(code, check) in CHECKS.iter().filter(|(code, _)| !is_noise(*code)) {
         let seen: Vec<_> = subjects.iter().filter_map(|it| Some((it.model, check(it)?))).collect();
-        all.extend(findings(code, &dataset.name, &seen));
+        all.extend(findings(code, &dataset.name, seen));
     }
-    all.extend(findings(Code::IdenticalPredictions, &dataset.name, &identical_predictions(&subjects)));
+    all.extend(findings(Code::IdenticalPredictions, &dataset.name, identical_predictions(&subjects)));
     all.extend(small_support(dataset));
     all.extend(lost_slice(dataset));
     all
@@ -82,7 +85,7 @@ fn test_set_differs(Subject { dataset, model, .. }: &Subject) -> Option<Observat
              Predict the same rows again or, if it was meant for other data, give its entry its own `dataset`."
         }
     };
-    (!dataset.shares_test_set(model)).then_some(Observation { fact, advice })
+    (!dataset.shares_test_set(model)).then_some(Observation::new(fact, advice))
 }
 
 const MOSTLY_INVALID: &str = "Most of its answers name no class. Look at some, and set `free_text.extract` to find it.";
@@ -95,16 +98,68 @@ fn no_better_than_majority(Subject { dataset, model, .. }: &Subject) -> Option<O
     let (majority, accuracy) = (majority(model, dataset.task)?, model.measured.value("accuracy")?);
     let classes = model.per_class.values().filter(|class| class.support.0 > 0.0).count();
     let balanced = model.measured.metrics.get("balanced_accuracy")?;
-    let advice = if is_mostly_invalid(model) {
-        MOSTLY_INVALID
-    } else if balanced.low.is_some_and(|low| low > 1.0 / classes as f64) {
-        "It does tell the classes apart, so judge it by F1, MCC or balanced accuracy, not by accuracy."
-    } else {
-        "Its accuracy reflects class sizes, not skill. Check its threshold and the class balance in training."
+    let has_skill = !is_mostly_invalid(model) && balanced.low.is_some_and(|low| low > 1.0 / classes as f64);
+    let advice = match has_skill {
+        true => "It does tell the classes apart, so judge it by F1, MCC or balanced accuracy, not by accuracy.",
+        false if is_mostly_invalid(model) => MOSTLY_INVALID,
+        false => "Its accuracy reflects class sizes, not skill. Check its threshold and the class balance in training.",
     };
     let (class, constant) = (name(&majority.class), majority.accuracy);
     let fact = format!("has accuracy {accuracy:.3}, and always answering {class} gives {constant:.3}");
-    (classes > 1 && accuracy <= majority.accuracy + 1e-12).then_some(Observation { fact, advice })
+    let seen = Observation::new(fact, advice);
+    let seen = if has_skill && dataset.primary_metric != "accuracy" { seen.into_note() } else { seen };
+    (classes > 1 && accuracy <= majority.accuracy + 1e-12).then_some(seen)
+}
+
+/// A warning for the model that the report recommends, and a note for the others.
+fn no_better_than_trivial(Subject { dataset, model, .. }: &Subject) -> Option<Observation> {
+    let costs = model.costs.as_ref()?;
+    let (policy, trivial) = match costs.calling_everybody < costs.calling_nobody {
+        true => ("flagging everything", costs.calling_everybody),
+        false => ("flagging nothing", costs.calling_nobody),
+    };
+    let per_row = model.measured.value("cost")? / costs.total;
+    let [own, without] = [costs.total, trivial].map(|total| Decimals::for_rows(dataset.rows).value(total * per_row));
+    let seen = Observation::new(
+        format!("costs {own} per row, and {policy} costs only {without}"),
+        "At this threshold it is cheaper to use no model. Choose the threshold with `tune_threshold` and `goal: min_cost`.",
+    );
+    (costs.total > trivial * (1.0 + 1e-9)).then(|| if model.rank == Some(1) { seen } else { seen.into_note() })
+}
+
+fn one_answer_dominates(subject @ Subject { model, .. }: &Subject) -> Option<Observation> {
+    /// How much larger the share of an answer must be than the share of its class.
+    const LEAST_EXCESS: f64 = 0.3;
+    let total: f64 = model.confusion.iter().map(|cell| cell.count.0).sum();
+    let answers = model.confusion.iter().map(|cell| (&cell.predicted, cell.count.0 / total));
+    let (class, share) = answers.into_grouping_map().sum().into_iter().find(|(_, share)| *share > 0.5)?;
+    let true_share = model.per_class.get(class).filter(|_| class != INVALID)?.support.0 / total;
+    let is_clear = model.rows as f64 >= LEAST_ROWS && share - true_share >= LEAST_EXCESS;
+    let [share, true_share] = [share, true_share].map(|share| format!("{:.0}%", 100.0 * share));
+    (is_clear && class_never_predicted(subject).is_none()).then(|| {
+        Observation::new(
+            format!("answers {} for {share} of the rows, and that is the true class of {true_share}", name(class)),
+            "Check its threshold or, for a language model, the prompt and the order of its options.",
+        )
+    })
+}
+
+fn identical_seeds(Subject { model, diagnostics, .. }: &Subject) -> Option<Observation> {
+    let predictions =
+        model.seeds.iter().map(|seed| (diagnostics.labels_hashes.get(&seed.seed), of_scores(&seed.measured)));
+    let (seeds, distinct) = (model.seeds.len() as u64, predictions.unique().count() as u64);
+    (distinct < seeds).then(|| {
+        Observation::new(
+            format!("has {}, but only {} of predictions", counted(seeds, "seed"), counted(distinct, "distinct set")),
+            "Seeds with identical predictions are one training, so the spread between seeds looks too small. \
+             Check that the seed reaches the training code, or give the model one file.",
+        )
+    })
+}
+
+/// Scores that differ anywhere almost surely change one of these.
+fn of_scores(measured: &Measured) -> [Option<u64>; 3] {
+    ["log_loss", "average_precision", "average_precision_macro"].map(|key| measured.value(key).map(f64::to_bits))
 }
 
 /// The classes that the model really answered. A multilabel model has no confusion matrix to tell by.
@@ -120,13 +175,15 @@ fn class_never_predicted(Subject { model, .. }: &Subject) -> Option<Observation>
     let predicted = predicted_classes(model);
     let missed = model.per_class.iter().filter(|(class, it)| it.support.0 > 0.0 && !predicted.contains(class));
     let missed = list(missed.map(|(class, _)| class), 5);
-    (!missed.is_empty()).then(|| Observation {
-        fact: format!("never predicts {missed}, so it misses every such row however good its accuracy looks"),
-        advice: if is_mostly_invalid(model) {
-            MOSTLY_INVALID
-        } else {
-            "Check its threshold and the class balance in training."
-        },
+    (!missed.is_empty()).then(|| {
+        Observation::new(
+            format!("never predicts {missed}, so it misses every such row however good its accuracy looks"),
+            if is_mostly_invalid(model) {
+                MOSTLY_INVALID
+            } else {
+                "Check its threshold and the class balance in training."
+            },
+        )
     })
 }
 
@@ -134,9 +191,11 @@ fn unknown_predicted_class(Subject { model, diagnostics, .. }: &Subject) -> Opti
     let answers = predicted_classes(model);
     let predicted: Vec<&String> =
         diagnostics.unknown_classes.iter().filter(|class| *class != INVALID && answers.contains(class)).collect();
-    (!predicted.is_empty()).then(|| Observation {
-        fact: format!("predicts {}, which the truth never holds", list(predicted, 5)),
-        advice: "Those rows count as wrong. If it is another spelling of a class, map it with `rename`.",
+    (!predicted.is_empty()).then(|| {
+        Observation::new(
+            format!("predicts {}, which the truth never holds", list(predicted, 5)),
+            "Those rows count as wrong. If it is another spelling of a class, map it with `rename`.",
+        )
     })
 }
 
@@ -147,18 +206,22 @@ fn auc_of(model: &Model) -> Option<&Estimate> {
 fn scores_look_inverted(Subject { model, .. }: &Subject) -> Option<Observation> {
     let estimate = auc_of(model)?;
     let auc = estimate.value?;
-    (auc <= 0.3 || estimate.high.is_some_and(|high| high < 0.5)).then(|| Observation {
-        fact: format!("has ROC AUC {auc:.3}, worse than guessing"),
-        advice: "Its scores may be for another class; they were not flipped. \
+    (auc <= 0.3 || estimate.high.is_some_and(|high| high < 0.5)).then(|| {
+        Observation::new(
+            format!("has ROC AUC {auc:.3}, worse than guessing"),
+            "Its scores may be for another class; they were not flipped. \
                  If so, name the class with `score_class` or `columns.scores`.",
+        )
     })
 }
 
 fn scores_are_labels(Subject { diagnostics, .. }: &Subject) -> Option<Observation> {
-    diagnostics.scores_are_labels.then(|| Observation {
-        fact: "has only hard labels such as 0 and 1 as scores".into(),
-        advice: "Its curves have one point, so AUC and log loss understate it. \
+    diagnostics.scores_are_labels.then(|| {
+        Observation::new(
+            "has only hard labels such as 0 and 1 as scores",
+            "Its curves have one point, so AUC and log loss understate it. \
                  Save probabilities or decision values instead.",
+        )
     })
 }
 
@@ -174,39 +237,27 @@ fn labels_disagree_with_scores(Subject { dataset, diagnostics, .. }: &Subject) -
         ),
     };
     let fact = format!("stores another label than {usual} gives on {}", counted(diagnostics.disagreeing_rows, "row"));
-    (diagnostics.disagreeing_rows > 0).then_some(Observation { fact, advice })
+    (diagnostics.disagreeing_rows > 0).then_some(Observation::new(fact, advice))
 }
 
 fn perfect_score(Subject { model, .. }: &Subject) -> Option<Observation> {
     let all_right = ["accuracy", "subset_accuracy"].into_iter().any(|key| model.measured.value(key) == Some(1.0));
     let ranks_perfectly = model.rows >= 500 && auc_of(model).is_some_and(|auc| auc.value == Some(1.0));
-    (all_right || ranks_perfectly).then(|| Observation {
-        fact: if all_right { "gets every row right" } else { "ranks every row perfectly" }.into(),
-        advice: "That often means a leak. Check that the test rows were not trained on, \
+    (all_right || ranks_perfectly).then(|| {
+        Observation::new(
+            if all_right { "gets every row right" } else { "ranks every row perfectly" },
+            "That often means a leak. Check that the test rows were not trained on, \
                  and that no feature gives the label away.",
-    })
-}
-
-fn worse_on_slice(Subject { dataset, model, .. }: &Subject) -> Option<Observation> {
-    let metric = &dataset.primary_metric;
-    [ComparisonKind::Against, ComparisonKind::Baseline].into_iter().find_map(|kind| {
-        let verdict = |measured: &Measured| measured.difference(kind, metric).map(|difference| difference.verdict);
-        let is_worse = |measured: &Measured| verdict(measured) == Some(Verdict::Worse);
-        let worse = model.slices.iter().filter(|slice| !slice.small && is_worse(&slice.measured));
-        let slices = list(worse.map(|slice| format!("{} = {}", slice.column, slice.value)), 5);
-        let overall = if verdict(&model.measured)? == Verdict::Better { "beats" } else { "keeps up with" };
-        let reference = if kind == ComparisonKind::Against { "its earlier run" } else { "the baseline" };
-        (!slices.is_empty() && !is_worse(&model.measured)).then(|| Observation {
-            fact: format!("{overall} {reference} overall, but its {metric} is significantly worse where {slices}"),
-            advice: "The overall number hides that loss. Look at those rows before shipping it.",
-        })
+        )
     })
 }
 
 fn slice_missing(Subject { slices, .. }: &Subject) -> Option<Observation> {
-    (!slices.missing.is_empty()).then(|| Observation {
-        fact: format!("has no column {}, so it has no results for those slices", list(&slices.missing, 5)),
-        advice: "Add the column to its file or to the truth file, or correct `slices`.",
+    (!slices.missing.is_empty()).then(|| {
+        Observation::new(
+            format!("has no column {}, so it has no results for those slices", list(&slices.missing, 5)),
+            "Add the column to its file or to the truth file, or correct `slices`.",
+        )
     })
 }
 
@@ -215,26 +266,26 @@ fn slice_differs(Subject { slices, .. }: &Subject) -> Option<Observation> {
         .differing
         .iter()
         .map(|it| format!("{} than {} on {}", name(&it.column), name(&it.owner), counted(it.rows, "row")));
-    (!slices.differing.is_empty()).then(|| Observation {
-        fact: format!("has another {}", columns.collect::<Vec<_>>().join(", and another ")),
-        advice: "Slices and costs belong to the dataset, so its own values are not used. \
+    (!slices.differing.is_empty()).then(|| {
+        Observation::new(
+            format!("has another {}", columns.collect::<Vec<_>>().join(", and another ")),
+            "Slices and costs belong to the dataset, so its own values are not used. \
                  Check which file is right, or move the column to a truth file.",
+        )
     })
 }
 
 fn identical_predictions<'a>(subjects: &[Subject<'a>]) -> Vec<(&'a Model, Observation)> {
     let mut first_seen = BTreeMap::new();
     let copy = |&Subject { model, diagnostics, .. }: &Subject<'a>| {
-        // Scores that differ anywhere all but surely move one of these.
-        let of_scores = ["log_loss", "average_precision", "average_precision_macro"]
-            .map(|key| model.measured.value(key).map(f64::to_bits));
-        let original = *first_seen.entry((&model.fingerprint, diagnostics.labels_hash, of_scores)).or_insert(model);
+        let labels = diagnostics.labels_hashes.values().copied().sorted().collect_vec();
+        let original = *first_seen.entry((&model.fingerprint, labels, of_scores(&model.measured))).or_insert(model);
         let fact = format!(
             "makes the same predictions as {} on every row, so they are one result, not two",
             name(original.shown_name())
         );
         let advice = "Check that a file was not copied or a checkpoint reused.";
-        (original.name != model.name).then_some((model, Observation { fact, advice }))
+        (original.name != model.name).then_some((model, Observation::new(fact, advice)))
     };
     subjects.iter().filter_map(copy).collect()
 }

@@ -8,7 +8,7 @@ use super::scope::Scope;
 use super::scored_rows::ScoredModel;
 use crate::inference::{FoldDelta, test_over_folds};
 use crate::metrics;
-use crate::resolve::{Pair, Subset};
+use crate::resolve::{self, Pair};
 use crate::results::{Fold, FoldSummary};
 
 pub(super) fn summarise(folds: &[Fold]) -> IndexMap<String, FoldSummary> {
@@ -25,8 +25,8 @@ pub(super) fn summarise(folds: &[Fold]) -> IndexMap<String, FoldSummary> {
 
 /// The comparison of all rows. If both models have the same folds, those give the tests.
 pub(crate) fn compare_models(pair: Pair<ScoredModel>, scope: &Scope) -> Paired {
-    let in_fold = |fold: &Subset| {
-        compare(&pair.own().subset(fold, scope, true), &pair.reference().subset(fold, scope, true), scope)
+    let in_fold = |fold: &resolve::Fold| {
+        compare(&pair.own().fold(fold, scope, true), &pair.reference().fold(fold, scope, true), scope)
     };
     let by_fold: Vec<Paired> = pair.shared_folds().iter().map(in_fold).collect();
     compare_over_folds(pair, &by_fold, scope)
@@ -36,11 +36,11 @@ pub(crate) fn compare_models(pair: Pair<ScoredModel>, scope: &Scope) -> Paired {
 pub(super) fn compare_over_folds(pair: Pair<ScoredModel>, by_fold: &[Paired], scope: &Scope) -> Paired {
     let mut whole = compare(&pair.own().all_rows(scope), &pair.reference().all_rows(scope), scope);
     let folds = pair.shared_folds();
-    let tested_proportion = pair.own().model.rows.repeats / folds.len() as f64;
+    let tested_proportion = folds.iter().map(|fold| fold.tested_proportion).sum::<f64>() / folds.len() as f64;
     let retest = |pooled: &mut Differences, by_fold: Vec<Option<&Differences>>| {
         for (key, difference) in &mut pooled.metrics {
-            let delta = |(differences, fold): (&Option<&Differences>, &Subset)| {
-                Some(FoldDelta { delta: (*differences)?.metrics.get(key)?.delta, weight: fold.weight })
+            let delta = |(differences, fold): (&Option<&Differences>, &resolve::Fold)| {
+                Some(FoldDelta { delta: (*differences)?.metrics.get(key)?.delta, weight: fold.rows.weight })
             };
             let deltas: Vec<FoldDelta> = by_fold.iter().zip(folds).filter_map(delta).collect();
             let tested = test_over_folds(difference, &deltas, tested_proportion, scope.statistics.confidence);

@@ -2,6 +2,7 @@
 
 mod areas;
 mod budgets;
+mod changed_rows;
 mod compare;
 mod contenders;
 mod costs;
@@ -14,10 +15,10 @@ mod evaluator;
 mod findings;
 mod folds;
 mod gaps;
+mod hidden_losses;
 mod influences;
 mod label_statistic;
 mod label_tables;
-mod leader_findings;
 mod leaderboard;
 mod measure;
 mod measurements;
@@ -43,14 +44,14 @@ pub(crate) use findings::diagnose;
 pub(crate) use folds::compare_models;
 pub(crate) use gaps::{gap, record_gaps};
 
-pub(crate) use leader_findings::leader_behind_on_slice;
+pub(crate) use hidden_losses::hidden_losses;
 pub(crate) use leaderboard::{choose_metrics, majority, primary_metric, rank};
 pub(crate) use measurements::Reference;
 pub(crate) use recipes::measure_model;
 pub(crate) use row_lists::{WrongRows, always_wrong};
-pub(crate) use sampling_findings::{rows_not_independent, seeds_as_models};
+pub(crate) use sampling_findings::{rows_not_independent, seeds_as_models, splits_share_groups};
 pub(crate) use scope::{Scope, excluded_classes};
 pub(crate) use scored_rows::{Rival, ScoredModel};
 pub(crate) use threshold_findings::{threshold_hides_ranking, threshold_not_tuned};
 pub(crate) use unused_settings::unused_settings;
-pub(crate) use weak_spots::{settle_weak_spots, weak_spot_findings};
+pub(crate) use weak_spots::settle_weak_spots;

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use indexmap::IndexMap;
 
+use super::changed_rows::{ChangedRows, changed_rows};
 use super::compare::compare_trainings;
 use super::measure::measure_training;
 use super::measurements::{Differences, Measurement, Paired, SeedResults};
@@ -72,10 +73,11 @@ pub(super) fn compare(own: &[ScoredRows], reference: &[ScoredRows], scope: &Scop
     });
     let their_scope = classes.map_or(Cow::Borrowed(scope), Cow::Owned);
     let seeds = [seed_results(own, scope), seed_results(reference, &their_scope)];
+    let (all, by_class) = changed_rows(own, reference);
     let differences = |class: Option<&String>| {
-        let parts =
-            |step: usize| across.iter().step_by(step).filter_map(|pair| part_of(pair, class)).collect::<Vec<_>>();
-        differences(seeds.map(|seeds| Part { seeds, class }), &parts(1), &parts(fewest.min(PARTNERS)), &own[0].unit)
+        let parts: Vec<&Differences> = across.iter().filter_map(|pair| part_of(pair, class)).collect();
+        let changed = class.map_or(all, |class| by_class.get(class).copied().unwrap_or_default());
+        differences(seeds.map(|seeds| Part { seeds, class }), &parts, changed, &own[0].unit)
     };
     Paired {
         of_model: differences(None),
@@ -136,12 +138,10 @@ impl<'a> Part<'a> {
     }
 }
 
-/// `in_step` pairs each seed with the one in its place. `fixed` and `broken` are means over those, so that a recipe
-/// which did not change has none.
 fn differences(
     [own, reference]: [Part; 2],
     across: &[&Differences],
-    in_step: &[&Differences],
+    changed: ChangedRows,
     unit: &SamplingUnit,
 ) -> Differences {
     let Some(first) = across.first() else { return Differences::default() };
@@ -150,13 +150,10 @@ fn differences(
         let difference = own.trainings(key)?.difference(&reference.trainings(key)?, &pairs, unit);
         Some((key.clone(), difference.within(metrics::find(key)?.range())))
     };
-    let mean = |rows: fn(&Differences) -> u64| {
-        (in_step.iter().map(|pair| rows(pair) as f64).sum::<f64>() / in_step.len() as f64).round() as u64
-    };
     Differences {
         rows: first.rows,
-        fixed: mean(|it| it.fixed),
-        broken: mean(|it| it.broken),
+        fixed: changed.fixed.round() as u64,
+        broken: changed.broken.round() as u64,
         metrics: first.metrics.keys().filter_map(difference).collect(),
     }
 }

@@ -5,8 +5,9 @@ use std::collections::HashMap;
 use itertools::Itertools;
 
 use crate::message::Message;
-use crate::results::{Code, Dataset, Finding, Model};
-use crate::text::{counted, list, name};
+use crate::resolve::DatasetSpec;
+use crate::results::{Code, Dataset, Finding, Model, Split};
+use crate::text::{counted, list, name, thousands};
 
 /// `column` was taken for the group, although the config names none.
 pub(crate) fn rows_not_independent(dataset: &Dataset, column: &str) -> Option<Finding> {
@@ -17,6 +18,30 @@ pub(crate) fn rows_not_independent(dataset: &Dataset, column: &str) -> Option<Fi
             .with_advice("If the rows are independent, set:")
             .with_config(format!("ignore_columns: [{}]", quoted(column)));
     Some(Finding::new(Code::RowsNotIndependent, Some(&dataset.name), None, message))
+}
+
+/// Patients or users of a test set that a training or validation set has too.
+pub(crate) fn splits_share_groups(datasets: &[&DatasetSpec]) -> Vec<Finding> {
+    let is_test = |dataset: &DatasetSpec| matches!(dataset.split, Some(Split::Test) | None);
+    let overlap = |test: &DatasetSpec, other: &DatasetSpec| {
+        let (own, theirs) = (test.groups.as_ref()?, other.groups.as_ref()?);
+        let shared = Some(own.shared_with(theirs) as u64).filter(|&shared| shared > 0)?;
+        let fact = format!(
+            "{} and {} have {} in common, of the {} in {0}",
+            name(&test.name),
+            name(&other.name),
+            counted(shared, "group"),
+            thousands(own.count as u64)
+        );
+        let message = Message::new(fact)
+            .with_details("Whatever was fitted or tuned on those groups looks better here than it will on new groups.")
+            .with_advice("Split the data by group. If the groups only have the same names, give them different names.");
+        let finding = Finding::new(Code::SplitsShareGroups, Some(&test.name), None, message);
+        // Returning users are normal in a split by time, so only a group that the config names is a warning.
+        Some(if test.guessed_group.is_some() { finding.into_note() } else { finding })
+    };
+    let (tests, others): (Vec<&DatasetSpec>, Vec<&DatasetSpec>) = datasets.iter().partition(|it| is_test(it));
+    tests.iter().filter_map(|test| others.iter().find_map(|other| overlap(test, other))).collect()
 }
 
 /// As YAML reads it back.

@@ -8,7 +8,7 @@ use super::scope::Scope;
 use super::score_metrics::{ByProducts, ScoreMetrics, Scoring};
 use crate::data::View;
 use crate::inference::SamplingUnit;
-use crate::resolve::{AlignedModel, Subset};
+use crate::resolve::{AlignedModel, Fold, Subset};
 
 /// The model under evaluation, beside one that it is compared with.
 pub(crate) type Rival<'a> = (super::measurements::Reference<'a>, crate::resolve::Pair<'a, ScoredModel>);
@@ -65,7 +65,7 @@ impl ScoredModel {
     pub(super) fn with_by_products(model: AlignedModel, scope: &Scope, will_compare: bool) -> (Self, ByProducts) {
         let unit = SamplingUnit::new(&scope.statistics, &model.view(), model.rows.repeats, model.rows.groups.clone());
         let (worked, by_products) =
-            work_out(&model.views().collect::<Vec<_>>(), model.positive, &unit, scope, will_compare, None);
+            work_out(&model.views().collect::<Vec<_>>(), model.positive, &unit, scope, will_compare, &[]);
         (Self { model, worked, slices: None }, by_products)
     }
 
@@ -91,16 +91,31 @@ impl ScoredModel {
     }
 
     pub(super) fn subset<'a>(&'a self, subset: &'a Subset, scope: &Scope, will_compare: bool) -> Recipe<'a> {
-        let views: Vec<View> = self.model.views().map(|view| view.subset(&subset.rows)).collect();
+        self.rows_of(subset, std::iter::repeat(true), scope, will_compare)
+    }
+
+    /// Only of the seeds that were tested on it. The model must have a split with this fold.
+    pub(super) fn fold<'a>(&'a self, fold: &'a Fold, scope: &Scope, will_compare: bool) -> Recipe<'a> {
+        self.rows_of(&fold.rows, self.model.trainings_in(fold), scope, will_compare)
+    }
+
+    fn rows_of<'a>(
+        &'a self,
+        subset: &'a Subset,
+        is_wanted: impl Iterator<Item = bool>,
+        scope: &Scope,
+        will_compare: bool,
+    ) -> Recipe<'a> {
+        let trainings = self.model.views().zip(&self.worked.scores).zip(is_wanted).filter(|(_, is_wanted)| *is_wanted);
+        let (views, of_all): (Vec<View>, Vec<&ScoreMetrics>) =
+            trainings.map(|((view, scores), _)| (view.subset(&subset.rows), scores)).unzip();
         let unit = SamplingUnit::new(
             &scope.statistics,
             &views[0],
             subset.repeats,
             subset.groups(self.model.rows.groups.as_ref()),
         );
-        let work = |will_compare: bool| {
-            work_out(&views, self.model.positive, &unit, scope, will_compare, Some(&self.worked)).0
-        };
+        let work = |will_compare: bool| work_out(&views, self.model.positive, &unit, scope, will_compare, &of_all).0;
         let is_own_slice = || {
             self.model
                 .rows
@@ -139,12 +154,12 @@ fn work_out(
     unit: &SamplingUnit,
     scope: &Scope,
     will_compare: bool,
-    of_all: Option<&Worked>,
+    of_all: &[&ScoreMetrics],
 ) -> (Arc<Worked>, ByProducts) {
     let keep_influences = will_compare || unit.groups().is_some() || views.len() > 1;
     let (mut scores, mut first_by_products) = (Vec::new(), None);
     for (training, view) in views.iter().enumerate() {
-        let all_rows = of_all.and_then(|all| all.scores[training].rows.as_ref());
+        let all_rows = of_all.get(training).and_then(|all| all.rows.as_ref());
         let mut own = Scoring { view, scope, unit, keep_influences, all_rows }.score(positive);
         first_by_products.get_or_insert(std::mem::take(&mut own.by_products));
         scores.push(own);

@@ -1,58 +1,60 @@
 //! One kind of finding about many models, told without lending one model's facts to another.
 
 use indexmap::IndexMap;
-use itertools::Itertools;
 
 use crate::message::Message;
 use crate::results::{Code, Finding, Model};
-use crate::text::{list, name};
+use crate::text::{counted, list, name};
 
-/// More models than this with one code share one finding.
+/// More models than this with one code and one advice share one finding.
 const MOST_REPEATS: usize = 5;
-/// A shared finding gives this many different facts. `metrics.json` and the tables have every model's own.
-const MOST_FACTS: usize = 12;
+const MODELS_NAMED: usize = 3;
 
 /// What holds for one model.
 #[derive(Debug)]
 pub(crate) struct Observation {
     /// Goes on from the model's name, and has no full stop.
-    pub fact: String,
+    fact: String,
     /// Why it matters and what to do. It names no model, class, slice or number.
-    pub advice: &'static str,
+    advice: &'static str,
+    is_note: bool,
 }
 
-pub(crate) fn findings(code: Code, dataset: &str, seen: &[(&Model, Observation)]) -> Vec<Finding> {
-    if seen.len() <= MOST_REPEATS {
-        let finding = |(model, it): &(&Model, Observation)| {
-            let message = Message::new(format!("{} {}.", name(model.shown_name()), it.fact)).with_advice(it.advice);
-            Finding::new(code, Some(dataset), Some(&model.name), message)
-        };
-        return seen.iter().map(finding).collect();
+impl Observation {
+    pub fn new(fact: impl Into<String>, advice: &'static str) -> Self {
+        Self { fact: fact.into(), advice, is_note: false }
     }
-    let mut by_advice: IndexMap<&str, ModelsByFact> = IndexMap::new();
+
+    pub fn into_note(self) -> Self {
+        Self { is_note: true, ..self }
+    }
+}
+
+/// `seen` has the best model first, and a shared finding gives that one's fact.
+pub(crate) fn findings(code: Code, dataset: &str, seen: Vec<(&Model, Observation)>) -> Vec<Finding> {
+    let mut by_advice: IndexMap<(&str, bool), Vec<(&Model, String)>> = IndexMap::new();
     for (model, it) in seen {
-        by_advice.entry(it.advice).or_default().entry(&it.fact).or_default().push(model);
+        by_advice.entry((it.advice, it.is_note)).or_default().push((model, it.fact));
     }
-    let shared = |(advice, by_fact): (&str, ModelsByFact)| Finding {
-        models: by_fact.values().flatten().map(|model| model.name.clone()).collect(),
-        ..Finding::new(code, Some(dataset), None, shared_message(&by_fact).with_advice(advice))
-    };
-    by_advice.into_iter().map(shared).collect()
-}
-
-type ModelsByFact<'a> = IndexMap<&'a str, Vec<&'a Model>>;
-
-fn shared_message(by_fact: &ModelsByFact) -> Message {
-    let names = |models: &[&Model]| list(models.iter().map(|model| model.shown_name()), MOST_REPEATS);
-    let sentence = |(fact, models): (&&str, &Vec<&Model>)| match models.split_at(1) {
-        (first, []) => format!("{} {fact}.", names(first)),
-        (first, others) => format!("{} {fact}. The same holds for {}.", names(first), names(others)),
-    };
-    let mut told = by_fact.iter().take(MOST_FACTS).map(sentence);
-    let message = Message::new(told.next().unwrap_or_default()).with_details(told.join(" "));
-    let untold: Vec<&Model> = by_fact.values().skip(MOST_FACTS).flatten().copied().collect();
-    if untold.is_empty() {
-        return message;
+    let mut all = Vec::new();
+    for ((advice, is_note), facts) in by_advice {
+        let own = |(model, fact): &(&Model, String)| {
+            let message = Message::new(format!("{} {fact}.", name(model.shown_name()))).with_advice(advice);
+            let finding = Finding::new(code, Some(dataset), Some(&model.name), message);
+            if is_note { finding.into_note() } else { finding }
+        };
+        if facts.len() <= MOST_REPEATS {
+            all.extend(facts.iter().map(own));
+            continue;
+        }
+        let (first, others) = (own(&facts[0]), &facts[1..]);
+        let names = list(others.iter().map(|(model, _)| model.shown_name()), MODELS_NAMED);
+        let also = match others.iter().all(|(_, fact)| *fact == facts[0].1) {
+            true => format!("The same holds for {names}."),
+            false => format!("{} have this finding too: {names}.", counted(others.len() as u64, "other model")),
+        };
+        let models = facts.iter().map(|(model, _)| model.name.clone()).collect();
+        all.push(Finding { model: None, models, message: first.message.clone().with_details(also), ..first });
     }
-    message.with_details(format!("Also flagged, each for facts of its own: {}.", names(&untold)))
+    all
 }

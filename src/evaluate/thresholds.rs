@@ -13,6 +13,8 @@ use crate::results::{Curve, Mass, OperatingPoint, ScoreBin, ThresholdPoint, Thre
 const STEPS: usize = 50;
 /// Where scores crowd between two even steps, a further threshold is listed for each such rise in recall.
 const RISE_IN_RECALL: f64 = 0.05;
+/// The highest threshold that reaches each of these is listed too.
+const USUAL_RECALLS: [f64; 7] = [0.8, 0.9, 0.95, 0.98, 0.99, 0.999, 1.0];
 
 /// One binary model's rows.
 pub(super) struct Thresholds<'a> {
@@ -90,7 +92,7 @@ impl Thresholds<'_> {
         let histogram = (0..STEPS).step_by(2).map(bin).collect();
         let closer = self.at_any(&self.where_scores_crowd(&even));
         let all = even.into_iter().merge_by(closer, |left, right| left.threshold <= right.threshold);
-        (all.map(point).collect(), histogram)
+        (all.dedup_by(|left, right| left.threshold == right.threshold).map(point).collect(), histogram)
     }
 
     /// Round numbers that span the scores. None if the scores do not differ.
@@ -110,13 +112,21 @@ impl Thresholds<'_> {
 
     /// Rising.
     fn where_scores_crowd(&self, even: &[Operation]) -> Vec<f64> {
-        let (rise, mut last, mut thresholds) = (RISE_IN_RECALL * self.sweep.positives.sum, 0.0, Vec::new());
+        let positives = self.sweep.positives.sum;
+        let (rise, mut last, mut thresholds) = (RISE_IN_RECALL * positives, 0.0, Vec::new());
+        let mut targets = &USUAL_RECALLS[..];
         for (step, next) in self.sweep.steps().tuple_windows() {
-            if step.after.tp - last < rise {
-                continue;
+            let (found, mut is_wanted) = (step.after.tp, false);
+            while let [target, rest @ ..] = targets
+                && found >= target * positives - 1e-9
+            {
+                (targets, is_wanted) = (rest, true);
             }
-            last = step.after.tp;
-            if even.iter().all(|listed| (listed.counts.tp - last).abs() >= rise / 2.0) {
+            if found - last >= rise {
+                last = found;
+                is_wanted |= even.iter().all(|listed| (listed.counts.tp - found).abs() >= rise / 2.0);
+            }
+            if is_wanted {
                 let [own, below] = [step, next].map(|step| self.scores.score(step.threshold));
                 thresholds.push(roundest_threshold(own, Some(below)));
             }

@@ -13,7 +13,8 @@ pub(crate) struct FoldDelta {
     pub weight: f64,
 }
 
-/// Nadeau and Bengio's (2003) corrected resampled t-test, about the delta of the pooled rows. Each fold counts in
+/// Nadeau and Bengio's (2003) corrected resampled t-test, about the delta of the pooled rows. Over the folds of several
+/// splits it is the corrected repeated k-fold test of Bouckaert and Frank (2004). Each fold counts in
 /// proportion to its weight, as it does in that delta; equal folds give their formula.
 /// `tested_proportion` is the part of the distinct rows that one fold tests. None if the folds show no variation.
 pub(crate) fn test_over_folds(

@@ -70,6 +70,9 @@ impl SamplingUnit {
     /// `differences` are each cell's value for the model, less that for its reference.
     pub fn mean_difference(&self, table: &CellTable, differences: &[f64]) -> Difference {
         let (moments, variance) = self.moments_of_cells(table, differences);
+        if moments.variance.sqrt() <= NEGLIGIBLE && moments.mean.abs() > NEGLIGIBLE {
+            return self.constant_difference(moments.mean, self.units_in(table, |_| true));
+        }
         self.difference(
             moments.mean,
             variance,

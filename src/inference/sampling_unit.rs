@@ -196,6 +196,20 @@ impl SamplingUnit {
         }
     }
 
+    /// The sign test, for a difference that is the same on each of these independent rows or groups. A t-test has no
+    /// variance to work with there.
+    pub(super) fn constant_difference(&self, delta: f64, units: f64) -> Difference {
+        Difference {
+            delta,
+            low: Some(delta),
+            high: Some(delta),
+            standard_error: Some(0.0),
+            p: Some(0.5_f64.powf(units - 1.0).min(1.0)),
+            method: Some(Method::SignTest),
+            ..Difference::default()
+        }
+    }
+
     /// What each independent row, or each group, loses. `of_rows` is the loss of one unit of weight on each row.
     pub fn losses(&self, view: &View, of_rows: &[f64]) -> Vec<Loss> {
         let weighted = of_rows.iter().enumerate().map(|(row, loss)| (view.weight(row), loss));

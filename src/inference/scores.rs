@@ -4,7 +4,7 @@ use super::clusters::Variance;
 use super::formulas::score_reach;
 use super::influence::Influence;
 use super::means::Moments;
-use super::sampling_unit::{Caution, SamplingUnit};
+use super::sampling_unit::{Caution, NEGLIGIBLE, SamplingUnit};
 use super::small_sample::{LEAST_GROUPS_OF_A_CLASS, class_is_small};
 use crate::data::View;
 use crate::metrics::AtBudget;
@@ -134,7 +134,12 @@ impl Linearised {
         let variance = unit.variance_of_rows(view, Some(own), Some(theirs), || own.variance(Some(theirs), view));
         let sides = self.sides.map(|rows| rows / variance.design_effect.max(1.0));
         let smaller = sides[0].min(sides[1]);
+        let is_constant = variance.value.sqrt() <= NEGLIGIBLE && delta.abs() > NEGLIGIBLE;
         let caution = match (self.estimator, reference.estimator) {
+            (Estimator::Mean(moments), _) if is_constant => {
+                let units = unit.groups().map_or(unit.independent(moments.total), |groups| groups.count as f64);
+                return unit.constant_difference(delta, units);
+            }
             (Estimator::AtBudget(own), Estimator::AtBudget(theirs)) => {
                 return unit.budget_difference([&own, &theirs], variance);
             }

@@ -6,7 +6,7 @@
 
 use super::clusters::Variance;
 use super::formulas::normal_quantile;
-use super::sampling_unit::{Caution, SamplingUnit};
+use super::sampling_unit::{Caution, NEGLIGIBLE, SamplingUnit};
 use crate::results::{Difference, Estimate, Method, TestFacts};
 
 /// With fewer, Satterthwaite's degrees of freedom are too many when the two recipes differ in spread.
@@ -91,6 +91,11 @@ impl Trainings {
             _ => (parts[0] + parts[1]).powi(2) / fewest.freedom(),
         };
         let value = parts[0] + parts[1] + of_rows;
+        if let Some(constant) =
+            tested.first().filter(|pair| pair.method == Some(Method::SignTest) && value.sqrt() <= NEGLIGIBLE)
+        {
+            return (*constant).clone();
+        }
         let freedom =
             if value > 0.0 { value.powi(2) / (of_seeds + of_rows.powi(2) / row_freedom) } else { f64::INFINITY };
         let difference =

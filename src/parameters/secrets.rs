@@ -6,6 +6,7 @@ use regex::Regex;
 use serde_json::Value;
 
 use super::Params;
+use crate::text::sha256;
 
 /// These mark a secret anywhere in a key, however its words are joined.
 const ALWAYS: [&str; 12] = [
@@ -22,31 +23,56 @@ const ALWAYS: [&str; 12] = [
     "connectionstring",
     "bearer",
 ];
-/// These do as the last word of a key.
-const LAST_WORDS: [&str; 10] = ["key", "token", "auth", "pass", "pwd", "pw", "pat", "dsn", "cookie", "cookies"];
+/// These do as the last word of a key, and anywhere in the key of a text.
+const SECRET_WORDS: [&str; 10] = ["key", "token", "auth", "pass", "pwd", "pw", "pat", "dsn", "cookie", "cookies"];
 /// Before one of those, these make it a model's setting: `pad_token`, `label_key`, `forward_pass`.
 const HARMLESS: [&str; 24] = [
     "pad", "bos", "eos", "unk", "cls", "sep", "mask", "class", "start", "end", "stop", "max", "min", "per", "label",
     "target", "text", "image", "input", "output", "metric", "sort", "forward", "low",
 ];
 
+/// Longer text is a prompt or a file's content.
+const LONGEST_VALUE: usize = 200;
+
+/// A parameter whose key says that it is a secret goes. Any other value is shown only if its shape is harmless.
 pub(crate) fn remove_secrets(params: &mut Params) {
     params.retain(|key, value| keep(key, value));
 }
 
 fn keep(key: &str, value: &mut Value) -> bool {
-    // A switch such as `use_auth_token: true` gives nothing away.
-    value.is_boolean() || !is_secret_key(key) && keep_value(value)
-}
-
-fn keep_value(value: &mut Value) -> bool {
     match value {
-        Value::Object(map) => map.retain(|key, value| keep(key, value)),
-        Value::Array(items) => return items.iter_mut().all(keep_value),
-        Value::String(text) => return !holds_secret(text),
+        // A switch such as `use_auth_token: true` gives nothing away.
+        Value::Bool(_) => return true,
+        _ if is_secret_key(key) => return false,
+        Value::Number(_) | Value::Null => return true,
+        Value::String(_) | Value::Array(_) if mentions_secret(key) => return false,
         _ => {}
     }
+    if !clean(value) {
+        // Runs that differ in the value still do, and four hex digits give none of it away.
+        *value = format!("(hidden {})", &sha256(value.to_string().as_bytes())[..4]).into();
+    }
     true
+}
+
+/// Takes the secrets out of a map. False if the value must be hidden as a whole.
+fn clean(value: &mut Value) -> bool {
+    match value {
+        // As in `{name: API_KEY, value: …}`.
+        Value::Object(map)
+            if map.contains_key("value") && map.values().filter_map(Value::as_str).any(mentions_secret) =>
+        {
+            false
+        }
+        Value::Object(map) => {
+            map.retain(|key, value| keep(key, value));
+            true
+        }
+        // In a command line, one item is the flag and the next is its secret.
+        Value::Array(items) => items.iter_mut().all(clean),
+        Value::String(text) => has_harmless_shape(text),
+        _ => true,
+    }
 }
 
 fn is_secret_key(key: &str) -> bool {
@@ -55,21 +81,45 @@ fn is_secret_key(key: &str) -> bool {
         let ends_like_one = match words.iter().map(String::as_str).collect::<Vec<_>>()[..] {
             [.., before, _] if HARMLESS.contains(&before) => false,
             [.., "token" | "key", number] if number.parse::<u8>().is_ok() => true,
-            [.., last] => LAST_WORDS.contains(&last) || last.ends_with("token"),
+            [.., last] => SECRET_WORDS.contains(&last) || last.ends_with("token"),
             [] => false,
         };
         ends_like_one || ALWAYS.iter().any(|mark| words.concat().contains(mark))
     })
 }
 
-/// An address with a password, or a setting within text: MLflow stores a nested map as `{'api_key': '…'}`.
-fn holds_secret(text: &str) -> bool {
-    static PATTERN: LazyLock<Regex> = LazyLock::new(|| {
-        let address = r"[A-Za-z0-9+_.-]*://[^/@\s]*:[^/@\s]+@|https?://[^/@\s]+@";
-        let setting = r#"([A-Za-z][A-Za-z0-9_-]*)["']? ?[:=]|--([A-Za-z_-]+) "#;
-        Regex::new(&format!("{address}|{setting}")).expect("it is valid")
+/// A word for a secret is anywhere in it, as in `HF_TOKEN_WRITE` or `openai_keys`.
+fn mentions_secret(text: &str) -> bool {
+    let words = words(text);
+    let is_secret_word = |(place, word): (usize, &String)| {
+        let is_setting = place > 0 && HARMLESS.contains(&&*words[place - 1]);
+        !is_setting && (SECRET_WORDS.contains(&&**word) || word == "keys" || word.ends_with("token"))
+    };
+    words.iter().enumerate().any(is_secret_word) || ALWAYS.iter().any(|mark| words.concat().contains(mark))
+}
+
+/// One short line of names, numbers and plain addresses.
+fn has_harmless_shape(text: &str) -> bool {
+    static RISKY: LazyLock<Regex> = LazyLock::new(|| {
+        let (address_with_query, uuid) = (r"://\S*[?#]", "[0-9a-f]{4}-[0-9a-f]{4}-[0-9a-f]{12}");
+        Regex::new(&format!(r"[@\n]|{address_with_query}|{uuid}|\b(sk|xox[a-z]|glpat)-|\bBasic ")).expect("it is valid")
     });
-    PATTERN.captures_iter(text).any(|found| found.get(1).or(found.get(2)).is_none_or(|key| is_secret_key(key.as_str())))
+    let is_one_word = text.chars().all(char::is_alphabetic);
+    text.len() <= LONGEST_VALUE
+        && !RISKY.is_match(text)
+        && (is_one_word || !mentions_secret(text))
+        && !text.split(|letter: char| !letter.is_ascii_alphanumeric()).any(looks_random)
+}
+
+/// A generated key changes between digits, small letters and capitals far more often than a name does.
+fn looks_random(word: &str) -> bool {
+    let is_change = |pair: &&[u8]| {
+        pair[0].is_ascii_digit() != pair[1].is_ascii_digit()
+            || pair[0].is_ascii_lowercase() && pair[1].is_ascii_uppercase()
+    };
+    let changes = word.as_bytes().windows(2).filter(is_change).count();
+    let is_capitals = word.bytes().any(|it| it.is_ascii_uppercase()) && !word.bytes().any(|it| it.is_ascii_lowercase());
+    word.len() >= 40 || word.len() >= 16 && is_capitals || word.len() >= 12 && 4 * changes > word.len()
 }
 
 /// In lower case. `apiKey` and `API_KEY` have two.
@@ -115,9 +165,40 @@ mod tests {
         }))
         .unwrap();
         remove_secrets(&mut params);
-        let left = json!({
-            "wandb": {"project": "p"}, "loggers": [{"name": "n"}], "data": "s3://bucket/a:b", "use_auth_token": true,
-        });
-        assert_eq!(json!(params), left);
+        assert_eq!(params["wandb"], json!({"project": "p"}));
+        assert_eq!((&params["loggers"], &params["data"]), (&json!([{"name": "n"}]), &json!("s3://bucket/a:b")));
+        assert_eq!(params["use_auth_token"], true);
+        for key in ["store", "engine", "remote", "logged", "command"] {
+            assert!(params[key].as_str().unwrap().starts_with("(hidden "), "{key}");
+        }
+    }
+
+    #[test]
+    fn a_value_is_shown_only_if_its_shape_is_harmless() {
+        let risky = [
+            "https://a.example/d.csv?sig=1",
+            "postgresql://me:pa/ss@db/x",
+            "Bearer abc",
+            "sk-proj-abc",
+            "hf_AbCdEfGhIjKl",
+            "AKIAIOSFODNN7EXAMPLE",
+            "3f786850e387550fdab836ed7e6dc881",
+            "-----BEGIN\nabc",
+            "--hf-token",
+        ];
+        assert_eq!(risky.into_iter().find(|text| has_harmless_shape(text)), None);
+        let plain = [
+            "adamw",
+            "1e-05",
+            "meta-llama/Llama-3.1-8B-Instruct",
+            "Qwen2ForSequenceClassification",
+            "cls_token",
+            "token",
+            "s3://bucket/data/train.csv",
+            "[64, 128]",
+            "Is this spam? Answer yes or no.",
+            "2026-01-02T10:00:00",
+        ];
+        assert_eq!(plain.into_iter().find(|text| !has_harmless_shape(text)), None);
     }
 }

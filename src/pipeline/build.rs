@@ -44,10 +44,11 @@ pub(crate) fn build(plan: &Plan, accept: bool, progress: Progress, warn: Warn) -
 /// Tells `comment` and the trend page that what they have is no longer the latest result.
 fn record_stop(destinations: &Destinations, error: &Error, warn: Warn) {
     let own_folder = format!("{}/", paths::slashed(&paths::absolute(&destinations.base)));
+    let error = if own_folder == "//" { error.to_string() } else { error.to_string().replace(&own_folder, "") };
     let stopped = Stopped {
         at: clock::now().ok().map(timestamp),
         commit: archive::commit_of(&destinations.base).map(|git| git.short_commit()),
-        error: Some(if own_folder == "//" { error.to_string() } else { error.to_string().replace(&own_folder, "") }),
+        error: Some(paths::without_absolute_paths(&error)),
     };
     stopped.leave_beside(&destinations.output);
     if let Some(archive) = &destinations.archive {

@@ -7,9 +7,10 @@ use super::measuring::{Keep, Measurer};
 use super::reading::Reader;
 use super::{doubts, leaderboard};
 use crate::config::Plan;
-use crate::error::{Result, bail};
+use crate::error::{Error, Result};
 use crate::evaluate;
 use crate::input::{self, ModelSource, Refusal, Scan, Stamps};
+use crate::message::Message;
 use crate::resolve::{self, Admission, ReadModel, ResolvedDataset};
 use crate::results::{Code, Finding, Results, SCHEMA_VERSION, give_shown_names};
 use crate::text::counted;
@@ -64,11 +65,13 @@ fn evaluate_once(plan: &Plan, scan: &Scan, stamps: &Stamps, hooks: &Hooks) -> Re
     let measurer = Measurer { plan, admission: &admission, keep: hooks.keep, models: scan.models.len() };
     let mut measured = measurer.measure(datasets, matches, &step)?;
     give_shown_names(measured.iter_mut().flat_map(|(_, models)| models).map(|model| &mut model.results).collect());
+    findings.extend(evaluate::splits_share_groups(&measured.iter().map(|(spec, _)| spec).collect::<Vec<_>>()));
     let (mut datasets, mut analyses) = (Vec::new(), Vec::new());
     for (spec, models) in measured {
         datasets.push(leaderboard::conclude(plan, &spec, models, &mut findings)?);
         analyses.push(spec.analysis);
     }
+    findings.extend(evaluate::hidden_losses(&datasets, plan));
     findings.extend(evaluate::unused_settings(&datasets, &analyses));
     findings.extend(evaluate::threshold_not_tuned(&datasets, plan));
     let mut results = Results {
@@ -129,12 +132,11 @@ fn read_models<'a>(
         }
     }
     if models.is_empty() {
-        let mut causes: Vec<String> =
-            findings.iter().take(MOST_REFUSALS_SHOWN).map(|it| it.message.to_string()).collect();
+        let mut causes: Vec<Message> = findings.iter().take(MOST_REFUSALS_SHOWN).map(|it| it.message.clone()).collect();
         if let more @ 1.. = findings.len() - causes.len() {
-            causes.push(format!("`clfreport scan` lists the other {}.", counted(more as u64, "refusal")));
+            causes.push(format!("`clfreport scan` lists the other {}.", counted(more as u64, "refusal")).into());
         }
-        bail!("{}", causes.join("\n"));
+        return Err(Error::new(causes.into_iter().reduce(Message::followed_by).unwrap_or_default()));
     }
     Ok((models, findings))
 }

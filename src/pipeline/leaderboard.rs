@@ -36,13 +36,13 @@ pub(super) fn conclude(
     evaluate::record_gaps(&mut dataset, plan.statistics.confidence);
     findings.extend(guesses(&dataset, spec));
     findings.extend(spec.guessed_group.as_ref().and_then(|column| evaluate::rows_not_independent(&dataset, column)));
-    findings.extend(evaluate::weak_spot_findings(&dataset));
+
     findings.extend(evaluate::seeds_as_models(&dataset));
     let of_models: Vec<_> =
         order.iter().map(|&member| (&members[member].diagnostics, &members[member].slice_faults)).collect();
     findings.extend(evaluate::diagnose(&dataset, spec.analysis, &of_models));
     findings.extend(evaluate::threshold_hides_ranking(&dataset));
-    findings.extend(evaluate::leader_behind_on_slice(&dataset, plan.statistics.confidence, findings));
+
     Ok(dataset)
 }
 
@@ -55,7 +55,7 @@ fn unranked(spec: &DatasetSpec, models: Vec<Model>) -> Dataset {
         excluded_from_averages: excluded,
         task: spec.label_space.task,
         rows: spec.test_set.rows,
-        groups: spec.groups,
+        groups: spec.groups.as_ref().map(|groups| groups.count as u64),
         fingerprint: spec.test_set.fingerprint.clone(),
         classes: spec.label_space.classes.clone(),
         positive_label: spec.positive.as_ref().map(|(class, _)| class.clone()),

@@ -7,6 +7,7 @@ use super::against::{Comparer, Match};
 use super::{memory, workers};
 use crate::config::{MissingRows, Plan};
 use crate::data::PredictionsRef;
+use crate::data::class_order;
 use crate::error::Result;
 use crate::evaluate::{self, Description, Diagnostics, Evaluator, Reference, Rival, Scope, ScoredModel, WrongRows};
 use crate::metrics::{self, Metric};
@@ -208,6 +209,8 @@ impl Measurer<'_> {
         }
         let mut kept_as = loaded.kept_as.iter().cloned();
         results.seeds.iter_mut().for_each(|seed| seed.kept_predictions = kept_as.next());
+        results.median_seed = results.seeds.first().map(|seed| seed.seed.clone());
+        results.seeds.sort_by(|left, right| class_order(&left.seed, &right.seed));
         results.details.unread_columns = job.identity.unread_columns;
         let Identity { source, name, files, read_as, rows_ignored, tuned, .. } = job.identity;
         let (description, params) = (source.description.clone(), source.params.clone());

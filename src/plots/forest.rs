@@ -146,11 +146,19 @@ struct PanelGrid {
     row_height: f64,
 }
 
+const MOST_LABEL_LINES: usize = 5;
+
 impl PanelGrid {
     fn new(labels: &[Label], places: usize) -> Self {
         let names = without_shared_ends(labels.iter().map(|label| &label.text), BODY, LABEL_COLUMN);
         let lines = |(label, name): (&Label, String)| {
-            let name = fit_on_two_lines(&name, BODY, LABEL_COLUMN).into_iter().map(|line| (line, BODY));
+            let mut lines = fit_on_two_lines(&name, BODY, LABEL_COLUMN);
+            // Any word of a long name may be the one that tells it from its neighbour.
+            if lines.concat().matches('…').count() > name.matches('…').count() {
+                lines =
+                    Some(wrap(&name, BODY, LABEL_COLUMN)).filter(|all| all.len() <= MOST_LABEL_LINES).unwrap_or(lines);
+            }
+            let name = lines.into_iter().map(|line| (line, BODY));
             let detail = (!label.detail.is_empty()).then(|| (label.detail.clone(), SMALL));
             (label.model, name.chain(detail).collect::<Vec<_>>())
         };

@@ -1,5 +1,6 @@
 //! Models' values over archived builds, with the builds that failed and the places where the test set changed.
 
+use std::collections::HashMap;
 use std::ops::Range;
 
 use plotters::style::RGBColor;
@@ -66,9 +67,9 @@ pub(super) fn recent(chart: &ChartData) -> Option<Figure> {
 }
 
 impl Trend<'_> {
-    /// Colours go by name, as in a report.
-    pub fn svg(&self, models: &[&str], wide: bool) -> String {
-        let stroke = |model: &str| palette(models.iter().filter(|&&other| other < model).count());
+    /// `colours` gives each model's place in the palette.
+    pub fn svg(&self, models: &[&str], colours: &HashMap<&str, usize>, wide: bool) -> String {
+        let stroke = |model: &str| palette(colours.get(model).copied().unwrap_or_default());
         let lines: Vec<Line> =
             models.iter().map(|&model| Line { model, shown_name: model, index: None, stroke: stroke(model) }).collect();
         let direction = if lower_is_better(&self.series.metric) { "lower" } else { "higher" };
@@ -282,6 +283,8 @@ mod tests {
         let nights = [("a", Some(0.5)), ("a", Some(0.6)), ("b", Some(0.7)), ("b", None), ("b", Some(0.8))].map(night);
         let trend = Trend { nights: &nights.each_ref(), links: &[], dataset: "", series: &series };
         assert_eq!(trend.stretches("m").iter().map(Vec::len).collect::<Vec<_>>(), [2, 1, 1]);
-        assert!(trend.svg(&["m"], true).contains("In the last one: m 0.800. Marked: test set changed."));
+        assert!(
+            trend.svg(&["m"], &HashMap::new(), true).contains("In the last one: m 0.800. Marked: test set changed.")
+        );
     }
 }

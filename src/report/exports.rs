@@ -4,6 +4,8 @@ mod latex;
 mod methods;
 mod parameters;
 
+pub(super) use methods::sentences as method_sentences;
+
 use super::File;
 use crate::config::{Format, ReportOptions};
 use crate::error::Result;

@@ -28,7 +28,11 @@ impl GlossaryEntry {
             title: metric.title(),
             formula: metric.formula(),
             advice: metric.advice(),
-            scale: format!("{range}, {} is better", if metric.higher_is_better() { "higher" } else { "lower" }),
+            scale: match metric.higher_is_better() {
+                _ if !metric.has_direction() => format!("{range}, neither end is better"),
+                true => format!("{range}, higher is better"),
+                false => format!("{range}, lower is better"),
+            },
             synonyms: metric.synonyms().join(", "),
         }
     }

@@ -1,6 +1,7 @@
 //! `junit.xml`: a test case for each gate and model.
 
 use std::collections::HashMap;
+use std::time::Duration;
 
 use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
 
@@ -19,7 +20,8 @@ pub(super) fn render(results: &Results) -> Result<Vec<u8>> {
         let message = one_line(message);
         status.set_message(&message).set_description(&message);
         let mut case = TestCase::new(title, status);
-        case.set_classname(name(group.unwrap_or("clfreport"))).set_system_out(message);
+        // Some readers require a time. A real one would make two builds of the same files differ.
+        case.set_time(Duration::ZERO).set_classname(name(group.unwrap_or("clfreport"))).set_system_out(message);
         suite.add_test_case(case);
     };
     for gate in &results.gates {
@@ -42,6 +44,7 @@ pub(super) fn render(results: &Results) -> Result<Vec<u8>> {
         );
     }
     let mut report = Report::new(name(&results.title));
-    report.add_test_suite(suite);
+    suite.set_time(Duration::ZERO);
+    report.set_time(Duration::ZERO).add_test_suite(suite);
     report.to_string().map(String::into_bytes).map_err(|cause| Error::new(format!("cannot write junit.xml: {cause}")))
 }

@@ -62,7 +62,10 @@ fn pages(results: &Results, plots: &[Plot], options: &ReportOptions) -> Result<V
     if templates.may_use("results") {
         context.insert("results", results);
     }
-    let built_in = [(Format::Html, "index.html"), (Format::Markdown, "report.md")];
+    if options.formats.contains(&Format::Brief) {
+        context.insert("brief", &view::Brief::new(results, exports::method_sentences(results)));
+    }
+    let built_in = [(Format::Html, "index.html"), (Format::Brief, "brief.html"), (Format::Markdown, "report.md")];
     let wanted = built_in.into_iter().filter(|(format, _)| options.formats.contains(format)).map(|(_, name)| name);
     let names: Vec<&str> = wanted.chain(templates.additions()).collect();
     let mut files: Vec<File> = in_order(names.par_iter().map(|&name| {

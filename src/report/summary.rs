@@ -51,6 +51,7 @@ struct Summary {
     overview: Option<Table>,
     datasets: Vec<DatasetSummary>,
     weak_spots: Vec<SpotSummary>,
+    other_splits: Option<String>,
 }
 
 #[derive(Serialize)]
@@ -78,7 +79,8 @@ pub(super) fn render(
     templates: &Templates,
     mut context: Context,
 ) -> Result<String> {
-    let scopes = Scope::all(results, plots);
+    let all = Scope::all(results, plots);
+    let (scopes, others) = all.split_at(all.partition_point(|scope| scope.votes));
     let mut allowance = Allowance {
         plots: true,
         matrices: 6,
@@ -91,9 +93,10 @@ pub(super) fn render(
     let mut write = |allowance: Allowance, left_out: &[&str]| {
         let datasets = scopes.iter().take(allowance.datasets).map(|scope| dataset(scope, allowance, options)).collect();
         let checks = Checks::new(results, allowance.failed_gates, allowance.findings);
-        let overview = view::overview(&scopes, allowance.models, allowance.datasets.min(10));
-        let weak_spots = weak_spots(&scopes, allowance);
-        context.insert("summary", &Summary { checks, overview, datasets, weak_spots });
+        let overview = view::overview(scopes, allowance.models, allowance.datasets.min(10));
+        let weak_spots = weak_spots(&all, allowance);
+        let other_splits = view::where_other_splits_are(others);
+        context.insert("summary", &Summary { checks, overview, datasets, weak_spots, other_splits });
         context.insert("left_out", &left_out.join(", "));
         templates.render("summary.md", &context)
     };
@@ -110,7 +113,7 @@ pub(super) fn render(
         }
         text = write(allowance, &left_out)?;
     }
-    Ok(cut(text))
+    Ok(cut(crate::paths::without_absolute_paths(&text)))
 }
 
 /// What a comment says when the last build wrote no report.

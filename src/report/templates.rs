@@ -21,6 +21,7 @@ macro_rules! embed {
 
 const BUILT_IN: &[(&str, &str)] = &embed![
     "base.html",
+    "brief.html",
     "charts.js",
     "components.html",
     "components.md",

@@ -12,27 +12,29 @@ const GATES: usize = 30;
 
 pub(crate) fn leaderboard(results: &Results) -> String {
     let mut lines = Vec::new();
-    let scopes = Scope::all(results, &[]);
-    if let Some(table) = view::overview(&scopes, MODELS, DATASETS) {
+    let all = Scope::all(results, &[]);
+    let (scopes, others) = all.split_at(all.partition_point(|scope| scope.votes));
+    if let Some(table) = view::overview(scopes, MODELS, DATASETS) {
         lines.extend([plain(&table, &scopes[0]), String::new()]);
         lines.extend(table.notes);
-        lines.extend([view::conclusion(&scopes).sentence, String::new()]);
+        lines.extend([view::conclusion(&all).sentence, String::new()]);
     }
-    for scope in &scopes {
+    for scope in scopes {
         let table = view::leaderboard(scope, &scope.best(MODELS));
         lines.push(format!("Dataset {}: {}", scope.name, view::facts(scope).join(", ")));
         lines.extend([String::new(), plain(&table, scope), String::new()]);
         if table.rows.len() < scope.dataset.models.len() {
             lines.push(format!("The report lists all {}.", counted(scope.dataset.models.len() as u64, "model")));
         }
-        lines.push(view::Conclusion::new(scope).sentence);
+        lines.push(if scopes.len() == 1 { view::conclusion(&all) } else { view::Conclusion::new(scope) }.sentence);
         lines.extend(view::majority(scope));
         lines.extend(view::what_mattered(scope));
         lines.push(String::new());
     }
-    lines.extend(view::since_earlier(results).into_iter().chain(view::explanations(&scopes)));
+    lines.extend(view::where_other_splits_are(others));
+    lines.extend(view::since_earlier(results).into_iter().chain(view::explanations(&all)));
     if !results.gates.is_empty() {
-        lines.push(format!("{}.", view::gate_tally(results)));
+        lines.push(format!("{}.", view::gate_tally_after_errors(results)));
         let gates = view::gates_by_urgency(results);
         // Failures come first, so a long list loses passes before it loses them.
         let shown = gates.iter().take(GATES);

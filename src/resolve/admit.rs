@@ -7,6 +7,7 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use super::decision_rule::{DecisionRule, PositiveClassSource, check_threshold, choose_positive};
 use super::explain_columns::{ColumnStore, HeldColumns, ParkedColumn};
 use super::fingerprint::{TrueLabels, fingerprint};
+use super::folds::FoldColumns;
 use super::test_set::{Interner, TestSet};
 use super::waiting_room::{Parked, ParkedOutputs, Stay, WaitingRoom};
 use crate::data::{Categories, Groups, Ids, LabelSpace, Predictions, View, Vocabulary, inverse, pick};
@@ -50,7 +51,7 @@ pub(crate) struct Facts {
 pub(crate) struct Admitted {
     pub facts: Facts,
     /// In the order of the test set's rows.
-    pub(super) folds: Option<Arc<Categories>>,
+    pub(super) folds: FoldColumns,
     pub(super) slices: Vec<(String, Arc<Categories>)>,
     /// In the order of the first training's file.
     explain_columns: Vec<ParkedColumn>,
@@ -136,7 +137,8 @@ impl Admission {
             match &mut recipe {
                 None => recipe = Some(model),
                 Some(first) if first.facts.test_set.pairs_with(&model.facts.test_set) => {
-                    first.trainings.append(&mut model.trainings)
+                    first.trainings.append(&mut model.trainings);
+                    first.folds.append(&mut model.folds);
                 }
                 Some(first) => bail!(
                     "seed {} ({}) was not tested on the same rows as seed {} ({}). Test every seed on the same ids \
@@ -148,7 +150,11 @@ impl Admission {
                 ),
             }
         }
-        recipe.ok_or_else(|| Error::new("there is no training"))
+        let mut recipe = recipe.ok_or_else(|| Error::new("there is no training"))?;
+        if recipe.folds.len() < recipe.trainings.len() {
+            recipe.folds.clear();
+        }
+        Ok(recipe)
     }
 
     fn admit_training(
@@ -194,7 +200,7 @@ impl Admission {
         let grouped = |groups: Groups| self.groups.intern(rows.map(|rows| groups.select(rows)).unwrap_or(groups));
         Ok(Admitted {
             facts,
-            folds: data.folds.map(shared),
+            folds: Vec::from_iter(data.folds.map(|column| (seed.clone(), shared(column)))),
             slices: data.slices.into_iter().map(|(name, column)| (name, shared(column))).collect(),
             explain_columns: Vec::new(),
             groups: data.groups.map(grouped),
@@ -259,7 +265,7 @@ impl Admission {
 
     /// Keeps these rows, in this order, of the model's folds, slices and groups.
     pub(super) fn select_columns(&self, model: &mut Admitted, rows: &[u32]) {
-        for column in model.folds.iter_mut().chain(model.slices.iter_mut().map(|(_, column)| column)) {
+        for (_, column) in model.folds.iter_mut().chain(&mut model.slices) {
             *column = self.columns.intern(Categories::clone(column).renumbered(Some(rows)));
         }
         if let Some(groups) = &mut model.groups {

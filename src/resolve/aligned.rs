@@ -4,9 +4,10 @@ use std::sync::Arc;
 
 use super::admit::{Admitted, ParkedTraining, Realigned};
 use super::decision_rule::{DecisionRule, choose_positive};
+use super::folds::Fold;
 use super::rows::Rows;
 use super::test_set::TestSet;
-use super::training::Training;
+use super::training::{Training, put_median_first};
 use super::waiting_room::{Parked, Stay, WaitingRoom};
 use crate::data::{Amounts, Categories, LabelSpace, Numbers, PredictionsRef, Task, View, pick};
 use crate::error::Result;
@@ -34,7 +35,7 @@ pub(crate) struct AlignedModel {
     pub labels_are_stored: bool,
     /// It has scores, but not for the rows that it lacks and that count as wrong.
     pub lost_its_scores: bool,
-    /// One, or one for each seed.
+    /// One, or one for each seed. The first is the median seed.
     pub(super) trainings: Vec<Training>,
     /// The test set of its own files, which `missing_rows` may have replaced.
     pub(super) own_test_set: Arc<TestSet>,
@@ -89,6 +90,9 @@ impl WaitingModel {
         for parked in std::mem::take(&mut self.trainings) {
             self.load_training(parked, &mut model)?;
         }
+        // On its own rows, so that the copy in an archive has the same order.
+        put_median_first(&mut model.trainings);
+        model.threshold = model.trainings[0].threshold;
         if let Some(realigned) = &self.realigned {
             let ids = self.rows.test_set.id_index().zip(model.own_test_set.id_index());
             let places = ids.map(|(wanted, own)| wanted.find_in(&own)).unwrap_or_default();
@@ -122,9 +126,10 @@ impl WaitingModel {
         model.positive = choose_positive(&view, self.positive.as_deref()).map(|(class, _)| class);
         let rule = DecisionRule::choose(&outputs, model.positive, parked.tuned_threshold.or(self.threshold))?;
         rule.apply(&mut outputs, &truth)?;
-        model.threshold = model.threshold.or(rule.threshold());
+
         model.labels_are_stored = has_stored_labels && rule == DecisionRule::StoredLabels;
-        model.trainings.push(Training { seed: parked.seed, outputs, truth, truth_codes: parked.truth_codes, tracked });
+        let ParkedTraining { seed, truth_codes, .. } = parked;
+        model.trainings.push(Training { seed, outputs, truth, truth_codes, tracked, threshold: rule.threshold() });
         Ok(())
     }
 }
@@ -151,6 +156,11 @@ impl AlignedModel {
         self.own_slices.iter().find(|(own, _)| own == name).map(|(_, column)| &**column)
     }
 
+    /// For each training, whether it was tested on that fold.
+    pub fn trainings_in(&self, fold: &Fold) -> impl Iterator<Item = bool> {
+        self.seeds().map(|seed| self.rows.folds.as_ref().is_some_and(|folds| folds.seed_has(seed, fold)))
+    }
+
     pub fn seeds(&self) -> impl Iterator<Item = &String> {
         self.trainings.iter().map(|training| &training.seed)
     }
@@ -168,7 +178,7 @@ impl AlignedModel {
             ids: test_set.ids.as_deref(),
             weights: test_set.weights.as_deref(),
             counts: test_set.counts.as_deref(),
-            folds: self.rows.folds.as_ref().map(|folds| &*folds.column),
+            folds: self.rows.folds.as_ref().and_then(|folds| folds.column_of(&training.seed)).map(|column| &**column),
             groups: self.rows.groups.as_deref(),
             tracked: &training.tracked,
             slices: self

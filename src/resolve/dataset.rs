@@ -18,6 +18,7 @@ use super::splits::split_of;
 use super::test_set::TestSet;
 use super::tuning;
 use crate::config::{Analysis, Gate};
+use crate::data::Groups;
 use crate::data::{INVALID, LabelSpace, Task, find_class, spelt_as_digit};
 use crate::error::{Result, bail};
 use crate::results::{Finding, LostSlice, Pairing, Split};
@@ -43,7 +44,7 @@ pub(crate) struct DatasetSpec<'a> {
     pub reference_truth: usize,
     /// None if some of the models with that truth cannot be paired.
     pub paired_by: Option<Pairing>,
-    pub groups: Option<u64>,
+    pub groups: Option<Arc<Groups>>,
     /// The column of the groups, if the config does not name it.
     pub guessed_group: Option<String>,
     /// An evaluation tool graded all its models.
@@ -195,7 +196,7 @@ fn resolve<'a>(
     let (note, lost_slices) = aligned.map(|aligned| (aligned.note, aligned.lost_slices)).unwrap_or_default();
     let notes = [note].into_iter().chain(peers.flat_map(|member| member.rows.notes()));
     let notes = notes.filter(|note| !note.is_empty()).collect::<IndexSet<_>>().into_iter().collect();
-    let groups = members[reference_truth].rows.groups.as_ref().map(|groups| groups.count as u64);
+    let groups = members[reference_truth].rows.groups.clone();
     let all_classes = all_classes(&members, &label_space);
     let has_invalid_answers =
         all_classes.iter().any(|class| class == INVALID) || label_space.task == Task::Binary && all_classes.len() > 2;
@@ -292,7 +293,7 @@ fn check_groups(models: &[ReadModel]) -> Result<()> {
         let Some(groups) = model.groups.as_ref().filter(|_| identity.guessed_group.is_none()) else { continue };
         let (first, its_groups) =
             *first_with_groups.entry(&model.facts.test_set.pairing).or_insert((&identity.name, groups));
-        if its_groups != groups {
+        if its_groups.codes != groups.codes {
             bail!(
                 "{} and {} have the same rows, but their `group` columns put them in different groups. \
                  Correct one of the files, or move the column to a truth file.",

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::subset::Subset;
 use super::test_set::TestSet;
 use crate::data::{Categories, Ids};
-use crate::text::{counted, thousands};
+use crate::text::{counted, list, thousands};
 
 /// Past this, as in leave-one-out, a fold is too small to have metrics of its own.
 const MOST_FOLDS: usize = 200;
@@ -13,27 +13,57 @@ const LEAST_MEAN_ROWS: u64 = 2;
 /// Stratified folds of a small file sorted by class look alike although their rows differ.
 const LEAST_ROWS_TO_TELL: usize = 50;
 
+/// Each seed's name, and the fold of each of its rows.
+pub(super) type FoldColumns = Vec<(String, Arc<Categories>)>;
+
 #[derive(Debug)]
 pub(super) struct Folds {
-    pub column: Arc<Categories>,
-    /// Empty if they are too many or too small.
-    pub listed: Vec<Subset>,
-    /// How many times a row occurs across the folds, on average over all rows.
+    pub columns: FoldColumns,
+    /// The folds of every split. Empty if they are too many or too small.
+    pub listed: Vec<Fold>,
+    /// How many times a row occurs across the folds of one split, on average over all rows.
     pub repeats: f64,
     /// Says what was assumed.
     pub note: String,
 }
 
+#[derive(Debug)]
+pub(crate) struct Fold {
+    pub rows: Subset,
+    /// The split that it belongs to. In repeated cross-validation, each seed has its own.
+    split: Arc<Categories>,
+    /// The part of the distinct rows that a fold of this split tests, on average.
+    pub tested_proportion: f64,
+}
+
+/// Columns are numbered in the order of their rows, so the names of the folds play no part.
+fn split_alike(one: &Arc<Categories>, other: &Arc<Categories>) -> bool {
+    Arc::ptr_eq(one, other) || one.codes == other.codes
+}
+
 impl Folds {
-    pub fn new(column: Arc<Categories>, test_set: &TestSet) -> Self {
-        let folds = column.rows_by_value();
+    /// None if there is no column.
+    pub fn new(columns: FoldColumns, test_set: &TestSet) -> Option<Arc<Self>> {
+        let mut splits: Vec<(Vec<&String>, &Arc<Categories>)> = Vec::new();
+        for (seed, column) in &columns {
+            match splits.iter_mut().find(|(_, split)| split_alike(split, column)) {
+                Some((seeds, _)) => seeds.push(seed),
+                None => splits.push((vec![seed], column)),
+            }
+        }
+        let folds_by_split: Vec<_> = splits.iter().map(|(_, split)| split.rows_by_value()).collect();
         let (repeats, assumption) = match &test_set.ids {
+            _ if splits.is_empty() => return None,
             _ if test_set.counts.is_some() => (1.0, "Counted rows are taken to occur in one fold only.".into()),
             Some(ids) => repeats_by_id(ids, &test_set.truth),
-            None => repeats_by_position(&folds, &test_set.truth),
+            None => repeats_by_position(&folds_by_split[0], &test_set.truth),
         };
-        let mut note = format!("Headline metrics pool the rows of all folds ({}).", thousands(folds.len() as u64));
-        let is_listed = folds.len() <= MOST_FOLDS && test_set.rows >= LEAST_MEAN_ROWS * folds.len() as u64;
+        let count = folds_by_split.iter().map(Vec::len).sum::<usize>();
+        let mut note = format!("Headline metrics pool the rows of all folds ({}).", thousands(count as u64));
+        if splits.len() > 1 {
+            note += &format!(" The seeds split the rows in {} different ways.", splits.len());
+        }
+        let is_listed = count <= MOST_FOLDS && test_set.rows * splits.len() as u64 >= LEAST_MEAN_ROWS * count as u64;
         if !is_listed {
             note += " The folds are too many or too small to list or test one by one.";
         }
@@ -44,14 +74,33 @@ impl Folds {
             let about = (repeats * 10.0).round() / 10.0;
             note += &format!(" Each row occurs in about {about} folds, and counts once in intervals and tests.");
         }
-        let subset = |(name, rows): (&str, _)| Subset::new(name.into(), rows, test_set, 1.0);
-        let listed = if is_listed { folds.into_iter().map(subset).collect() } else { Vec::new() };
-        Self { column, listed, repeats, note }
+        let mut listed = Vec::new();
+        for ((seeds, split), folds) in splits.iter().zip(folds_by_split).filter(|_| is_listed) {
+            let tested_proportion = repeats / folds.len() as f64;
+            for (fold, rows) in folds {
+                let name = if splits.len() > 1 { format!("{fold} (seed {})", list(seeds, 3)) } else { fold.into() };
+                let rows = Subset::new(name, rows, test_set, 1.0);
+                listed.push(Fold { rows, split: Arc::clone(split), tested_proportion });
+            }
+        }
+        Some(Arc::new(Self { columns, listed, repeats, note }))
     }
 
-    pub fn split_alike(&self, other: &Self) -> bool {
-        Arc::ptr_eq(&self.column, &other.column)
-            || self.listed.iter().map(|fold| &fold.rows).eq(other.listed.iter().map(|fold| &fold.rows))
+    /// Every split of either is one of the other's too.
+    pub fn has_splits_of(&self, other: &Self) -> bool {
+        let covers = |one: &Self, other: &Self| {
+            other.columns.iter().all(|(_, theirs)| one.columns.iter().any(|(_, own)| split_alike(own, theirs)))
+        };
+        std::ptr::eq(self, other) || covers(self, other) && covers(other, self)
+    }
+
+    pub fn column_of(&self, seed: &str) -> Option<&Arc<Categories>> {
+        self.columns.iter().find(|(own, _)| own == seed).map(|(_, column)| column)
+    }
+
+    /// Whether this seed was tested on that fold.
+    pub fn seed_has(&self, seed: &str, fold: &Fold) -> bool {
+        self.column_of(seed).is_some_and(|column| split_alike(column, &fold.split))
     }
 }
 

@@ -165,7 +165,7 @@ fn move_columns(model: &mut Admitted, common: &Admitted, ids: &IdIndex, admissio
     match places {
         Some(rows) => admission.select_columns(model, &rows),
         None => {
-            model.folds = None;
+            model.folds.clear();
             (model.groups, model.slices) = (common.groups.clone(), common.slices.clone());
         }
     }

@@ -36,6 +36,7 @@ pub(crate) use dataset::{DatasetSpec, Member, ResolvedDataset, datasets};
 pub(crate) use decision_rule::{PositiveClassSource, default_threshold};
 
 pub(crate) use explain_columns::TextColumn;
+pub(crate) use folds::Fold;
 pub(crate) use grouping::group;
 pub(crate) use identity::{Identity, ReadModel};
 pub(crate) use in_memory::{align_alone, align_with};

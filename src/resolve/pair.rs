@@ -1,7 +1,7 @@
 //! The proof that two models can be compared row by row.
 
 use super::aligned::AlignedModel;
-use super::subset::Subset;
+use super::folds::Fold;
 
 /// Two models that hold the same rows in the same order. Every paired test starts from one.
 #[derive(Debug)]
@@ -32,9 +32,9 @@ impl<'a, Model: AsRef<AlignedModel>> Pair<'a, Model> {
     }
 
     /// The listed folds, if both models have the same.
-    pub fn shared_folds(self) -> &'a [Subset] {
+    pub fn shared_folds(self) -> &'a [Fold] {
         match (&self.own.as_ref().rows.folds, &self.reference.as_ref().rows.folds) {
-            (Some(own), Some(theirs)) if own.split_alike(theirs) => &own.listed,
+            (Some(own), Some(theirs)) if own.has_splits_of(theirs) => &own.listed,
             _ => &[],
         }
     }

@@ -6,7 +6,7 @@ use itertools::Itertools;
 
 use super::admit::Admitted;
 use super::explain_columns::{HeldColumns, TextColumn};
-use super::folds::Folds;
+use super::folds::{Fold, Folds};
 use super::slices::{Columns, Cutter, DifferingColumn, SliceColumn, SliceFaults, differing_rows};
 use super::subset::Subset;
 use super::test_set::TestSet;
@@ -92,10 +92,10 @@ impl Rows {
     /// For a model from outside the dataset such as an earlier run.
     pub(super) fn for_visitor(&self, model: &Admitted) -> Self {
         let test_set = Arc::clone(&model.facts.test_set);
-        let folds = model.folds.as_ref().map(|column| match &self.folds {
-            Some(own) if Arc::ptr_eq(&own.column, column) && test_set.pairs_with(&self.test_set) => Arc::clone(own),
-            _ => Arc::new(Folds::new(Arc::clone(column), &test_set)),
-        });
+        let folds = match &self.folds {
+            Some(own) if own.columns == model.folds && test_set.pairs_with(&self.test_set) => Some(Arc::clone(own)),
+            _ => Folds::new(model.folds.clone(), &test_set),
+        };
         if test_set.pairs_with(&self.test_set) {
             return Self { test_set, folds, ..self.clone() };
         }
@@ -155,12 +155,14 @@ impl Rows {
 
     /// These folds for a test set that consists of these rows.
     pub(super) fn folds_on(&self, test_set: &TestSet, rows: &[u32]) -> Option<Arc<Folds>> {
-        let column = Categories::clone(&self.folds.as_ref()?.column).renumbered(Some(rows));
-        Some(Folds::new(column.into(), test_set).into())
+        let columns = self.folds.as_ref()?.columns.iter();
+        let columns =
+            columns.map(|(seed, column)| (seed.clone(), Categories::clone(column).renumbered(Some(rows)).into()));
+        Folds::new(columns.collect(), test_set)
     }
 
     /// The folds that have results of their own.
-    pub fn listed_folds(&self) -> &[Subset] {
+    pub fn listed_folds(&self) -> &[Fold] {
         self.folds.as_ref().map_or(&[], |folds| &folds.listed)
     }
 
@@ -191,9 +193,10 @@ impl Rows {
     /// What to call a row in a list.
     pub fn name_of(&self, row: usize) -> String {
         let id = self.test_set.ids.as_ref().map_or_else(|| format!("row {}", row + 1), |ids| ids.get(row).into_owned());
-        match &self.folds {
-            Some(folds) => format!("{id} (fold {})", folds.column.value(row)),
-            None => id,
+        let mut folds = self.folds.iter().flat_map(|folds| &folds.columns).map(|(_, column)| column.value(row));
+        match folds.all_equal_value() {
+            Ok(fold) => format!("{id} (fold {fold})"),
+            Err(_) => id,
         }
     }
 }
@@ -232,10 +235,8 @@ fn column_faults(models: &[(&str, &Admitted)], analysis: &Analysis) -> Vec<Slice
 fn shared_folds<'a>(models: impl Iterator<Item = &'a Admitted>) -> Vec<Option<Arc<Folds>>> {
     let mut all: Vec<Option<Arc<Folds>>> = Vec::new();
     for model in models {
-        let folds = model.folds.as_ref().map(|column| {
-            let known = all.iter().flatten().find(|folds| Arc::ptr_eq(&folds.column, column));
-            known.cloned().unwrap_or_else(|| Arc::new(Folds::new(Arc::clone(column), &model.facts.test_set)))
-        });
+        let known = all.iter().flatten().find(|folds| folds.columns == model.folds);
+        let folds = known.cloned().or_else(|| Folds::new(model.folds.clone(), &model.facts.test_set));
         all.push(folds);
     }
     all

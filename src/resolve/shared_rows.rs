@@ -6,6 +6,7 @@ use std::sync::Arc;
 use super::aligned::AlignedModel;
 use super::rows::Rows;
 use super::slices::{SliceColumn, is_same_value};
+use super::training::put_median_first;
 use crate::data::{Amounts, View};
 
 /// Two models on the same rows, although their test sets differ.
@@ -189,11 +190,7 @@ impl<'a> Overlap<'a> {
 }
 
 fn restricted(model: &AlignedModel, own_rows: &[u32], rows: Rows) -> AlignedModel {
-    AlignedModel {
-        own_test_set: rows.test_set.clone(),
-        rows,
-        trainings: model.trainings.iter().map(|training| training.selected(own_rows)).collect(),
-        own_slices: Vec::new(),
-        ..*model
-    }
+    let mut trainings = model.trainings.iter().map(|training| training.selected(own_rows)).collect();
+    put_median_first(&mut trainings);
+    AlignedModel { own_test_set: rows.test_set.clone(), rows, trainings, own_slices: Vec::new(), ..*model }
 }

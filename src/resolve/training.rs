@@ -13,11 +13,38 @@ pub(super) struct Training {
     /// Its code for each of the test set's true labels.
     pub truth_codes: Vec<u32>,
     pub tracked: Vec<Amounts>,
+    /// The one that gave its labels.
+    pub threshold: Option<f64>,
+}
+
+/// Orders seeds by what they predicted, so that no result depends on their names. The seed with the median number of
+/// errors comes first, and stands for the model in curves and lists of rows.
+pub(super) fn put_median_first(trainings: &mut Vec<Training>) {
+    if trainings.len() < 2 {
+        return;
+    }
+    trainings.sort_by_cached_key(Training::sort_key);
+    let median = trainings.remove(trainings.len() / 2);
+    trainings.insert(0, median);
 }
 
 impl Training {
+    /// The number of errors. Ties are broken by where the errors are, and then by the scores.
+    fn sort_key(&self) -> (usize, usize, u64) {
+        let labels = self.truth.iter().zip(self.outputs.predicted.iter().flatten());
+        let wrong = labels.enumerate().filter(|(_, (truth, label))| truth != label);
+        let (errors, places) = wrong.fold((0, 0), |(errors, places), (row, _)| (errors + 1, places + row));
+        let scores = self.outputs.scores.as_ref().and_then(|scores| match &scores.layout {
+            ScoreLayout::Single { values, .. } | ScoreLayout::Confidence(values) => Some(values),
+            ScoreLayout::PerClass(columns) => columns.iter().flatten().next(),
+        });
+        let sum: f64 = scores.map_or(0.0, |scores| (0..self.truth.len()).map(|row| scores.get(row).abs()).sum());
+        (errors, places, sum.to_bits())
+    }
+
     pub fn selected(&self, rows: &[u32]) -> Self {
         Self {
+            threshold: self.threshold,
             seed: self.seed.clone(),
             outputs: self.outputs.selected(rows),
             truth: pick(&self.truth, rows),

@@ -76,6 +76,14 @@ pub(crate) struct GapEnd {
 }
 
 impl Gap {
+    /// The slice that is worst off, and the one that is best off. For a selection rate, the lowest comes first.
+    pub fn worst_and_best(&self) -> (&GapEnd, &GapEnd) {
+        if crate::metrics::higher_is_better(&self.metric) {
+            (&self.lowest, &self.highest)
+        } else {
+            (&self.highest, &self.lowest)
+        }
+    }
     pub fn may_be_chance(&self) -> bool {
         self.low <= 0.0
     }

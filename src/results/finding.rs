@@ -41,12 +41,17 @@ pub(crate) enum Code {
     Drifting,
     GateUnderpowered,
     ThresholdHidesRanking,
+    NoBetterThanTrivial,
+    SplitsShareGroups,
     NoBetterThanMajority,
     ClassNeverPredicted,
+    OneAnswerDominates,
     UnknownPredictedClass,
     ScoresLookInverted,
     WeakSpot,
     WorseOnSlice,
+    WorseOnClass,
+    GapBetweenSlices,
     SliceMissing,
     SliceDiffers,
     PositiveLabelGuessed,
@@ -131,6 +136,11 @@ impl Code {
             | Self::UnknownPredictedClass
             | Self::WeakSpot
             | Self::WorseOnSlice
+            | Self::WorseOnClass
+            | Self::GapBetweenSlices
+            | Self::NoBetterThanTrivial
+            | Self::SplitsShareGroups
+            | Self::OneAnswerDominates
             | Self::ScoresAreLabels
             | Self::IdenticalPredictions
             | Self::PerfectScore

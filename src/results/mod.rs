@@ -84,6 +84,9 @@ pub(crate) struct Results {
 pub(crate) struct SkippedFile {
     pub path: String,
     pub reason: String,
+    /// Text from the file, which only `scan` shows.
+    #[serde(skip)]
+    pub excerpt: String,
 }
 
 /// The earlier run that models were compared with.

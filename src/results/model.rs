@@ -70,6 +70,9 @@ pub(crate) struct Model {
     /// The trainings of a recipe. The model's own values are their means.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub seeds: Vec<Seed>,
+    /// The seed with the median number of errors. Curves, thresholds and lists of rows are from this seed.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub median_seed: Option<String>,
     /// Each metric's mean and standard deviation over the seeds.
     #[serde(default, skip_serializing_if = "IndexMap::is_empty")]
     pub seed_summary: IndexMap<String, SeedSummary>,

@@ -47,3 +47,23 @@ fn the_interval_of_a_small_price_keeps_its_digits() {
     let text = scratch.read("report/leaderboard.tex");
     assert!(text.contains("0.000200") && text.contains("[0.000190, 0.000210]"), "{text}");
 }
+
+#[test]
+fn a_long_name_can_break_and_seeds_keep_their_interval() {
+    let scratch = Scratch::new();
+    for (seed, row) in [(1, "c,1,0"), (2, "c,1,1"), (3, "c,1,0")] {
+        scratch.write(
+            format!("runs/gradient_boosting_with_all_features/seed_{seed}.csv"),
+            PREDICTIONS.replace("c,1,0", row),
+        );
+    }
+    scratch.write(
+        "clfreport.yaml",
+        "{experiments: [{path: runs, files: '{model}/seed_{seed}.csv'}], report: {formats: [latex], images: []}}",
+    );
+    scratch.run(&["build"]).exits(0);
+    let text = scratch.read("report/leaderboard.tex");
+    for part in [r"gradient\_\allowbreak{}boosting", "sd over 3 seeds", "Brackets hold 95", "trained with 3 seeds"] {
+        assert!(text.contains(part), "no {part} in {text}");
+    }
+}

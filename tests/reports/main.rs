@@ -5,7 +5,9 @@ mod common;
 
 mod conclusions;
 mod detail;
+mod first_screen;
 mod markdown;
+mod privacy;
 mod snapshots;
 mod summary;
 mod templates;

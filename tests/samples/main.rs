@@ -42,7 +42,9 @@ fn churn_gives_the_published_matrices_and_macro_f1() {
     }
     // The best accuracy is 0.785, and 79.6% of the customers stay.
     let codes: Vec<_> = warnings(&results).into_iter().map(|(code, _)| code).collect();
-    assert_eq!(codes, ["no_better_than_majority"; 4]);
+    assert!(codes.is_empty(), "accuracy does not rank these models: {codes:?}");
+    let notes = results["findings"].as_array().unwrap().iter().filter(|it| it["code"] == "no_better_than_majority");
+    assert_eq!(notes.count(), 4);
 }
 
 #[test]

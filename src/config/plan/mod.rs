@@ -207,6 +207,10 @@ impl Gate {
         self.models.is_empty() || self.models.iter().any(|own| own == model)
     }
 
+    pub fn limits_gap(&self, metric: &str, column: &str) -> bool {
+        self.max_gap.is_some() && self.metric == metric && self.slice.as_deref() == Some(column)
+    }
+
     /// Whether it holds a model against its own past.
     pub fn limits_a_change(&self) -> bool {
         self.max_drop.or(self.max_drift).is_some()
@@ -246,6 +250,7 @@ pub(crate) enum Format {
     Csv,
     Junit,
     Latex,
+    Brief,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]

@@ -169,7 +169,7 @@ pub(super) struct Gate {
 
 #[derive(Default, Deserialize, JsonSchema)]
 pub(super) struct ReportKeys {
-    /// The documents to write. metrics.json is always written. Default: all but latex.
+    /// The documents to write. metrics.json is always written. Default: all but latex and brief.
     pub formats: Option<Vec<Format>>,
     /// The image files to write under plots/. Default: both.
     pub images: Option<Vec<Image>>,

@@ -57,7 +57,7 @@ pub(super) fn of_spot(
     SpotExamples { rows, usual_mistake: usual.map(|(truth, label)| [truth, label].map(|code| vocabulary.name(code))) }
 }
 
-/// The mistakes first, the commonest of them first.
+/// The mistakes first, the most common of them first.
 pub(super) fn of_confusion_matrix(model: &AlignedModel, shown: &ShownColumns) -> Vec<Mistake> {
     let view = model.view();
     if view.task() == Task::Multilabel {
@@ -71,7 +71,8 @@ pub(super) fn of_confusion_matrix(model: &AlignedModel, shown: &ShownColumns) ->
         |class: u32| wrong.iter().take(FEW_CLASSES).any(|((truth, label), _)| [*truth, *label].contains(&class));
     let has_few_classes = right.len() <= FEW_CLASSES;
     let right = right.iter().filter(|((class, _), _)| has_few_classes || is_confused(*class));
-    let cells = wrong.iter().take(MOST_CELLS).chain(right).collect_vec();
+    let charted_first = wrong.iter().sorted_by_key(|((truth, label), _)| !(is_confused(*truth) && is_confused(*label)));
+    let cells = charted_first.take(MOST_CELLS).chain(right).collect_vec();
     let each = (OF_A_MATRIX / cells.len().max(1)).clamp(*OF_A_CELL.start(), *OF_A_CELL.end());
     let mut rows = listed(model, cells.into_iter().flat_map(|(_, rows)| drawn(rows.iter().copied(), each)));
     shown.fill(&mut rows, &[]);

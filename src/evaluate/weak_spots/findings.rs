@@ -31,8 +31,9 @@ pub(crate) fn settle_weak_spots(dataset: &mut Dataset, confidence: f64) {
     }
 }
 
-/// A loss is a warning. Nearly every model is weaker somewhere, so that is a note, and only where nothing was lost.
-pub(crate) fn weak_spot_findings(dataset: &Dataset) -> Vec<Finding> {
+/// A loss is a warning if it is significant at `level` too. Nearly every model is weaker somewhere, so that is a note, and
+/// only where nothing was lost.
+pub(crate) fn weak_spot_findings(dataset: &Dataset, level: f64) -> Vec<Finding> {
     let finding = |model: &Model, fact: String| {
         Finding::new(
             Code::WeakSpot,
@@ -45,7 +46,8 @@ pub(crate) fn weak_spot_findings(dataset: &Dataset) -> Vec<Finding> {
         let references = [(ComparisonKind::Against, "its earlier run"), (ComparisonKind::Baseline, "the baseline")];
         references.into_iter().find_map(|(kind, reference)| {
             let spot = model.measured.comparison(kind)?.weak_spots.first()?;
-            Some(finding(model, format!("is worse than {reference} on {}", spot.rows_in_words())))
+            let loss = finding(model, format!("is worse than {reference} on {}", spot.rows_in_words()));
+            Some(if spot.p_adjusted < level { loss } else { loss.into_note() })
         })
     };
     let weakness = |model: &Model| {

@@ -110,6 +110,9 @@ pub(super) fn pattern_for<'a>(
     (2 * found(&best) > rows.len()).then_some(best)
 }
 
+/// A rarer reply may be about one person, so it stays out of the report.
+const LEAST_TO_QUOTE: u64 = 5;
+
 fn report_invalid(assembly: &mut Assembly, invalid: HashMap<&str, u64>, rows: u64) {
     let count: u64 = invalid.values().sum();
     if count == 0 {
@@ -119,14 +122,21 @@ fn report_invalid(assembly: &mut Assembly, invalid: HashMap<&str, u64>, rows: u6
         "" => format!("a blank ({times})"),
         _ => format!("\"{}\" ({times})", text::shorten(&text::one_line(answer), 60)),
     };
-    let commonest = invalid.into_iter().sorted_by_key(|&(answer, times)| (Reverse(times), answer));
-    let commonest = commonest.take(MOST_LISTED).map(shown).join(", ");
+    let by_frequency = invalid.into_iter().sorted_by_key(|&(answer, times)| (Reverse(times), answer)).take(MOST_LISTED);
+    let (common, rare): (Vec<_>, Vec<_>) =
+        by_frequency.partition(|&(answer, times)| answer.is_empty() || times >= LEAST_TO_QUOTE);
+    let listed = |lead: &str, answers: Vec<_>| match answers.is_empty() {
+        true => String::new(),
+        false => format!("{lead}: {}.", answers.into_iter().map(shown).join(", ")),
+    };
     let whose =
         assembly.source.subset.model.as_ref().map(|name| format!(" by {}", text::name(name))).unwrap_or_default();
     let fact = format!(
-        "no class is named in {} of {}{whose}, so they count as wrong. The commonest: {commonest}.",
+        "no class is named in {} of {}{whose}, so they count as wrong.",
         text::thousands(count),
         text::counted(rows, "answer")
     );
-    assembly.report(Code::InvalidAnswers, fact);
+    let message =
+        Message::new(fact).with_details(listed("The most common", common)).with_excerpt(listed("Rare ones", rare));
+    assembly.report(Code::InvalidAnswers, message);
 }

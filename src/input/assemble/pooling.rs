@@ -205,7 +205,7 @@ pub(super) fn check_repeats(
         && labelled.outputs.predicted.as_ref().is_none_or(|labels| agree(&|row| labels[row].into()))
         && scores.is_none_or(|scores| agree(&|row| scores.get(row)));
     if !are_copies {
-        return Ok(Some(Groups::new(Groups::codes_of(&ids.in_row_order()))));
+        return Ok(Some(Groups::new(Groups::codes_of(&ids.in_row_order()).0)));
     }
     let fact = format!(
         "it has {} of an earlier row, the first with the {} {}",

@@ -180,7 +180,10 @@ pub(super) fn align(assembly: &mut Assembly, layout: &Layout, question: &Questio
         let repeats = |it: &Groups| {
             it.count < it.codes.len() && !it.codes.iter().enumerate().map(|(row, code)| (run(row), code)).all_unique()
         };
-        groups = table.take_groups(column).map(Groups::new).filter(|it| it.count >= least_groups && repeats(it));
+        groups = table
+            .take_groups(column)
+            .map(|(codes, names)| Groups::named(codes, &names))
+            .filter(|it| it.count >= least_groups && repeats(it));
         guessed_group = groups.as_ref().map(|_| table.full_name(column));
     }
     for (name, column) in &mut slices {
@@ -206,14 +209,14 @@ fn merge_spellings(column: &mut Categories) -> Option<String> {
 }
 
 fn groups_of(table: &mut Table, column: usize) -> Result<Groups> {
-    let codes = table.take_groups(column).unwrap_or_default();
+    let (codes, names) = table.take_groups(column).unwrap_or_default();
     match codes.iter().position(|&code| code == Groups::BLANK) {
         Some(row) => Err(table.error_at(
             row,
             column,
             "the cell is empty. Give every row a group; one that stands alone can have its id",
         )),
-        None => Ok(Groups::new(codes)),
+        None => Ok(Groups::named(codes, &names)),
     }
 }
 

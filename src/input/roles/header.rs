@@ -195,7 +195,7 @@ impl<'a> Header<'a> {
             .filter(|&column| !self.names()[column].starts_with("__index_level") || !self.files.is_hidden(column));
         let names = text::list(listed.map(|column| column_name(self.names(), column)), 20);
         let columns = format!("Its {} {names}.", if self.taken.len() == 1 { "only column is" } else { "columns are" });
-        let mut cause = Message::new(cause).with_details(columns);
+        let mut cause = Message::new(cause).with_excerpt(columns);
         let looks_like_a_row = self.files.head.named && self.names().iter().all(|name| name.parse::<f64>().is_ok());
         let config = if looks_like_a_row { "header: false\ncolumns: {truth: 1, predicted: 2}" } else { config };
         if !config.is_empty() {

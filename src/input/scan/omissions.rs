@@ -81,7 +81,7 @@ fn no_model(plan: &Plan, index: usize, omissions: &Omissions) -> Message {
     if omissions.skipped.len() > 1 {
         message = message.with_advice("`clfreport scan` gives the reasons for the other files.");
     }
-    message.with_remedy_of(&file.reason)
+    message.with_excerpt(file.reason.excerpt()).with_remedy_of(&file.reason)
 }
 
 fn summarise(mut skipped: Vec<Skipped>) -> Vec<SkippedFile> {
@@ -90,14 +90,14 @@ fn summarise(mut skipped: Vec<Skipped>) -> Vec<SkippedFile> {
     let mut alike: IndexMap<(String, String), Vec<SkippedFile>> = IndexMap::new();
     for Skipped { path, reason } in skipped {
         let folder = path[..path.rfind('/').map_or(0, |slash| slash + 1)].to_owned();
-        let file = SkippedFile { path, reason: reason.without_remedy().prose() };
+        let file = SkippedFile { path, reason: reason.without_remedy().prose(), excerpt: reason.excerpt().into() };
         alike.entry((folder, reason.fact().into())).or_default().push(file);
     }
     let listed = alike.into_iter().flat_map(|((folder, reason), files)| match files.len() {
         0..=MOST_LISTED_ALIKE => files,
         count => {
             let reason = format!("{reason} ({})", text::counted(count as u64, "file"));
-            vec![SkippedFile { path: format!("{folder}*"), reason }]
+            vec![SkippedFile { path: format!("{folder}*"), reason, excerpt: String::new() }]
         }
     });
     let mut listed: Vec<_> = listed.collect();

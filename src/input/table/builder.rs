@@ -79,7 +79,7 @@ pub(in crate::input) enum Column {
     /// Ids in the order of their rows, while several models take theirs.
     UnsortedIds(Ids),
     /// See [`Groups::codes_of`].
-    Groups(Vec<u32>),
+    Groups((Vec<u32>, Vec<u64>)),
     /// One entry for a column of numbers; one for each position of a column of arrays.
     Numbers(Vec<Numbers>),
 }

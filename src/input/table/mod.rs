@@ -107,7 +107,7 @@ impl Table {
         if let Column::Ids(ids) = self.take(column, Want::Id)? { Some(ids) } else { None }
     }
 
-    pub fn take_groups(&mut self, column: usize) -> Option<Vec<u32>> {
+    pub fn take_groups(&mut self, column: usize) -> Option<(Vec<u32>, Vec<u64>)> {
         if let Column::Groups(codes) = self.take(column, Want::Group)? { Some(codes) } else { None }
     }
 
@@ -209,7 +209,7 @@ fn rows_of(column: &Column, rows: &[u32]) -> Column {
     match column {
         Column::Ids(ids) => Column::Ids(index(ids.in_row_order().select(rows))),
         Column::UnsortedIds(ids) => Column::Ids(index(ids.select(rows))),
-        Column::Groups(codes) => Column::Groups(pick(codes, rows)),
+        Column::Groups((codes, names)) => Column::Groups((pick(codes, rows), names.clone())),
         Column::Numbers(columns) => Column::Numbers(columns.iter().map(|numbers| numbers.select(rows)).collect()),
         Column::Texts(texts) => {
             let mut used = IndexSet::new();

@@ -136,7 +136,10 @@ fn draw_matrix(canvas: &mut Canvas, matrix: &Matrix) {
             let draw = |canvas: &mut Canvas| cell.draw(canvas, centre, (cell_width, cell_height));
             match matrix.with_examples.get(&(row, column)) {
                 Some(place) => canvas.group(&format!(r#"data-cell="{place}""#), draw),
-                None => draw(canvas),
+                None if matrix.with_examples.is_empty() => draw(canvas),
+                None => {
+                    canvas.group(if count > 0.0 { r#"data-cell="unlisted""# } else { r#"data-cell="empty""# }, draw)
+                }
             }
         }
     }

@@ -12,6 +12,7 @@ use crate::text::{counted, file_stem, name, one_line};
 /// As many as fit the width and the height of an article's page.
 const COLUMNS: usize = 4;
 const ROWS: usize = 16;
+const NAME_ON_ONE_LINE: usize = 16;
 
 const PREAMBLE: &str = "\
 % Written by clfreport. It needs \\usepackage{booktabs}; then \\input{leaderboard} where the methods belong.
@@ -68,9 +69,7 @@ impl<'a> Table<'a> {
         ];
         for (row, model) in self.models.iter().enumerate() {
             let cells = || columns.iter().map(|column| &column[row]);
-            // The braces keep a name that starts with `[` or `*` from being read as part of the line break before it.
-            let name = escape(model.shown_name());
-            lines.push(format!("{{{name}}}{} & {} \\\\", self.marks(model), cells().map(|it| &it.text).join(" & ")));
+            lines.push(format!("{} & {} \\\\", self.name_cell(model), cells().map(|it| &it.text).join(" & ")));
             if cells().any(|cell| !cell.interval.is_empty()) {
                 let intervals = cells().map(|cell| format!("{{\\scriptsize {}}}", cell.interval)).join(" & ");
                 lines.push(format!(" & {intervals} \\\\[2pt]"));
@@ -97,6 +96,18 @@ impl<'a> Table<'a> {
         cells
     }
 
+    fn name_cell(&self, model: &Model) -> String {
+        let (name, marks) = (name(model.shown_name()), self.marks(model));
+        if name.chars().count() <= NAME_ON_ONE_LINE {
+            // The braces keep a name that starts with `[` or `*` from being read as part of the line break before it.
+            return format!("{{{}}}{marks}", escape(&name));
+        }
+        let words = name.split_inclusive(['_', '-', '/', '=', ',']).map(|word| word.chars().collect_vec());
+        let pieces = words.flat_map(|word| word.chunks(NAME_ON_ONE_LINE).map(String::from_iter).collect_vec());
+        let breakable = pieces.map(|piece| escape(&piece)).join(r"\allowbreak{}");
+        format!(r"\parbox[t]{{0.26\linewidth}}{{\raggedright {breakable}{marks}\strut}}")
+    }
+
     fn marks(&self, model: &Model) -> &'static str {
         if !self.scope.dataset.shares_test_set(model) {
             r"$^\ddagger$"
@@ -115,6 +126,7 @@ impl<'a> Table<'a> {
         let subject = if part == 0 { "Results" } else { "Further results" };
         let (data, rows) = (escape(&name(&dataset.name)), counted(dataset.rows, "row"));
         let (shown, total) = (self.models.len(), dataset.models.len());
+        let seeds = methods::seed_count(self.models.iter().copied());
         let sentences = [
             (true, format!("{subject} on {data} ({rows}), ranked by {primary}.")),
             (shown < total, format!("Of {total} models, {shown} are shown.")),
@@ -123,7 +135,7 @@ impl<'a> Table<'a> {
                 format!("Brackets hold {} confidence intervals.", escape(&self.scope.level())),
             ),
             (any_cell(&|cell| cell.is_rough), r"$\approx$ marks one that rests on few rows.".into()),
-            (any_model(&|model| model.seeds.len() > 1), r"Over seeds, values are the mean $\pm$ sd.".into()),
+            (seeds.is_some(), format!(r"Values are the mean $\pm$ sd over {}.", seeds.unwrap_or_default())),
             (
                 any_model(&|model| model.seeds.len() < 2 && model.folds.len() > 1),
                 r"Over folds, values are the mean $\pm$ sd, and ranks are those of the pooled rows.".into(),
@@ -140,11 +152,12 @@ impl<'a> Table<'a> {
 }
 
 fn cell(model: &Model, key: &str, decimals: Decimals) -> Cell {
-    let over_seeds = model.seed_summary.get(key).filter(|_| model.seeds.len() > 1).map(|it| (it.mean, it.sd));
-    let over_folds = || model.fold_summary.get(key).and_then(|it| Some((it.mean, it.sd?)));
-    if let Some((mean, sd)) = over_seeds.or_else(over_folds) {
-        let text = escape(&format!("{} ± {}", decimals.value(mean), decimals.value(sd)));
-        return Cell { value: Some(mean), text, ..Cell::default() };
+    let with_sd = |mean: f64, sd: f64| escape(&format!("{} ± {}", decimals.value(mean), decimals.value(sd)));
+    let over_seeds = model.seed_summary.get(key).map(|it| with_sd(it.mean, it.sd));
+    let over_folds = model.fold_summary.get(key).filter(|_| model.seeds.is_empty());
+    // The interval is of the pooled rows, and would not fit the mean over the folds.
+    if let Some((mean, sd)) = over_folds.and_then(|it| Some((it.mean, it.sd?))) {
+        return Cell { value: Some(mean), text: with_sd(mean, sd), ..Cell::default() };
     }
     let Some(estimate) = model.measured.metrics.get(key) else { return Cell { text: escape(DASH), ..Cell::default() } };
     let decimals = decimals.for_estimate(estimate);
@@ -154,7 +167,7 @@ fn cell(model: &Model, key: &str, decimals: Decimals) -> Cell {
     });
     Cell {
         value: estimate.value,
-        text: escape(&decimals.optional(estimate.value)),
+        text: over_seeds.unwrap_or_else(|| escape(&decimals.optional(estimate.value))),
         is_rough: estimate.rough && interval.is_some(),
         interval: interval.unwrap_or_default(),
     }

@@ -1,6 +1,7 @@
 //! A paper's paragraph on how the numbers were made. It names only the methods that this build used.
 
 use indexmap::{IndexMap, IndexSet};
+use itertools::Itertools;
 
 use crate::number;
 use crate::report::view::metric_phrase;
@@ -10,7 +11,7 @@ use crate::text::{counted, list, name};
 /// More datasets than this are left to their tables' captions.
 const DATASETS: usize = 5;
 
-pub(super) fn sentences(results: &Results) -> Vec<String> {
+pub(in crate::report) fn sentences(results: &Results) -> Vec<String> {
     let mut sentences = vec![format!("Models were evaluated with clfreport {}.", results.tool_version)];
     if results.datasets.len() <= DATASETS {
         sentences.extend(results.datasets.iter().map(test_set));
@@ -27,12 +28,19 @@ pub(super) fn sentences(results: &Results) -> Vec<String> {
     if any(|model| model.rows_missing > 0) {
         sentences.push("Some models lack predictions for some rows.".into());
     }
-    if any(|model| model.seeds.len() > 1) {
-        sentences.push("For a model with several seeds, tests allow for the variance between its trainings.".into());
+    if let Some(seeds) = seed_count(models.iter().map(|(_, model)| *model)) {
+        let subject = if any(|model| model.seeds.is_empty()) { "Some models were" } else { "Each model was" };
+        sentences.push(format!("{subject} trained with {seeds}, and tests allow for the variance between the seeds."));
     } else if !any(|model| model.folds.len() > 1) {
         sentences.push("Each model was trained once, so the uncertainty is that of the test sample alone.".into());
     }
     sentences
+}
+
+/// "5 seeds" or "3 to 5 seeds", of the models that have several.
+pub(super) fn seed_count<'a>(models: impl Iterator<Item = &'a Model>) -> Option<String> {
+    let (fewest, most) = models.map(|model| model.seeds.len()).filter(|&seeds| seeds > 1).minmax().into_option()?;
+    Some(if fewest == most { format!("{most} seeds") } else { format!("{fewest} to {most} seeds") })
 }
 
 fn test_set(dataset: &Dataset) -> String {
@@ -53,7 +61,7 @@ fn test_set(dataset: &Dataset) -> String {
 fn intervals(results: &Results, models: &[(&Dataset, &Model)]) -> Option<String> {
     let mut metrics: IndexMap<Method, IndexSet<String>> = IndexMap::new();
     // The others show a standard deviation in place of an interval.
-    for (dataset, model) in models.iter().filter(|(_, model)| model.seeds.len() < 2 && model.folds.len() < 2) {
+    for (dataset, model) in models.iter().filter(|(_, model)| model.seeds.len() > 1 || model.folds.len() < 2) {
         for key in &dataset.leaderboard_metrics {
             if let Some(method) = model.measured.metrics.get(key).and_then(|estimate| estimate.method) {
                 metrics.entry(method).or_default().insert(metric_phrase(key));
@@ -76,15 +84,14 @@ fn intervals(results: &Results, models: &[(&Dataset, &Model)]) -> Option<String>
 }
 
 fn tests(results: &Results, models: &[(&Dataset, &Model)]) -> Option<String> {
-    let mut metrics: IndexMap<Method, IndexSet<String>> = IndexMap::new();
+    let mut metrics: IndexMap<String, IndexSet<String>> = IndexMap::new();
     for (dataset, model) in models {
         let difference = model.measured.difference(ComparisonKind::Leader, &dataset.primary_metric);
         if let Some(method) = difference.filter(|it| it.p.is_some()).and_then(|it| it.method) {
-            metrics.entry(method).or_default().insert(metric_phrase(&dataset.primary_metric));
+            metrics.entry(test(method)).or_default().insert(metric_phrase(&dataset.primary_metric));
         }
     }
-    let each: Vec<String> =
-        metrics.iter().map(|(&method, keys)| format!("{} for {}", test(method), list(keys, 12))).collect();
+    let each: Vec<String> = metrics.iter().map(|(test, keys)| format!("{test} for {}", list(keys, 12))).collect();
     (!each.is_empty()).then(|| {
         format!(
             "Each model was compared with the leader on the same rows, using {}. Tests are two-sided at the {} level, \
@@ -102,6 +109,7 @@ fn interval(method: Method) -> String {
         Method::Mover => "variance estimates recovery (Zou and Donner, 2008)".into(),
         Method::Linearised => "Wilson's method on the effective sample size (Korn and Graubard, 1998)".into(),
         Method::Normal => "the standard error of the mean over rows".into(),
+        Method::OverSeeds => "the variance over both seeds and rows (Obuchowski and Rockette, 1995)".into(),
         Method::ClusterRobust => "a cluster-robust variance (Mancl and DeRouen, 2001)".into(),
         other => format!("the {}", other.title()),
     }
@@ -110,6 +118,7 @@ fn interval(method: Method) -> String {
 fn test(method: Method) -> String {
     match method {
         Method::McnemarMidP => "McNemar's mid-p test (Fagerland et al., 2013)".into(),
+        Method::SignTest => "the sign test".into(),
         Method::Delong => "DeLong's test (DeLong et al., 1988)".into(),
         Method::CorrectedResampledT => "the corrected resampled t-test (Nadeau and Bengio, 2003)".into(),
         Method::OverSeeds => "a test over seeds and rows (Obuchowski and Rockette, 1995)".into(),

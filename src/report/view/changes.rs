@@ -35,7 +35,7 @@ pub(super) fn blocks(scope: &Scope) -> Vec<Block> {
                 )
             }
             None if !scope.is_without_seeds() => {
-                "These are means over seeds. The ids for each recipe's first seed are in".into()
+                "These are means over seeds. The ids for each model's median seed are in".into()
             }
             None => "The ids of all these rows are in".into(),
         };
@@ -83,7 +83,7 @@ fn list_of_changes(scope: &Scope, index: usize, changes: &Changes, fixed: bool, 
         (rows.len() < stored.len() || changes.capped && (rows.len() as u64) < total)
             .then(|| format!("The page has the first {}.", thousands(rows.len() as u64))),
         (!model.seeds.is_empty())
-            .then(|| "The count is a mean over the seeds, and the rows are the first seed's.".into()),
+            .then(|| "The count is a mean over the seeds, and the rows are the median seed's.".into()),
     ];
     (!rows.is_empty()).then(|| Block::Rows(list.with_note(&notes.into_iter().flatten().join(" "))))
 }

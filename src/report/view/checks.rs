@@ -1,6 +1,7 @@
 //! Whether anything is wrong: gates and findings.
 
 use indexmap::IndexSet;
+use itertools::Itertools;
 use serde::Serialize;
 
 use super::evidence::Evidence;
@@ -21,7 +22,12 @@ pub(in crate::report) struct Checks {
     /// Unless the verdict says it all.
     gate_tally: Option<String>,
     failed_gates: Vec<String>,
+    /// Gates, not messages: one message may tell of several.
     more_failed_gates: usize,
+    /// For each message, how many failed gates neither it nor an earlier one tells of.
+    failed_after: Vec<usize>,
+    /// What a clean result rests on.
+    checked: Option<String>,
     /// Errors and warnings.
     findings: Vec<FindingView>,
     /// Findings that only inform.
@@ -41,7 +47,13 @@ impl Checks {
         locate: impl Fn(&Finding) -> Option<Evidence>,
     ) -> Self {
         let failed = || results.gates.iter().filter(|gate| gate.status == GateStatus::Failed);
-        let (failures, groups) = (failure_messages(results), FindingGroup::all(&results.findings));
+        let (failures, groups) = (failures(results), FindingGroup::all(results));
+        let mut untold = failed().count();
+        let mut failed_after = Vec::new();
+        for (_, gates) in failures.iter().take(most_gates) {
+            untold = untold.saturating_sub(*gates);
+            failed_after.push(untold);
+        }
         let views = |informs: bool| {
             let shown = groups.iter().take(most_findings);
             let wanted = shown.filter(|group| (group.first.severity == Severity::Info) == informs);
@@ -58,8 +70,10 @@ impl Checks {
             verdict,
             tone,
             gate_tally,
-            failed_gates: failures.iter().take(most_gates).map(|message| prose(message)).collect(),
-            more_failed_gates: failures.len().saturating_sub(most_gates),
+            failed_gates: failures.iter().take(most_gates).map(|(message, _)| prose(message)).collect(),
+            more_failed_gates: untold,
+            failed_after,
+            checked: (tone == "good").then(|| what_was_checked(results)),
             findings: views(false),
             remarks: views(true),
             more_findings: groups.len().saturating_sub(most_findings),
@@ -70,12 +84,17 @@ impl Checks {
 /// The worst first, and each cause before any cause's second gate. Gates that cannot be checked for one reason are
 /// told once, so that they do not crowd out a model that got worse.
 pub(crate) fn failure_messages(results: &Results) -> Vec<String> {
+    failures(results).into_iter().map(|(message, _)| message).collect()
+}
+
+/// Each message, and how many gates it tells of.
+fn failures(results: &Results) -> Vec<(String, usize)> {
     let (mut leading, mut further) = (Vec::new(), Vec::new());
     for gates in results.failures() {
         let (worst, others) = (gates[0], &gates[1..]);
         if worst.value.is_some() || others.is_empty() {
-            leading.push(worst.message.prose());
-            further.extend(others.iter().map(|gate| gate.message.prose()));
+            leading.push((worst.message.prose(), 1));
+            further.extend(others.iter().map(|gate| (gate.message.prose(), 1)));
             continue;
         }
         let models = others.iter().filter(|gate| gate.model != worst.model).filter_map(|gate| gate.model.as_ref());
@@ -85,16 +104,37 @@ pub(crate) fn failure_messages(results: &Results) -> Vec<String> {
         } else {
             format!(", of {}", list(models.iter().map(|model| results.shown_name_of(model)), 5))
         };
-        leading.push(format!("{} That fails {}{models}.", worst.message, counted(others.len() as u64, "more gate")));
+        let more = counted(others.len() as u64, "more gate");
+        leading.push((format!("{} That fails {more}{models}.", worst.message), gates.len()));
     }
     leading.append(&mut further);
     leading
 }
 
+/// So that "no problem found" is not taken for more than it is.
+fn what_was_checked(results: &Results) -> String {
+    let models = || results.datasets.iter().flat_map(|dataset| &dataset.models);
+    let has = |kind| models().any(|model| model.measured.comparison(kind).is_some());
+    let has_reference = has(ComparisonKind::Against) || has(ComparisonKind::Baseline);
+    let checks = [
+        (true, "the files and their test sets", ""),
+        (true, "common signs of a broken model", ""),
+        (models().any(|model| model.costs.is_some()), "the cost against using no model", ""),
+        (has(ComparisonKind::Against), "changes since the earlier run", ""),
+        (has_reference, "the recall of each class", "losses against a `baseline` or an earlier run"),
+        (models().any(|model| !model.slices.is_empty()), "losses on each slice", "parts of the data (`slices`)"),
+        (!results.gates.is_empty(), "the gates", "your own limits (`gates`)"),
+    ];
+    let done = checks.iter().filter(|(is_done, ..)| *is_done).map(|(_, done, _)| done).join(", ");
+    let left =
+        checks.iter().filter(|(is_done, _, left)| !is_done && !left.is_empty()).map(|(.., left)| left).join(", ");
+    if left.is_empty() { format!("Checked: {done}.") } else { format!("Checked: {done}. Not checked: {left}.") }
+}
+
 /// Tone and text, the worst first.
 fn problems(results: &Results) -> Vec<(&'static str, String)> {
     let gates = |status| results.gates.iter().filter(|gate| gate.status == status).count();
-    let groups = FindingGroup::all(&results.findings);
+    let groups = FindingGroup::all(results);
     let findings = |severity| groups.iter().filter(|group| group.first.severity == severity).count();
     let refused = results.findings.iter().filter(|finding| finding.code == Code::FileRefused).count();
     let models = results.datasets.iter().flat_map(|dataset| &dataset.models);
@@ -121,14 +161,21 @@ pub(super) fn answer(results: &Results) -> Answer {
     let (tone, answer) = problems.next().unwrap_or((calm_tone, calm_answer.into()));
     let mut details: Vec<String> = problems.map(|(_, problem)| problem).collect();
     let passed = results.gates.iter().filter(|gate| gate.status == GateStatus::Passed).count();
-    let notes =
-        FindingGroup::all(&results.findings).iter().filter(|group| group.first.severity == Severity::Info).count();
+    let notes = FindingGroup::all(results).iter().filter(|group| group.first.severity == Severity::Info).count();
     details.extend((passed > 0).then(|| format!("{} passed", counted(passed as u64, "gate"))));
     details.extend((notes > 0).then(|| counted(notes as u64, "note")));
     if details.is_empty() {
         details.push(if results.gates.is_empty() { "No gates are set" } else { "No gate passed" }.into());
     }
     Answer { question: "Is anything wrong?", answer, detail: details.join(", "), tone }
+}
+
+/// The gates' tally, after the errors that make it incomplete.
+pub(in crate::report) fn gate_tally_after_errors(results: &Results) -> String {
+    match results.findings.iter().filter(|finding| finding.severity == Severity::Error).count() {
+        0 => gate_tally(results),
+        errors => format!("The build is incomplete, with {}. {}", counted(errors as u64, "error"), gate_tally(results)),
+    }
 }
 
 /// "All 4 gates passed", or "Of 5 gates, 2 failed, 3 passed".

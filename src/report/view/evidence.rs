@@ -23,15 +23,18 @@ pub(super) fn locate(finding: &Finding, scopes: &[Scope], views: &[DatasetView])
             return Some(Evidence { id: "sources".into(), title: "Sources" });
         }
         Code::WeakSpot => Some(Topic::WeakSpots),
-        Code::WorseOnSlice => Some(Topic::Slices),
+        Code::WorseOnSlice | Code::GapBetweenSlices => Some(Topic::Slices),
         Code::Drifting => Some(Topic::Trend),
-        Code::ClassNeverPredicted | Code::UnknownPredictedClass | Code::PerfectScore => Some(Topic::Confusion),
+        Code::ClassNeverPredicted | Code::OneAnswerDominates | Code::UnknownPredictedClass | Code::PerfectScore => {
+            Some(Topic::Confusion)
+        }
         Code::ScoresLookInverted | Code::ScoresAreLabels => Some(Topic::Curves),
         Code::GoalNotMet => Some(Topic::Tuning),
-        Code::LabelsDisagreeWithScores | Code::ThresholdHidesRanking | Code::ThresholdNotTuned => {
-            Some(Topic::Thresholds)
-        }
-        Code::SmallSupport | Code::PositiveLabelGuessed => Some(Topic::Classes),
+        Code::NoBetterThanTrivial
+        | Code::LabelsDisagreeWithScores
+        | Code::ThresholdHidesRanking
+        | Code::ThresholdNotTuned => Some(Topic::Thresholds),
+        Code::WorseOnClass | Code::SmallSupport | Code::PositiveLabelGuessed => Some(Topic::Classes),
         _ => None,
     };
     let (scope, view) =

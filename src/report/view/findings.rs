@@ -1,5 +1,7 @@
 //! Findings, with the repeats of a warning folded into its first.
 
+use std::collections::HashSet;
+
 use indexmap::IndexMap;
 use serde::Serialize;
 
@@ -9,7 +11,7 @@ use crate::message::sentences;
 use crate::results::{Finding, Results, Severity, key_of};
 use crate::text::{list, name};
 
-/// A finding about many models runs to a dozen sentences, which would push the leaderboard off the first screen.
+/// A longer message would push the leaderboard off the first screen.
 const LONG_MESSAGE: usize = 600;
 
 /// A finding, and those that say the same of other models.
@@ -20,12 +22,27 @@ pub(crate) struct FindingGroup<'a> {
 
 impl<'a> FindingGroup<'a> {
     /// Each error stands alone, since each has its own cause.
-    pub fn all(findings: &'a [Finding]) -> Vec<Self> {
+    pub fn all(results: &'a Results) -> Vec<Self> {
+        Self::among(results, |_| true)
+    }
+
+    /// Findings are grouped only if they give the same advice. One about validation or training rows is left out if the
+    /// test set has it too.
+    pub fn among(results: &'a Results, is_wanted: impl Fn(&Finding) -> bool) -> Vec<Self> {
+        let minor: HashSet<&String> = (results.datasets.iter())
+            .filter(|dataset| !dataset.votes_among(&results.datasets))
+            .map(|dataset| &dataset.name)
+            .collect();
+        let is_minor = |finding: &Finding| finding.dataset.as_ref().is_some_and(|name| minor.contains(name));
+        let kind = |finding: &'a Finding| (finding.code, finding.severity as u8, &finding.model);
+        let on_test_sets: HashSet<_> = results.findings.iter().filter(|it| !is_minor(it)).map(kind).collect();
+        let is_echo =
+            |it: &'a Finding| it.severity != Severity::Error && is_minor(it) && on_test_sets.contains(&kind(it));
         let mut groups = IndexMap::new();
-        for (place, finding) in findings.iter().enumerate() {
+        for (place, finding) in results.findings.iter().enumerate().filter(|(_, it)| is_wanted(it) && !is_echo(it)) {
             let alone = (finding.severity == Severity::Error || finding.model.is_none()).then_some(place);
             groups
-                .entry((finding.code, &finding.dataset, alone))
+                .entry((finding.code, finding.severity as u8, &finding.dataset, finding.message.advice(), alone))
                 .and_modify(|group: &mut Self| group.repeats.push(finding))
                 .or_insert(Self { first: finding, repeats: Vec::new() });
         }
@@ -80,7 +97,7 @@ impl FindingView {
             lines: finding.message.config().iter().take(30).map(|line| prose(line)).collect(),
             evidence,
             also: group.also(results),
-            repeats: group.repeats.iter().take(10).map(|finding| prose(&finding.message.to_string())).collect(),
+            repeats: group.repeats.iter().take(10).map(|finding| prose(&finding.message.prose())).collect(),
         }
     }
 }

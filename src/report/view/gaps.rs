@@ -3,7 +3,7 @@
 use indexmap::IndexSet;
 
 use super::table::{Table, TableCell};
-use super::{Block, Scope, metric_phrase};
+use super::{Block, Scope, higher_is_better, metric_phrase};
 use crate::number;
 use crate::results::{Gap, GateRule};
 use crate::text::name;
@@ -47,7 +47,7 @@ fn table(scope: &Scope, key: &str) -> Option<Table> {
         table.rows.push(scope.row(index, cells));
     }
     table.notes.push(
-        "A bold gap is more than chance. Below it stand the lowest slice, and its value over the highest's. Small slices are left out."
+        "A bold gap is significant. Each cell names the slice that is worst off, and gives the ratio of the lowest value to the highest. Small slices are left out."
             .into(),
     );
     table.note_cap(shown().count(), columns.len(), "slice columns", "metrics.json");
@@ -56,11 +56,9 @@ fn table(scope: &Scope, key: &str) -> Option<Table> {
 }
 
 fn cell(scope: &Scope, table: &mut Table, gap: &Gap) -> TableCell {
-    let lowest = name(&gap.lowest.slice_value);
-    let ends = match gap.ratio {
-        Some(ratio) => format!("lowest: {lowest}; ratio {}", number::fixed(ratio, 2)),
-        None => format!("lowest: {lowest}"),
-    };
+    let end = if higher_is_better(&gap.metric) { "lowest" } else { "highest" };
+    let mut ends = format!("{end}: {}", name(&gap.worst_and_best().0.slice_value));
+    ends.extend(gap.ratio.map(|ratio| format!("; ratio {}", number::fixed(ratio, 2))));
     TableCell {
         strong: !gap.may_be_chance(),
         mark: (gap.may_be_chance() && gap.gap > 0.0).then(|| table.footnote(CHANCE)).flatten(),

@@ -1,6 +1,7 @@
 //! What templates see: results put into words, tables and figures. The HTML and Markdown reports share these views.
 
 mod block;
+mod brief;
 mod changes;
 mod checks;
 mod classes;
@@ -31,8 +32,9 @@ mod tuning;
 mod weak_spots;
 
 pub(super) use block::{Block, Figure};
+pub(super) use brief::Brief;
 pub(crate) use checks::failure_messages;
-pub(super) use checks::{Checks, gate_rule, gate_tally, gates_by_urgency};
+pub(super) use checks::{Checks, gate_rule, gate_tally_after_errors, gates_by_urgency};
 pub(super) use conclusion::Conclusion;
 pub(super) use confusion::confusion_table;
 pub(crate) use findings::FindingGroup;
@@ -40,6 +42,7 @@ pub(super) use leaderboard::{compact_leaderboard, facts, leaderboard, majority};
 pub(super) use overview::{conclusion, overview};
 pub(super) use parameters::what_mattered;
 pub(super) use scope::Scope;
+pub(super) use scope::where_other_splits_are;
 pub(crate) use since::damage;
 pub(super) use since::{explanations, since_earlier};
 pub(super) use table::{Table, TableCell};
@@ -74,6 +77,8 @@ pub(super) struct Page {
     since_earlier: Vec<String>,
     /// The slice that holds a model's loss, and the part of a change that came from new rows.
     explanations: Vec<String>,
+    /// In a sweep, the parameter that mattered most on the first dataset.
+    what_mattered: Option<String>,
     /// The strongest weak spot.
     weak_spot: Option<String>,
     /// The id of the section that holds it.
@@ -130,6 +135,7 @@ impl Page {
             size: size[..scopes.len().clamp(1, 2)].join(" on "),
             since_earlier: since_earlier(results),
             explanations: explanations(&scopes),
+            what_mattered: scopes.first().and_then(what_mattered),
             weak_spot,
             weak_spot_section: weak_spot_section.map(|(id, _)| id),
             commit: results.git.as_ref().map(Git::short_commit),

@@ -53,11 +53,20 @@ fn in_full(scope: &Scope, index: usize, charts: Option<Block>) -> Block {
     let limit = (CLASSES / scope.results.datasets.len()).max(10);
     let keys = ["precision", "recall", "f1", "specificity", "roc_auc", "average_precision"];
     blocks.extend([all_metrics(scope, model).into(), per_class(scope, model, &keys, limit).into()]);
+    blocks.extend(titled_matrix(scope, index).map(Block::Table));
     blocks.extend(charts);
     blocks.extend(thresholds::sweep(scope, model));
     blocks.extend(slices::of_model(scope, model));
     blocks.extend(changes::confident_mistakes(model));
     panel(scope, index, blocks)
+}
+
+fn titled_matrix(scope: &Scope, index: usize) -> Option<Table> {
+    let mut matrix = confusion_table(scope, index)?;
+    if matrix.caption == name(scope.model(index).shown_name()) {
+        matrix.caption = "Confusion matrix".into();
+    }
+    Some(matrix)
 }
 
 /// `room` is how many more cells the page can hold.
@@ -68,12 +77,9 @@ fn in_brief(scope: &Scope, index: usize, room: &mut usize) -> Block {
     let mut blocks = vec![Block::Text(sentences.into_iter().flatten().collect::<Vec<_>>().join(" "))];
     let matrix = match scope.dataset.task {
         Task::Multilabel => Some(per_class(scope, model, &[], BRIEF_LABELS).finish()),
-        _ => confusion_table(scope, index),
+        _ => titled_matrix(scope, index),
     };
-    if let Some(mut matrix) = matrix {
-        if matrix.caption == model.shown_name() {
-            matrix.caption = "Confusion matrix".into();
-        }
+    if let Some(matrix) = matrix {
         match room.checked_sub(matrix.rows.len() * matrix.columns.len()) {
             Some(left) => {
                 *room = left;

@@ -5,7 +5,7 @@ use crate::config::Chosen;
 use crate::number::{self, Decimals};
 use crate::plots::{Plot, Selection};
 use crate::results::{ComparisonKind, Dataset, GateOutcome, Model, Results, Verdict};
-use crate::text::{counted, name, names};
+use crate::text::{counted, list, name, names};
 
 /// The most models that the page's tables list, shared among the datasets.
 const MODELS: usize = 1000;
@@ -197,6 +197,12 @@ impl<'a> Scope<'a> {
         ];
         Some(notes.into_iter().flatten().collect::<Vec<_>>().join(" ")).filter(|note| !note.is_empty())
     }
+}
+
+/// Short outputs show only the datasets that have a say in the headline. This names the others.
+pub(in crate::report) fn where_other_splits_are(others: &[Scope]) -> Option<String> {
+    let names = list(others.iter().map(|scope| &scope.name), 3);
+    (!others.is_empty()).then(|| format!("The results on {names} are in the full report."))
 }
 
 /// The references that some model of this dataset has deltas to, the earlier run first.

@@ -9,7 +9,7 @@ const SEEDS: usize = 20;
 
 const LEAD: &str = "A recipe was trained several times. Its interval and its tests allow both for the choice of test \
     rows and for the spread between seeds. The standard deviation (sd) shows that spread; it is not an interval. \
-    Curves, thresholds and lists of changed rows are those of each recipe's first seed.";
+    Curves, thresholds and lists of changed rows come from the median seed, which is the seed with the median number of errors.";
 
 pub(super) fn blocks(scope: &Scope) -> Vec<Block> {
     let models: Vec<(usize, &Model)> = scope.charted_models().filter(|(_, model)| !model.seeds.is_empty()).collect();
@@ -50,11 +50,10 @@ fn each_seed(scope: &Scope, models: &[(usize, &Model)]) -> Table {
     let mut table = scope.table(format!("{} of each seed", metric_title(key))).words(["Model", "Seed: value"]);
     table.sortable = false;
     for &(index, model) in models {
-        let seeds = model
-            .seeds
-            .iter()
-            .take(SEEDS)
-            .map(|seed| format!("{}: {}", name(&seed.seed), scope.decimals.optional(seed.measured.value(key))));
+        let seeds = model.seeds.iter().take(SEEDS).map(|seed| {
+            let median = if model.median_seed.as_ref() == Some(&seed.seed) { " (median seed)" } else { "" };
+            format!("{}{median}: {}", name(&seed.seed), scope.decimals.optional(seed.measured.value(key)))
+        });
         table.rows.push(scope.row(index, [TableCell::text(seeds.collect::<Vec<_>>().join(" · "))]));
     }
     let most = models.iter().map(|(_, model)| model.seeds.len()).max().unwrap_or(0);

@@ -8,7 +8,7 @@ use super::table::{Table, TableCell};
 use super::{Block, Scope, higher_is_better, metric_phrase, metric_title};
 use crate::inference::leader_on_slices::leader_shortfalls;
 use crate::results::{GateRule, Measured, Model, Slice, most_telling};
-use crate::text::name;
+use crate::text::{name, names};
 
 const COLUMNS: usize = 12;
 const VALUES: usize = 30;
@@ -144,9 +144,9 @@ fn by_column(scope: &Scope, column: &str, flags: &[&Flag]) -> Table {
     if !are_periods {
         values.sort_by_key(|slice| flagged_models(&slice.value).is_empty());
     }
-    for first in &values {
+    for (first, shown) in values.iter().zip(names(values.iter().map(|slice| &slice.value))) {
         let flagged = flagged_models(&first.value);
-        let mut cells = vec![heading(first), TableCell::count(first.rows)];
+        let mut cells = vec![heading(first, shown), TableCell::count(first.rows)];
         for &index in &models {
             let cell = match own(index, &first.value) {
                 Some(slice) => cell(scope, &mut table, slice, key),
@@ -158,7 +158,9 @@ fn by_column(scope: &Scope, column: &str, flags: &[&Flag]) -> Table {
     }
     explain(scope, &mut table, &values);
     if !flags.is_empty() {
-        table.notes.push("⚑ marks a slice that raised a warning or is the worst of a failed gate.".into());
+        table
+            .notes
+            .push("⚑ marks a slice where a model is significantly worse, or the worst slice of a failed gate.".into());
     }
     let kept = if are_periods { "periods, the flagged and the latest" } else { "values, the flagged and the worst" };
     table.note_cap(values.len(), all.len(), kept, "metrics.json");
@@ -176,8 +178,8 @@ pub(super) fn of_model(scope: &Scope, model: &Model) -> Option<Block> {
     let mut table = scope.table("Slices").words(["Column", "Value"]).numbers(["Rows"]).metrics(&keys);
     let limit = (ROWS_PER_MODEL / scope.results.datasets.len()).max(10);
     let slices = most_telling(&model.slices.iter().collect::<Vec<_>>(), limit, |slice| !is_worse(scope, slice));
-    for slice in &slices {
-        let mut cells = vec![TableCell::label(&slice.column), heading(slice), TableCell::count(slice.rows)];
+    for (slice, shown) in slices.iter().zip(names(slices.iter().map(|slice| &slice.value))) {
+        let mut cells = vec![TableCell::label(&slice.column), heading(slice, shown), TableCell::count(slice.rows)];
         cells.extend(keys.iter().map(|key| cell(scope, &mut table, slice, key)));
         table.push(cells);
     }
@@ -186,8 +188,14 @@ pub(super) fn of_model(scope: &Scope, model: &Model) -> Option<Block> {
     (!slices.is_empty()).then(|| table.into())
 }
 
-fn heading(slice: &Slice) -> TableCell {
-    TableCell::name(&slice.value).with_detail(if slice.small { "small" } else { "" })
+/// `shown` is its name, shortened so that it still differs from the others.
+fn heading(slice: &Slice, shown: String) -> TableCell {
+    let cell = TableCell::name(&slice.value);
+    TableCell { text: if cell.full.is_empty() { cell.text } else { shown }, ..cell }.with_detail(if slice.small {
+        "small"
+    } else {
+        ""
+    })
 }
 
 fn cell(scope: &Scope, table: &mut Table, slice: &Slice, key: &str) -> TableCell {

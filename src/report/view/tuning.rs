@@ -18,7 +18,7 @@ fn metrics_of(rule: ThresholdRule) -> [&'static str; 2] {
     }
 }
 
-fn goal(tuning: &Tuning) -> String {
+pub(super) fn goal(tuning: &Tuning) -> String {
     let limit = tuning.limit.unwrap_or_default();
     match tuning.rule {
         ThresholdRule::MaxF1 => "the best F1".into(),
@@ -110,7 +110,7 @@ fn table(scope: &Scope, models: &[(usize, &Tuning)], has_one_goal: bool) -> Tabl
     table
 }
 
-fn thresholds(tuning: &Tuning) -> TableCell {
+pub(super) fn thresholds(tuning: &Tuning) -> TableCell {
     let (lowest, highest) =
         tuning.thresholds.iter().fold((f64::MAX, f64::MIN), |(low, high), &it| (low.min(it), high.max(it)));
     match tuning.thresholds[..] {
