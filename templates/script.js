@@ -62,7 +62,7 @@
   }
 
   function filterFor(table) {
-    const noMatch = make("p", { className: "no-match", role: "status" });
+    const noMatch = make("div", { className: "no-match", role: "status" });
     const oninput = ({ target }) => {
       const wanted = target.value.trim().toLowerCase();
       const rows = [...table.tBodies[0].rows];
@@ -233,7 +233,7 @@
     };
     const sizes = new ResizeObserver((changes) => changes.forEach(({ target }) => mark(target)));
     for (const box of all(".table > .scroll")) {
-      box.after(make("p", { className: "note scroll-hint" }, "Scroll the table sideways to see more columns →"));
+      box.after(make("div", { className: "note scroll-hint" }, "Scroll the table sideways to see more columns →"));
       box.addEventListener("scroll", () => mark(box), { passive: true });
       sizes.observe(box);
     }

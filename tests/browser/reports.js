@@ -109,6 +109,25 @@ const synthetic = {
     binaryModel(join(folder, "runs/model.csv"), 1.5);
     return { experiments: ["runs"], primary_metric: "cost", costs: { false_positive: 5000, false_negative: 90000 } };
   },
+  long_texts(folder) {
+    const wards = ["children", "adults", "outpatients"].map((who, place) => `${"NEW"[place]} regional teaching hospital for ${who} with emergency and intensive care`);
+    for (const model of ["old", "new"]) {
+      const row = (id) => {
+        const guess = (id + (random() < 0.7 ? 0 : 1 + Math.floor(random() ** 2 * 29))) % 30;
+        const text = `The parcel of order ${id} came late and its box was open so please send another one`;
+        return `ticket-${id},topic_${id % 30},topic_${guess},${wards[id % 3]},${text}`;
+      };
+      write(join(folder, `runs/${model}.csv`), ["id,y_true,y_pred,ward,text", ...range(3000).map(row)]);
+    }
+    return { experiments: ["runs"], baseline: "old", slices: ["ward"], explain: ["text"] };
+  },
+  crowded_brief(folder) {
+    range(5).forEach((run) => binaryModel(join(folder, `runs/gradient_boosting_on_all_features_depth=${run}.csv`), 0.1 + run / 4));
+    write(join(folder, "runs/crashed.csv"), ["id,y_true,y_score", "1,0,nan"]);
+    const gates = [{ metric: "f1", min: 0.9 }, { metric: "recall", slice: "half", min: 0.9 }];
+    const costs = { false_positive: 1, false_negative: 40 };
+    return { experiments: ["runs"], slices: ["half"], costs, gates, report: { formats: ["html", "brief"] } };
+  },
   several_datasets() {
     const entry = (dataset) => ({ path: join(repository, "sample_runs", dataset), dataset });
     return { experiments: ["churn", "breast_cancer", "digits"].map(entry) };
@@ -158,4 +177,18 @@ export function buildTrend(scratch) {
     if (run.status !== status) throw new Error(`night ${night}: ${run.error ?? run.stderr}`);
   }
   return pathToFileURL(join(scratch, "nights/archive/index.html")).href;
+}
+
+/** Archives two nights of three synthetic models, of which the second dataset has one. */
+export function buildTrendOfTwoDatasets(scratch) {
+  const config = join(scratch, "sites/clfreport.yaml");
+  const experiments = [{ path: "runs", files: "{dataset}/{model}.csv" }];
+  write(config, [JSON.stringify({ experiments, archive: "archive", report: { images: [] } })]);
+  for (const night of range(2)) {
+    const skills = { "east/a": 0.5, "east/b": 1, "east/c": 3, "west/c": 3 };
+    Object.entries(skills).forEach(([run, skill]) => binaryModel(join(scratch, `sites/runs/${run}.csv`), skill * (2 - night)));
+    const run = spawnSync(program, ["build", config], { encoding: "utf8", env: { SOURCE_DATE_EPOCH: String(1767225600 + night * 86400) } });
+    if (run.status !== 0) throw new Error(`night ${night}: ${run.error ?? run.stderr}`);
+  }
+  return pathToFileURL(join(scratch, "sites/archive/index.html")).href;
 }
