@@ -15,6 +15,7 @@ from sklearn import (
     linear_model,
     model_selection,
     neighbors,
+    neural_network,
     pipeline,
     preprocessing,
     svm,
@@ -299,6 +300,20 @@ def prompts() -> None:
         write(f"prompts/runs/{name}.csv", columns)
 
 
+def export() -> None:
+    """A small network on the digits, and the same network with its weights rounded. The files hold no true labels."""
+    images, labels = datasets.load_digits(return_X_y=True)
+    rows = np.arange(len(labels))
+    train, test = model_selection.train_test_split(rows, test_size=0.5, stratify=labels, random_state=0)
+    network = neural_network.MLPClassifier((64,), max_iter=1000, random_state=0).fit(images[train] / 16, labels[train])
+    weights, test = list(network.coefs_), np.sort(test)
+    write("export/original.csv", {"id": test, "y_pred": network.predict(images[test] / 16)})
+    for bits in (8, 3):
+        steps = [np.abs(layer).max() / (2 ** (bits - 1) - 1) for layer in weights]
+        network.coefs_ = [np.round(layer / step) * step for layer, step in zip(weights, steps, strict=True)]
+        write(f"export/runs/int{bits}.csv", {"id": test, "y_pred": network.predict(images[test] / 16)})
+
+
 if __name__ == "__main__":
     churn()
     imbalanced()
@@ -311,3 +326,4 @@ if __name__ == "__main__":
     holdout("breast_cancer", datasets.load_breast_cancer())
     holdout("digits", datasets.load_digits())
     wine()
+    export()

@@ -80,6 +80,11 @@ pub(crate) fn fixed(value: f64, decimals: usize) -> String {
     if value < 0.0 && digits.contains(|digit| matches!(digit, '1'..='9')) { format!("−{digits}") } else { digits }
 }
 
+/// A gate's limit as the config gives it: "0.01", or "2%" for a share.
+pub(crate) fn limit(size: f64, is_share: bool) -> String {
+    if is_share { format!("{}%", (size * 1e11).round() / 1e9) } else { size.to_string() }
+}
+
 pub(crate) fn p_value(p: f64) -> String {
     match p {
         ..0.001 => "< 0.001".into(),

@@ -1,6 +1,6 @@
 //! The situations that intervals and tests are held to.
 
-use crate::worlds::{Groups, Scores, Task, World};
+use crate::worlds::{FLIPS, Groups, Scores, Task, World};
 
 pub struct Case {
     pub name: &'static str,
@@ -53,6 +53,9 @@ const RARE_BUDGETS: &[&str] = &[
     "precision_at_top_0.02",
     "recall_at_top_0.02",
 ];
+const COVERAGE: &[&str] = &["accuracy_at_coverage_0.5", "coverage_at_accuracy_0.9"];
+const CALIBRATION: &[&str] = &["calibration_slope", "calibration_intercept"];
+const PROFIT: &[&str] = &["mean_profit"];
 const KAPPAS: &[&str] = &["linear_kappa", "quadratic_kappa"];
 const AMOUNTS: &[&str] = &["mean_latency", "mean_loss"];
 
@@ -92,6 +95,13 @@ pub const CASES: &[Case] = &[
     case("Kappas of 5 grades", requesting(FIVE, KAPPAS), 150, 0.5),
     case("Kappas of 5 grades, 100 unequal groups", requesting(grouped(FIVE, true, true, 0.3), KAPPAS), 1_000, 0.4),
     case("Lognormal latency, and cost of 60 misses", requesting(USUAL, AMOUNTS), 600, 0.5),
+    case("Coverage, 5 classes", requesting(FIVE, COVERAGE), 2_000, 0.2),
+    case("Coverage, 5 classes", requesting(FIVE, COVERAGE), 300, 0.5),
+    case("Calibration slope and intercept", requesting(USUAL, CALIBRATION), 500, 0.5),
+    case("Calibration, 100 groups", requesting(grouped(USUAL, false, true, 0.3), CALIBRATION), 1_000, 0.5),
+    case("Profit with gains and losses", requesting(USUAL, PROFIT), 500, 0.5),
+    case("Flip rates", requesting(USUAL, FLIPS), 300, 0.5),
+    case("Flip rates, 50 unequal groups", requesting(grouped(USUAL, true, false, 0.3), FLIPS), 500, 0.5),
     case("Multilabel, 5 labels", plain(Task::Multilabel, 1.2), 500, 0.15),
     case("5 folds", FOLDS, 500, 0.6),
     case("5 folds, 3 repeats", World { seeds: 3, ..FOLDS }, 500, 0.6),

@@ -82,14 +82,17 @@ fn report(case: &Case, outcomes: &[Outcome], lists_all: bool) -> bool {
         outcomes.iter().map(part).filter(|it| it.is_finite()).sum::<f64>() / outcomes.len() as f64
     };
     let (power, ideal_power) = (mean(|it| it.power), mean(|it| it.ideal_power));
+    // A flip rate has no paired test.
+    let has_test = ideal_power > 0.0;
+    let false_alarms = outcomes.iter().map(|it| it.false_alarms).fold(0.0, f64::max);
     println!(
-        "| {} | {} | {:.1}–{:.1}% | {} | {:.1}% | {power:.0}% ({ideal_power:.0}%) |",
+        "| {} | {} | {:.1}–{:.1}% | {} | {} |",
         case.name,
         case.rows,
         coverages().fold(100.0, f64::min),
         coverages().fold(0.0, f64::max),
         if rough.len() > 3 { format!("{} of {}", rough.len(), outcomes.len()) } else { rough.join(", ") },
-        outcomes.iter().map(|it| it.false_alarms).fold(0.0, f64::max)
+        if has_test { format!("{false_alarms:.1}% | {power:.0}% ({ideal_power:.0}%)") } else { " |".into() }
     );
     holds && power >= LEAST_PART_OF_IDEAL_POWER * ideal_power
 }

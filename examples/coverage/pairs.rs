@@ -45,7 +45,8 @@ fn true_values(&Case { world, rows, .. }: &Case) -> Result<Vec<(String, f64)>, E
         let population = TestSet::draw(plain, POPULATION, random);
         // The mean over seeds, by Gauss–Hermite quadrature on two points.
         let shifts: &[f64] = if world.seeds > 1 { &[-world.seed_spread, world.seed_spread] } else { &[0.0] };
-        let measured = shifts.iter().map(|shift| Ok(population.model(world.skill + shift, random)?.metrics()));
+        let measured =
+            shifts.iter().map(|shift| population.measure(&population.model(world.skill + shift, random)?, random));
         measured.collect::<Result<_, Error>>()?
     };
     let value = |key: &str| {
@@ -62,7 +63,8 @@ pub fn simulate(case: &Case, trials: u64) -> Result<Vec<Outcome>, Error> {
         let random = &mut Random::seed_from_u64(seed);
         let (test_set, skill) = (TestSet::draw(case.world, case.rows, random), case.world.skill);
         let model = test_set.model(skill, random)?;
-        let (metrics, with_equal) = (model.metrics(), model.compare(&test_set.model(skill, random)?)?);
+        let (metrics, with_equal) =
+            (test_set.measure(&model, random)?, model.compare(&test_set.model(skill, random)?)?);
         let with_worse = model.compare(&test_set.model(skill - case.gap, random)?)?;
         let judge = |(key, value): &(String, f64)| {
             let interval =

@@ -1,7 +1,7 @@
 //! Synthetic test sets, and models of known skill on them.
 
 use crate::learner::cross_validate;
-use clfreport::{Error, Predictions};
+use clfreport::{Error, Metrics, Predictions};
 use rand::RngExt;
 use rand::rngs::Xoshiro256PlusPlus as Random;
 use rand::seq::SliceRandom;
@@ -73,6 +73,7 @@ pub struct TestSet {
     splits: Vec<Vec<usize>>,
 }
 
+pub const FLIPS: &[&str] = &["flip_rate", "negative_flip_rate"];
 const LABELS: usize = 5;
 const FEATURES: usize = 10;
 
@@ -165,11 +166,22 @@ impl TestSet {
                 Predictions::over_seeds(&(0..seeds).map(training).collect::<Result<Vec<_>, _>>()?)?
             }
         };
-        model = model.with_metrics(self.world.requested)?;
+        if self.world.requested != FLIPS {
+            model = model.with_metrics(self.world.requested)?;
+        }
         if self.world.groups.is_some() {
             model = model.with_groups(&self.groups)?;
         }
         if self.world.lognormal_weights { model.with_weights(&self.weights) } else { Ok(model) }
+    }
+
+    /// The metrics of a model, or its flip rates against an equally good one.
+    pub fn measure(&self, model: &Predictions, random: &mut Random) -> Result<Metrics, Error> {
+        if self.world.requested == FLIPS {
+            model.flip_rates(&self.model(self.world.skill, random)?)
+        } else {
+            Ok(model.metrics())
+        }
     }
 
     /// One model's probability of the positive class, in a binary world.
@@ -205,6 +217,14 @@ impl TestSet {
                 let truth: Vec<bool> = self.truth.iter().map(|&class| class == 1).collect();
                 let probabilities = self.probabilities_from(skill, &noise[0]);
                 let model = Predictions::from_probabilities(&truth, &probabilities)?;
+                if self.world.requested.contains(&"mean_profit") {
+                    // A flagged row gains its amount if it is positive, and loses it if not.
+                    let rows = truth.iter().zip(&probabilities).zip(&self.weights);
+                    let profit = |((&truth, &probability), amount): ((&bool, &f64), &f64)| {
+                        f64::from(probability > 0.5) * if truth { *amount } else { -amount }
+                    };
+                    return model.with_tracked("profit", &rows.map(profit).collect::<Vec<_>>());
+                }
                 if !self.world.requested.contains(&"mean_loss") {
                     return Ok(model);
                 }

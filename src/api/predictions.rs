@@ -14,6 +14,7 @@ use crate::data::{
     class_order,
 };
 use crate::error::{Error, bail};
+use crate::evaluate::Differences;
 use crate::evaluate::{Scope, ScoredModel, compare_models, measure_model};
 use crate::metrics;
 use crate::resolve::{Admission, AlignedModel, Pair, align_alone, align_with};
@@ -141,7 +142,8 @@ impl Predictions {
     /// Also measures these metrics that must be asked for by name, such as `recall_at_fpr_0.01` or `quadratic_kappa`.
     pub fn with_metrics(mut self, keys: &[&str]) -> Result<Self, Error> {
         for key in keys {
-            let Some(metric) = metrics::find(key).filter(|metric| metric.example().is_none()) else {
+            let Some(metric) = metrics::find(key).filter(|metric| metric.example().is_none() && !metric.is_flip_rate())
+            else {
                 bail!("there is no metric `{}`", crate::text::name(key));
             };
             self.analysis.request(metric);
@@ -152,8 +154,8 @@ impl Predictions {
     /// Adds the metric `mean_<column>`, of an amount that each row took, such as time.
     pub fn with_tracked(self, column: &str, values: &[f64]) -> Result<Self, Error> {
         check_lengths(self.model.view().len(), values.len())?;
-        if !values.iter().all(|value| (0.0..=Amounts::LARGEST).contains(value)) {
-            bail!("tracked values must be from 0 to 10^15");
+        if !values.iter().all(|value| value.abs() <= Amounts::LARGEST) {
+            bail!("tracked values must be from −10^15 to 10^15");
         }
         let key = format!("mean_{}", column.trim());
         if metrics::find(&key).and_then(metrics::Metric::tracked_column).is_none() {
@@ -191,6 +193,16 @@ impl Predictions {
 
     /// The paired test of each metric that both define, by key. The two must have the same truth, row for row.
     pub fn compare(&self, reference: &Self) -> Result<BTreeMap<String, Difference>, Error> {
+        Ok(self.paired(reference)?.metrics.into_iter().map(|(key, difference)| (key, Difference(difference))).collect())
+    }
+
+    /// `flip_rate` and `negative_flip_rate` against a model with the same truth, row for row.
+    pub fn flip_rates(&self, reference: &Self) -> Result<Metrics, Error> {
+        let rates = self.paired(reference)?.flips.into_iter().flatten();
+        Ok(Metrics(["flip_rate", "negative_flip_rate"].map(String::from).into_iter().zip(rates).collect()))
+    }
+
+    fn paired(&self, reference: &Self) -> Result<Differences, Error> {
         let scope = self.scope();
         let has_same_task = self.model.view().task() == reference.model.view().task();
         let theirs =
@@ -199,8 +211,7 @@ impl Predictions {
         let Some(pair) = Pair::new(&own, &theirs).filter(|_| has_same_task) else {
             bail!("the two models do not have the same truth and weights, so they cannot be compared");
         };
-        let paired = compare_models(pair, &scope);
-        Ok(paired.of_model.metrics.into_iter().map(|(key, difference)| (key, Difference(difference))).collect())
+        Ok(compare_models(pair, &scope).of_model)
     }
 
     fn scored(truth: Vec<u32>, classes: usize, layout: ScoreLayout) -> Result<Self, Error> {

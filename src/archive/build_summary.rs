@@ -7,6 +7,7 @@ use itertools::Itertools;
 
 use crate::config::Gate;
 use crate::metrics;
+use crate::results::ComparisonKind;
 use crate::results::{
     BuildStatus, BuildSummary, ClassResult, Dataset, DatasetSummary, GateRule, GateStatus, Git, History, Measured,
     Model, ModelName, ModelSummary, Point, Problem, ProblemKind, RecordedLimit, Results, Series, Settings, Severity,
@@ -32,6 +33,7 @@ impl Summariser<'_> {
         BuildSummary {
             generated_at: results.generated_at.clone(),
             accepted: results.accepted,
+            higher_is_better: results.higher_is_better.clone(),
             commit: results.git.as_ref().map(Git::short_commit),
             datasets: results.datasets.iter().map(|dataset| self.dataset(dataset)).collect(),
             ..BuildSummary::default()
@@ -87,8 +89,7 @@ impl Summariser<'_> {
     fn record_limits(&self, summary: &mut BuildSummary, results: &Results) {
         let (mut limits, mut passed) = (Vec::new(), HashMap::<_, Vec<u32>>::new());
         for gate in &results.gates {
-            let guards =
-                gate.rule == GateRule::MaxDrop && self.is_against || gate.rule == GateRule::MaxDrift && self.is_past;
+            let guards = gate.needs_reference() && self.is_against || gate.rule == GateRule::MaxDrift && self.is_past;
             let recorded = RecordedLimit { limit: gate.as_limit(), guards };
             let place = limits.iter().position(|known| *known == recorded).unwrap_or(limits.len());
             limits.extend((place == limits.len()).then_some(recorded));
@@ -184,7 +185,13 @@ fn followed(gates: &[Gate], dataset: &Dataset) -> Vec<Series> {
 
 fn point(model: &Model, series: &Series) -> Option<Point> {
     let pick = |whole: &Measured, per_class: &IndexMap<String, ClassResult>| {
-        let estimate = series.within(whole, per_class)?.metrics.get(&series.metric)?;
+        let measured = series.within(whole, per_class)?;
+        let kind = if measured.comparison(ComparisonKind::Against).is_some() {
+            ComparisonKind::Against
+        } else {
+            ComparisonKind::Baseline
+        };
+        let estimate = measured.estimate(&series.metric, kind)?;
         Some(Point(estimate.value?, estimate.low, estimate.high))
     };
     if series.fold_mean {

@@ -225,7 +225,7 @@ impl<R: Read> Columns<R> {
     }
 
     fn amounts(&mut self, column: String) -> io::Result<Amounts> {
-        let values = self.take(f64::from_le_bytes, |it| it.is_nan() || (0.0..=Amounts::LARGEST).contains(it))?;
+        let values = self.take(f64::from_le_bytes, |it| it.is_nan() || it.abs() <= Amounts::LARGEST)?;
         Ok(Amounts { column, values: Numbers::Double(values) })
     }
 

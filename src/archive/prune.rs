@@ -112,7 +112,7 @@ fn gates_so_far(listing: &Listing) -> Vec<Vec<Gate>> {
             build.summary().limits.iter().flatten().filter(|recorded| recorded.guards).map(|recorded| &recorded.limit);
         let gate = |limit: &Limit| {
             let GateSubject { metric, class, slice } = limit.subject.clone();
-            Gate { metric, class, slice, max_drop: Some(limit.limit), ..Gate::default() }
+            Gate { metric, class, slice, max_drop: Some(limit.allowed_drop()), ..Gate::default() }
         };
         let gates: Vec<Gate> = guards.map(gate).collect();
         if !all.contains(&gates) {

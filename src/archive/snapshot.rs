@@ -266,6 +266,9 @@ impl Archive {
                 listing.pruned_fault = Some(cause);
             }
         }
+        if let Some(latest) = listing.snapshots.last() {
+            crate::metrics::directions::recall(&latest.summary().higher_is_better);
+        }
         if let Some((_, cause)) = listing.unreadable.last() {
             let count = text::counted(listing.unreadable.len() as u64, "snapshot");
             warn(&format!("{count} cannot be read and will be left out; `clfreport verify` says more. {cause}"));

@@ -1,9 +1,11 @@
 //! Lays the analysis keys of one level over those that it inherits.
 
+use std::collections::BTreeMap;
+
 use super::check::nearest;
 use super::document::Spot;
-use super::written::AnalysisKeys;
-use super::{Analysis, Chosen, OperatingGoal, decisions};
+use super::written::{AnalysisKeys, Better, TextOr, Tracked};
+use super::{Analysis, Chosen, Entry, OperatingGoal, decisions};
 use crate::data::canonical_label;
 use crate::error::Result;
 use crate::metrics::{self, Metric};
@@ -16,9 +18,13 @@ pub(super) fn apply(keys: AnalysisKeys, at: Spot, analysis: &mut Analysis) -> Re
     keys.max_missing.apply(&mut analysis.max_missing);
     keys.beta.apply(&mut analysis.beta);
     keys.top_k.map(distinct).apply_or_empty(&mut analysis.top_k);
-    keys.track
-        .try_map(|given| each(&given, at.key("track"), |it, at| tracked(it, at)))?
-        .map(distinct)
+    let track = keys.track.try_map(|given| each(&given, at.key("track"), tracked))?;
+    if let Some(columns) = &track.0 {
+        let directed = columns.iter().flatten().filter_map(|(column, higher)| Some((column.clone(), (*higher)?)));
+        analysis.higher_is_better = directed.collect();
+    }
+    track
+        .map(|columns| distinct(columns.into_iter().map(|(column, _)| column).collect()))
         .apply_or_empty(&mut analysis.track);
     let classes = keys.exclude_from_averages.map(|given| given.iter().map(|class| canonical_label(class)).collect());
     classes.map(distinct).apply_or_empty(&mut analysis.exclude_from_averages);
@@ -60,11 +66,32 @@ pub(super) fn complete(analysis: &mut Analysis, levels: &[Spot]) -> Result<()> {
     Ok(())
 }
 
-fn tracked(column: &str, at: Spot) -> Result<String> {
+/// The column, and whether higher is better if the config says.
+fn tracked(given: &TextOr<Tracked>, at: Spot) -> Result<(String, Option<bool>)> {
+    let (column, higher_is_better) = match given {
+        TextOr::Text(column) => (column, None),
+        TextOr::Map(Tracked { column, better }) => (column, Some(*better == Better::Higher)),
+    };
     match metrics::find(&format!("mean_{}", column.trim())).and_then(Metric::tracked_column) {
-        Some(column) => Ok(column.into()),
+        Some(column) => Ok((column.into(), higher_is_better)),
         None => Err(at.error(format!("`mean_{}` is the name of another metric; rename the column", name(column)))),
     }
+}
+
+/// A metric has one direction in a whole build.
+pub(super) fn directions(entries: &[Entry], at: Spot) -> Result<BTreeMap<String, bool>> {
+    let mut directions = BTreeMap::new();
+    for analysis in entries.iter().map(|entry| &entry.analysis) {
+        for column in &analysis.track {
+            let is_higher = analysis.higher_is_better.get(column) == Some(&true);
+            if directions.insert(column.clone(), is_higher) == Some(!is_higher) {
+                let cause =
+                    format!("the entries disagree on whether a higher {} is better; set `track` alike", name(column));
+                return Err(at.error(cause));
+            }
+        }
+    }
+    Ok(directions)
 }
 
 pub(super) fn lacks_setting(metric: Metric, analysis: &Analysis) -> Option<&'static str> {
@@ -78,6 +105,16 @@ pub(super) fn lacks_setting(metric: Metric, analysis: &Analysis) -> Option<&'sta
 }
 
 pub(super) fn metric(typed: &str, at: Spot) -> Result<Metric> {
+    let metric = gated_metric(typed, at)?;
+    if metric.is_flip_rate() {
+        let cause =
+            format!("`{}` compares two models, so only a gate can name it. Every comparison reports it", metric.key());
+        return Err(at.error(cause));
+    }
+    Ok(metric)
+}
+
+pub(super) fn gated_metric(typed: &str, at: Spot) -> Result<Metric> {
     let metric = metrics::find(typed).ok_or_else(|| at.error(unknown_metric(typed)))?;
     match metric.example() {
         Some(example) if metric.family_key() == "top_k_accuracy" => {

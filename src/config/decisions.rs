@@ -3,30 +3,64 @@
 use super::document::Spot;
 use super::written::{self, Best, Bins, Goal, TextOr};
 use super::{Binning, Costs, OperatingGoal, Price, Slicing, TuneThreshold};
+use crate::data::canonical_label;
 use crate::error::Result;
 use crate::text::name;
 
 const MOST_CROSSED: usize = 4;
 
 pub(super) fn costs(given: written::Costs, at: Spot) -> Result<Costs> {
-    let price = |given: written::Price, key: &str| match given {
-        written::Price::Fixed(price) => Ok(Price::Fixed(price)),
-        written::Price::Column(text) if text.contains(char::is_alphabetic) && text.parse::<f64>().is_err() => {
-            Ok(Price::Column(text))
+    let written::Costs { false_positive, false_negative, true_positive, true_negative, matrix } = given;
+    let keys = ["false_positive", "false_negative", "true_positive", "true_negative"];
+    let given = [false_positive, false_negative, true_positive, true_negative];
+    let costs = match matrix {
+        Some(_) if given.iter().any(Option::is_some) => {
+            return Err(at.key("matrix").error("`matrix` gives every cost, so remove the other keys of `costs`"));
         }
-        written::Price::Column(text) => {
-            let cause = format!("`{key}` must be a number from 0 to 10^15 or a column's name, not `{}`", name(&text));
-            Err(at.key(key).error(cause))
+        Some(matrix) => {
+            let cells = matrix.into_iter().flat_map(|(truth, row)| {
+                row.into_iter()
+                    .map(move |(predicted, cost)| (canonical_label(&truth), canonical_label(&predicted), cost.0))
+            });
+            Costs::Matrix(cells.collect())
+        }
+        None => {
+            if let Some((key, _)) = keys.iter().zip(&given).take(2).find(|(_, price)| price.is_none()) {
+                return Err(at.error(format!("`costs` needs `{key}`, or a `matrix`")));
+            }
+            let mut prices = [const { Price::Fixed(0.0) }; 4];
+            for ((own, given), key) in prices.iter_mut().zip(given).zip(keys) {
+                *own = given.map_or(Ok(Price::Fixed(0.0)), |given| price(given, at.key(key), key))?;
+            }
+            let [false_positive, false_negative, true_positive, true_negative] = prices;
+            for (key, wrong, right) in
+                [(keys[0], &false_positive, &true_negative), (keys[1], &false_negative, &true_positive)]
+            {
+                if matches!((wrong, right), (Price::Fixed(wrong), Price::Fixed(right)) if wrong < right) {
+                    return Err(at
+                        .key(key)
+                        .error(format!("`{key}` costs less than the right answer. A gain is a negative cost")));
+                }
+            }
+            Costs::Binary { false_positive, false_negative, true_positive, true_negative }
         }
     };
-    let costs = Costs {
-        false_positive: price(given.false_positive, "false_positive")?,
-        false_negative: price(given.false_negative, "false_negative")?,
-    };
-    if costs.false_positive == Price::Fixed(0.0) && costs.false_negative == Price::Fixed(0.0) {
-        return Err(at.error("both `costs` are 0, so every model would cost the same"));
+    if costs.are_all_zero() {
+        return Err(at.error("all `costs` are 0, so every model would cost the same"));
     }
     Ok(costs)
+}
+
+fn price(given: written::Price, at: Spot, key: &str) -> Result<Price> {
+    match given {
+        written::Price::Fixed(price) => Ok(Price::Fixed(price.0)),
+        written::Price::Column(text) if text.contains(char::is_alphabetic) && text.parse::<f64>().is_err() => Ok(text
+            .strip_prefix('-')
+            .map_or_else(|| Price::Column(text.clone()), |column| Price::Gain(column.trim().into()))),
+        written::Price::Column(text) => {
+            Err(at.error(format!("`{key}` must be a number up to 10^15 or a column's name, not `{}`", name(&text))))
+        }
+    }
 }
 
 pub(super) fn goal(given: &written::OperatingPoint, at: Spot) -> Result<OperatingGoal> {
@@ -45,7 +79,12 @@ pub(super) fn tune_threshold(given: written::TuneThreshold, at: Spot) -> Result<
         Some(Goal::Best(Best::MinCost)) => OperatingGoal::MinCost,
         Some(Goal::Limit(limit)) => goal(&limit, at.key("goal"))?,
     };
-    Ok(TuneThreshold { split: given.split.trim().into(), goal })
+    if given.split.is_some() == (given.over_folds == Some(true)) {
+        return Err(at.error(
+            "`tune_threshold` needs `split`, which names the validation rows, or `over_folds: true`, and not both",
+        ));
+    }
+    Ok(TuneThreshold { split: given.split.map(|split| split.trim().into()), goal })
 }
 
 pub(super) fn slices(given: Vec<TextOr<written::Slicing>>, at: Spot) -> Result<Vec<Slicing>> {

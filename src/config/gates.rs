@@ -1,15 +1,15 @@
 //! Checks that each gate can both pass and fail, and has the entries measure what it needs.
 
-use super::analysis::{lacks_setting, metric};
+use super::analysis::{gated_metric, lacks_setting};
 use super::document::Spot;
 use super::written::Setting;
-use super::{Entry, Gate, Slicing, written};
+use super::{Change, Entry, Gate, Slicing, written};
 use crate::data::canonical_label;
 use crate::error::Result;
 use crate::metrics::{self, Metric};
 
 pub(super) fn resolve(given: written::Gate, at: Spot, entries: &mut [Entry]) -> Result<Gate> {
-    let metric = metric(&given.metric, at.key("metric"))?;
+    let metric = gated_metric(&given.metric, at.key("metric"))?;
     let gate = Gate {
         metric: metric.key(),
         dataset: given.dataset,
@@ -18,15 +18,22 @@ pub(super) fn resolve(given: written::Gate, at: Spot, entries: &mut [Entry]) -> 
         models: given.models.unwrap_or_default(),
         min: filled(given.min, at, "min")?,
         max: filled(given.max, at, "max")?,
-        max_drop: filled(given.max_drop, at, "max_drop")?,
-        max_drift: filled(given.max_drift, at, "max_drift")?,
+        max_drop: change(given.max_drop, at, "max_drop")?,
+        min_gain: change(given.min_gain, at, "min_gain")?,
+        max_drift: change(given.max_drift, at, "max_drift")?,
+        min_ratio: filled(given.min_ratio, at, "min_ratio")?,
         max_gap: filled(given.max_gap, at, "max_gap")?,
         significant_only: given.significant_only.unwrap_or(false),
         by_interval: filled(given.by_interval, at, "by_interval")?.unwrap_or(false),
     };
     check_keys_agree(&gate, at)?;
-    check_limits(&gate, metric, at)?;
-    if gate.limits_a_change() && !metric.has_direction() {
+    check_limits(&gate, metric, entries.iter().any(|entry| entry.analysis.allows_negative(metric)), at)?;
+    let has_change = gate.max_drop.or(gate.min_gain).or(gate.max_drift).is_some();
+    if metric.is_flip_rate() && (has_change || gate.min.or(gate.max_gap).or(gate.min_ratio).is_some()) {
+        let cause = format!("`{}` is already a change from the reference, so its only limit is `max`", metric.key());
+        return Err(at.key("metric").error(cause));
+    }
+    if has_change && !metric.has_direction() {
         let cause =
             format!("`{}` has no better or worse direction to drop in; use `min`, `max` or `max_gap`", metric.key());
         return Err(at.key("metric").error(cause));
@@ -61,21 +68,45 @@ fn filled<T>(given: Setting<T>, at: Spot, key: &str) -> Result<Option<T>> {
     }
 }
 
+fn change(given: Setting<written::Change>, at: Spot, key: &str) -> Result<Option<Change>> {
+    let text = match filled(given, at, key)? {
+        None => return Ok(None),
+        Some(written::Change::Absolute(size)) => return Ok(Some(Change { size, is_share: false })),
+        Some(written::Change::Percent(text)) => text,
+    };
+    // Dividing by 100 would turn 0.7% into 0.006999999999999999.
+    let share = text.trim().strip_suffix('%').and_then(|number| format!("{}e-2", number.trim()).parse::<f64>().ok());
+    match share.filter(|share| (0.0..f64::INFINITY).contains(share)) {
+        Some(size) => Ok(Some(Change { size, is_share: true })),
+        None => Err(at.key(key).error(format!(
+            "`{key}` must be a number of 0 or more, or a percentage such as 2%, not `{}`",
+            crate::text::name(&text)
+        ))),
+    }
+}
+
 fn check_keys_agree(gate: &Gate, at: Spot) -> Result<()> {
-    let has_limit_with_interval = gate.min.or(gate.max).or(gate.max_drop).or(gate.max_gap).is_some();
+    let has_limit_with_interval = gate.min.or(gate.max).or(gate.max_gap).or(gate.min_ratio).is_some()
+        || gate.max_drop.or(gate.min_gain).is_some();
     if !has_limit_with_interval && gate.max_drift.is_none() {
-        return Err(at.error("a gate needs `min`, `max` or `max_drop`, or `max_drift` or `max_gap`"));
+        return Err(
+            at.error("a gate needs `min`, `max` or `max_drop`, or `min_gain`, `max_drift`, `max_gap` or `min_ratio`")
+        );
     }
     let (key, cause) = if gate.significant_only && gate.max_drop.is_none() {
         ("significant_only", "`significant_only` applies to `max_drop`, which this gate lacks")
     } else if gate.by_interval && !has_limit_with_interval {
-        ("by_interval", "`by_interval` applies to `min`, `max`, `max_drop` and `max_gap`, which this gate lacks")
+        ("by_interval", "`by_interval` applies to every limit but `max_drift`, and this gate has no other")
     } else if gate.by_interval && gate.significant_only {
         ("by_interval", "`by_interval` fails a model in doubt and `significant_only` passes it; keep one of the two")
     } else if gate.max_drift.is_some() && gate.slice.is_some() {
         ("max_drift", "an archive does not follow each slice, so `max_drift` cannot go with `slice`")
     } else if gate.max_gap.is_some() && gate.slice.is_none() {
         ("max_gap", "`max_gap` needs `slice`, the column whose values it compares")
+    } else if gate.min_ratio.is_some() && gate.slice.is_none() {
+        ("min_ratio", "`min_ratio` needs `slice`, the column whose values it compares")
+    } else if gate.min_ratio == Some(0.0) {
+        ("min_ratio", "`min_ratio` is 0, so it can never fail")
     } else if gate.min.zip(gate.max).is_some_and(|(min, max)| min > max) {
         ("min", "`min` is above `max`, so no model can pass")
     } else {
@@ -84,15 +115,24 @@ fn check_keys_agree(gate: &Gate, at: Spot) -> Result<()> {
     Err(at.key(key).error(cause))
 }
 
-fn check_limits(gate: &Gate, metric: Metric, at: Spot) -> Result<()> {
+fn check_limits(gate: &Gate, metric: Metric, may_be_negative: bool, at: Spot) -> Result<()> {
+    // A cost or a tracked column is negative only where the config allows it.
     let (low, high) = metric.range();
+    let low = if metric.is_amount() && !may_be_negative { 0.0 } else { low };
     // In `min: 0.8, max: 1` the idle end only completes a range.
     let is_bounded = gate.min.is_some_and(|min| min > low) || gate.max.is_some_and(|max| max < high);
+    let absolute = |change: Option<Change>| change.filter(|it| !it.is_share).map(|it| it.size);
+    for (key, change) in [("max_drop", gate.max_drop), ("max_drift", gate.max_drift)] {
+        if change.is_some_and(|it| it.is_share && it.size >= 1.0) && metric.higher_is_better() && low == 0.0 {
+            return Err(at.key(key).error(format!("`{key}` is 100% or more, so it can never fail")));
+        }
+    }
     let limits = [
         ("min", gate.min, low..=high, Some(low).filter(|_| !is_bounded)),
         ("max", gate.max, low..=high, Some(high).filter(|_| !is_bounded)),
-        ("max_drop", gate.max_drop, 0.0..=high - low, Some(high - low)),
-        ("max_drift", gate.max_drift, 0.0..=high - low, Some(high - low)),
+        ("max_drop", absolute(gate.max_drop), 0.0..=high - low, Some(high - low)),
+        ("min_gain", absolute(gate.min_gain), 0.0..=high - low, None),
+        ("max_drift", absolute(gate.max_drift), 0.0..=high - low, Some(high - low)),
         ("max_gap", gate.max_gap, 0.0..=high - low, Some(high - low)),
     ];
     for (key, limit, sensible, idle) in limits {

@@ -86,6 +86,7 @@ pub(crate) fn load_model_notes(path: &Path, base: &Path, inherited: &Reading) ->
 
 fn from_paths(targets: &[PathBuf]) -> Plan {
     Plan {
+        directions: Default::default(),
         title: DEFAULT_TITLE.into(),
         base: ".".into(),
         config: None,
@@ -117,12 +118,15 @@ fn from_config(path: &Path) -> Result<Plan> {
     }
     let gates = config.gates.into_iter().flatten().enumerate();
     let gates = gates.map(|(index, gate)| gates::resolve(gate, top.key("gates").item(index), &mut entries));
+    let gates = gates.collect::<Result<_>>()?;
+    let directions = analysis::directions(&entries, top.key("experiments"))?;
 
     Ok(Plan {
         title: config.title.unwrap_or_else(|| DEFAULT_TITLE.into()),
         base: top.folder().into(),
         config: Some(path.into()),
-        gates: gates.collect::<Result<_>>()?,
+        gates,
+        directions,
         entries,
         output: top.path(config.output.as_deref().unwrap_or(DEFAULT_OUTPUT)),
         statistics: statistics(config.statistics.unwrap_or_default()),

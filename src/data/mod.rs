@@ -3,6 +3,7 @@
 mod amounts;
 mod categories;
 mod classes;
+mod costs;
 mod dates;
 mod groups;
 mod id_index;
@@ -17,11 +18,12 @@ mod view;
 mod vocabulary;
 mod weight_sums;
 
-pub(crate) use amounts::{Amounts, Costs, Price};
+pub(crate) use amounts::Amounts;
 pub(crate) use categories::{Categories, folded, pick};
 pub(crate) use classes::{
     INVALID, canonical_label, canonical_spelling, class_order, conventional_positive, find_class, spelt_as_digit,
 };
+pub(crate) use costs::{BinaryCosts, Costs, Price};
 pub(crate) use dates::{DateFault, DateOrder, parse_date};
 pub(crate) use groups::Groups;
 pub(crate) use id_index::{IdIndex, inverse};

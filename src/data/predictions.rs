@@ -67,9 +67,13 @@ impl Predictions {
     }
 
     /// Reads these of its further columns as numbers. One that `is_also_text` turns down is then dropped as text.
-    pub fn track(&mut self, columns: &[String], is_also_text: impl Fn(&str) -> bool) {
+    pub fn track(&mut self, columns: &[String], is_signed: impl Fn(&str) -> bool, is_also_text: impl Fn(&str) -> bool) {
         let wanted = self.slices.iter().filter(|(name, _)| columns.contains(name));
-        self.tracked = wanted.map(|(name, cells)| Amounts::parse(name, cells)).collect();
+        self.tracked = wanted
+            .map(|(name, cells)| {
+                Amounts::parse_from(if is_signed(name) { -Amounts::LARGEST } else { 0.0 }, name, cells)
+            })
+            .collect();
         self.slices.retain(|(name, _)| !columns.contains(name) || is_also_text(name));
     }
 

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use super::amounts::{Amounts, Costs, Price};
+use super::amounts::Amounts;
 use super::categories::pick;
 use super::outputs::{Outputs, Task};
 use super::scores::Numbers;
@@ -142,27 +142,6 @@ impl<'a> View<'a> {
         }
     }
 
-    /// What an error on each row would cost, or why that is not known. A row needs only the price of its own error.
-    pub fn error_prices(&self, costs: &Costs, positive: u32) -> Result<Vec<f64>, String> {
-        let mut prices = vec![0.0; self.len()];
-        for (price, of_positives) in [(&costs.false_positive, false), (&costs.false_negative, true)] {
-            let rows = (0..self.len()).filter(|&row| (self.truth[row] == positive) == of_positives);
-            let column = match price {
-                Price::Fixed(price) => {
-                    rows.for_each(|row| prices[row] = *price);
-                    continue;
-                }
-                Price::Column(column) => column,
-            };
-            let Some(amounts) = self.prices.iter().find(|amounts| amounts.column == *column) else {
-                return Err(format!("no file has the column {}", name(column)));
-            };
-            rows.for_each(|row| prices[row] = self.score(&amounts.values, row));
-            require_amounts(column, &prices)?;
-        }
-        Ok(prices)
-    }
-
     /// A tracked column's values, or why some are not known. None if the model lacks it.
     pub fn tracked(&self, column: &str) -> Option<Result<Vec<f64>, String>> {
         let values = self.scores(&self.tracked.iter().find(|amounts| amounts.column == column)?.values);
@@ -183,7 +162,7 @@ impl<'a> View<'a> {
     }
 }
 
-fn require_amounts(column: &str, values: &[f64]) -> Result<(), String> {
+pub(super) fn require_amounts(column: &str, values: &[f64]) -> Result<(), String> {
     match values.iter().filter(|value| value.is_nan()).count() {
         0 => Ok(()),
         rows => {

@@ -17,9 +17,20 @@ pub(super) fn at_budget(
     (positive, view): (u32, &View),
     confidence: f64,
 ) -> Statistic {
-    if let Err(reason) = sweep.require_both_classes() {
-        return Statistic::undefined(metric, about_class(reason, &view.classes()[positive as usize]));
+    match sweep.require_both_classes() {
+        Ok(_) => of_both_sides((metric, budget), sweep, rows, (Some(positive), view), confidence),
+        Err(reason) => Statistic::undefined(metric, about_class(reason, &view.classes()[positive as usize])),
     }
+}
+
+/// The sweep holds positives and negatives. There is no `class` if the positives are the right answers.
+pub(super) fn of_both_sides(
+    (metric, budget): (Metric, (Budget, f64)),
+    sweep: &Sweep,
+    rows: (&[f64], &[bool]),
+    (class, view): (Option<u32>, &View),
+    confidence: f64,
+) -> Statistic {
     let (at, cells, influences) = AtBudget::new(budget, sweep, rows, view, normal_quantile(confidence));
     if sweep.positives.rows.min(sweep.negatives.rows) < 2.0 {
         return Statistic { metric, value: Ok(at.value), basis: Basis::None(LONE_ROW) };
@@ -29,7 +40,7 @@ pub(super) fn at_budget(
         squares: at.variance,
         influence: Some(Influence::ByPlace(Arc::new(Packed::Bytes(cells)), influences)),
         sides: [sweep.positives, sweep.negatives].map(WeightSums::effective_n),
-        class: Some(positive),
+        class,
     };
     Statistic { metric, value: Ok(at.value), basis: Basis::Influence { statistic, is_rough: false } }
 }

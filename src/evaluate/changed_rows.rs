@@ -1,4 +1,4 @@
-//! The rows that a model with several seeds fixes and breaks.
+//! The rows that a model with several seeds fixes, breaks and flips.
 //!
 //! No seed is paired with another. Each row counts by the change in the share of seeds that get it right, so a model that
 //! did not change fixes and breaks nothing.
@@ -7,6 +7,8 @@ use std::collections::HashMap;
 
 use super::scored_rows::ScoredRows;
 use crate::data::{Task, View};
+use crate::metrics::CellTable;
+use crate::results::Estimate;
 
 #[derive(Debug, Clone, Copy, Default)]
 pub(super) struct ChangedRows {
@@ -47,4 +49,30 @@ pub(super) fn changed_rows<'a>(
         }
     }
     (all, view.classes().iter().zip(by_class).collect())
+}
+
+/// The rates of all flips, of negative ones and of positive ones. A row flips by the share of seeds that would have to change their label
+/// for the two models to give each label equally often.
+pub(super) fn flip_rates(own: &[ScoredRows], reference: &[ScoredRows]) -> [Estimate; 3] {
+    let (rows, mut vocabulary) = (&own[0], own[0].view.outputs.vocabulary());
+    // In units of 1/whole, each seed has a whole number of votes.
+    let whole = own.len() * reference.len();
+    let votes = own
+        .iter()
+        .map(|seed| (seed, reference.len() as i32))
+        .chain(reference.iter().map(|seed| (seed, -(own.len() as i32))));
+    let seeds: Vec<_> =
+        votes.map(|(seed, votes)| (&seed.view, vocabulary.absorb(&seed.view.outputs.vocabulary()), votes)).collect();
+    let (mut balance, mut flips) = (vec![0; vocabulary.members.len()], Vec::with_capacity(rows.view.len()));
+    for (row, &truth) in rows.view.truth.iter().enumerate() {
+        let labels = || seeds.iter().map(|(view, codes, votes)| (codes[view.predicted[row] as usize] as usize, votes));
+        labels().for_each(|(label, votes)| balance[label] += votes);
+        let gain = balance[truth as usize];
+        let moved: i32 = labels().map(|(label, _)| std::mem::take(&mut balance[label]).max(0)).sum();
+        flips.push([moved, -gain, gain].map(|votes| votes.max(0) as u32));
+    }
+    [0, 1, 2].map(|rate| {
+        let table = CellTable::of_rows(&rows.view, rows.unit.groups(), whole + 1, |row| flips[row][rate]);
+        rows.unit.mean_of_shares(&table)
+    })
 }

@@ -33,7 +33,7 @@ pub(super) fn compare_trainings(rows: &ScoredRows, reference: &ScoredRows, scope
     let of_rows = compare_scores(rows, rows.scores().of_model.iter(), reference.scores().of_model.iter());
     let mut of_model = compare_labels(&tables);
     for (metric, mut difference) in of_rows {
-        if metric.depends_on_labels() {
+        if !metric.needs_scores() && metric.depends_on_labels() {
             difference = rows.unit.unless_few_differ(difference, tables.changed_units, tables.units);
         }
         of_model.metrics.extend([keyed(metric, difference)]);
@@ -68,13 +68,18 @@ fn differences<'a>(statistics: impl Iterator<Item = LabelStatistic<'a, 2>>) -> I
 }
 
 fn compare_labels(tables: &LabelTables<2>) -> Differences {
-    let LabelTables { matrix, table, outcomes, .. } = tables;
+    let LabelTables { matrix, table, outcomes, unit, .. } = tables;
+    let flips = unit.proportion(table, |cell| Some(matrix.cells[cell].predicted[0] != matrix.cells[cell].predicted[1]));
+    let [positive_flips, negative_flips] = [0, 1].map(|model| {
+        unit.proportion(table, |cell| Some(outcomes[cell][model].is_right() && !outcomes[cell][1 - model].is_right()))
+    });
     let only_right =
         |model: usize| table.sum(|cell| outcomes[cell][model].is_right() && !outcomes[cell][1 - model].is_right());
     Differences {
         rows: matrix.total.rows as u64,
         fixed: only_right(0).rows as u64,
         broken: only_right(1).rows as u64,
+        flips: Some([flips, negative_flips, positive_flips]),
         metrics: differences(LabelStatistic::of_model(tables)),
     }
 }
@@ -88,6 +93,7 @@ fn compare_class(tables: &LabelTables<2>, class: u32) -> Differences {
         rows: table.total().rows as u64,
         fixed: only_found_by(0),
         broken: only_found_by(1),
+        flips: None,
         metrics: differences(LabelStatistic::of_class(tables, class, &table)),
     }
 }

@@ -1,39 +1,53 @@
-//! What a model's errors cost, beside the two policies that need no model.
+//! What a model's predictions cost, beside the policies that need no model.
 
 use crate::config::Analysis;
-use crate::data::{Costs, View};
+use crate::data::{Costs, Task};
 use crate::error::{Result, bail};
 use crate::resolve::AlignedModel;
-use crate::results::{Measured, TotalCosts};
-
-/// Each row's price if the model gets it wrong, and else 0. An answer that is no class is as costly as the wrong one.
-pub(super) fn row_costs(view: &View, costs: &Costs, positive: u32) -> Result<Vec<f64>, String> {
-    let mut prices = view.error_prices(costs, positive)?;
-    for ((price, truth), predicted) in prices.iter_mut().zip(view.truth.iter()).zip(view.predicted.iter()) {
-        *price *= f64::from(truth != predicted);
-    }
-    Ok(prices)
-}
+use crate::results::{ConstantCost, Measured, TotalCosts};
 
 /// Refuses a dataset whose costs are not known for every row.
 pub(crate) fn check_costs(model: &AlignedModel, analysis: &Analysis) -> Result<()> {
-    if let Some((costs, positive)) = analysis.costs.as_ref().zip(model.positive)
-        && let Err(cause) = model.view().error_prices(costs, positive)
+    let view = model.view();
+    if let Some(costs) = analysis.costs.as_ref().filter(|costs| costs.applies_to(view.task()))
+        && let Err(cause) = costs.of_predictions(&view, model.positive)
     {
-        bail!(
-            "`costs` cannot be worked out, since {cause}. Put each row's amount, such as 1234.5, in a prediction file \
-             or in the truth file. A miss needs it only on the positives, and a false alarm on the negatives."
-        );
+        let advice = match costs {
+            Costs::Matrix(_) => "Correct the matrix, or list every class in `classes`.",
+            Costs::Binary { .. } => {
+                "Put each row's amount, such as 1234.5, in a prediction file or in the truth file. A false negative \
+                 needs it only on the positives, and a false positive on the negatives."
+            }
+        };
+        bail!("`costs` cannot be worked out, since {cause}. {advice}");
     }
     Ok(())
 }
 
 pub(super) fn total_costs(model: &AlignedModel, measured: &Measured, costs: &Costs) -> Option<TotalCosts> {
     let (view, positive) = (model.view(), model.positive?);
-    let (prices, mut by_truth) = (view.error_prices(costs, positive).ok()?, [0.0; 2]);
-    for (row, price) in prices.into_iter().enumerate() {
-        by_truth[usize::from(view.truth[row] == positive)] += view.weight(row).sum * price;
+    let costs = costs.of_two_classes(&view, positive).ok()?;
+    let if_all_right = costs.total_if_right(&view);
+    let mut by_truth = [if_all_right; 2];
+    for (row, cost) in costs.of_error.into_iter().enumerate() {
+        by_truth[usize::from(view.truth[row] == positive)] += view.weight(row).sum * cost;
     }
     let total = measured.value("cost")? * view.weight_where(|_| true).sum;
-    Some(TotalCosts { total, calling_nobody: by_truth[1], calling_everybody: by_truth[0] })
+    Some(TotalCosts { total, calling_nobody: by_truth[1], calling_everybody: by_truth[0], if_all_right })
+}
+
+/// With more than two classes: the class that is the cheapest to answer on every row.
+pub(super) fn cheapest_constant(model: &AlignedModel, costs: &Costs) -> Option<ConstantCost> {
+    let view = Some(model.view()).filter(|view| view.task() == Task::Multiclass && costs.applies_to(view.task()))?;
+    let supports = view.weights_by_place(view.truth.iter().map(|&class| class as usize), view.classes().len());
+    let mut totals = vec![0.0; supports.len()];
+    for (cells, support) in costs.matrix(&view).ok()?.iter().zip(&supports) {
+        cells.iter().for_each(|&(predicted, cost)| totals[predicted as usize] += support.sum * cost);
+    }
+    let class = view
+        .outputs
+        .known_classes()
+        .min_by(|&left, &right| totals[left as usize].total_cmp(&totals[right as usize]))?;
+    let cost = totals[class as usize] / view.weight_where(|_| true).sum;
+    Some(ConstantCost { class: view.classes()[class as usize].clone(), cost })
 }

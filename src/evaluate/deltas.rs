@@ -39,7 +39,13 @@ fn for_each_in_both(model: &mut Model, other: &Model, record: impl Fn(&mut Measu
 
 /// Gives `model` the comparisons that were made for `part`, which is the same model on some of its rows.
 pub(crate) fn adopt_comparisons(model: &mut Model, part: &Model) {
-    let adopt = |own: &mut Measured, from: &Measured| _ = own.comparisons.splice(..0, from.comparisons.iter().cloned());
+    let adopt = |own: &mut Measured, from: &Measured| {
+        let mut comparisons = from.comparisons.clone();
+        for (key, difference) in comparisons.iter_mut().flat_map(|comparison| &mut comparison.metrics) {
+            difference.test.own_value = from.value(key);
+        }
+        own.comparisons.splice(..0, comparisons);
+    };
     for_each_in_both(model, part, adopt);
     model.details.changes.splice(..0, part.details.changes.iter().cloned());
 }
@@ -60,6 +66,9 @@ pub(crate) fn no_comparison(reference: Reference, reason: &str) -> Comparison {
         rows: None,
         fixed: None,
         broken: None,
+        flip_rate: None,
+        negative_flip_rate: None,
+        positive_flip_rate: None,
         reason: Some(reason.into()),
         metrics: IndexMap::new(),
     }

@@ -1,13 +1,14 @@
 //! What a model's drawings need.
 
+use super::calibration::reliability;
 use super::curves::{GridCurves, binary_curves};
 use super::scope::Scope;
 use super::score_metrics::ByProducts;
 use super::scored_rows::ScoredRows;
 use super::thresholds::Thresholds;
 use crate::config::OperatingGoal;
-use crate::metrics::{BinaryScores, Calibration};
-use crate::results::{ClassCurves, Mass, ModelDetails, OperatingPoint, ReliabilityBin};
+use crate::metrics::BinaryScores;
+use crate::results::{ClassCurves, ModelDetails, OperatingPoint};
 
 const CLASSES_DRAWN: usize = 10;
 
@@ -27,14 +28,16 @@ pub(super) fn describe(
         roc,
         precision_recall,
         class_curves: drawn_classes(rows, class_curves),
-        reliability: calibration.map(reliability).unwrap_or_default(),
+        reliability: calibration
+            .map(|calibration| reliability(&calibration, &rows.view, &rows.unit))
+            .unwrap_or_default(),
         ..ModelDetails::default()
     };
     let mut points = Vec::new();
     if let (Some(sweep), Some(positive)) = (sweep, rows.positive)
         && let Some(scores) = BinaryScores::new(&rows.view, positive)
     {
-        let prices = scope.settings.costs.as_ref().and_then(|costs| rows.view.error_prices(costs, positive).ok());
+        let prices = scope.settings.costs.as_ref().and_then(|costs| costs.of_two_classes(&rows.view, positive).ok());
         let thresholds = Thresholds { view: &rows.view, positive, scores: &scores, sweep: &sweep, prices };
         (details.thresholds, details.score_bins) = thresholds.grid();
         if sweep.require_both_classes().is_ok() {
@@ -46,16 +49,6 @@ pub(super) fn describe(
         }
     }
     (details, points)
-}
-
-fn reliability(calibration: Calibration) -> Vec<ReliabilityBin> {
-    let bins = calibration.0.into_iter().filter(|bin| bin.weight > 0.0);
-    bins.map(|bin| ReliabilityBin {
-        mean_probability: bin.promised / bin.weight,
-        observed: bin.observed / bin.weight,
-        rows: Mass(bin.weight),
-    })
-    .collect()
 }
 
 /// Every class, or those with the lowest AUC.

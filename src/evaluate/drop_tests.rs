@@ -41,7 +41,9 @@ impl DropTests<'_> {
             let Some(difference) = differences.and_then(|it| it.metrics.get_mut(&gate.metric)) else { continue };
             let Some(metric) = metrics::find(&gate.metric) else { continue };
             let drop = if metric.higher_is_better() { -difference.delta } else { difference.delta };
-            if difference.p.is_some() && gate.max_drop.is_some_and(|limit| drop > limit) {
+            if difference.p.is_some()
+                && gate.max_drop.is_some_and(|limit| drop > if limit.is_share { 0.0 } else { limit.size })
+            {
                 difference.test.p_of_drop = self.p(Subject { metric, class }, drop);
             }
         }

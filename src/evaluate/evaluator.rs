@@ -3,11 +3,13 @@
 use hashbrown::HashSet;
 use indexmap::IndexMap;
 
-use super::costs::total_costs;
+use super::costs::{cheapest_constant, total_costs};
+use super::coverage;
 use super::details::describe;
 use super::diagnostics::Diagnostics;
 use super::drop_tests::DropTests;
 use super::folds::{compare_over_folds, summarise};
+use crate::results::CoveragePoint;
 
 use super::measurements::{Measurement, Paired};
 use super::recipes::{compare, measure, seed_results};
@@ -39,6 +41,7 @@ pub(crate) struct Description {
     score_kind: Option<ScoreKind>,
     details: ModelDetails,
     operating_points: Vec<OperatingPoint>,
+    coverage: IndexMap<String, CoveragePoint>,
     pub diagnostics: Diagnostics,
     pub wrong: WrongRows,
 }
@@ -52,8 +55,10 @@ impl Evaluator<'_> {
         let (mut details, operating_points) =
             describe(&rows, by_products, &self.scope, &self.analysis.operating_points);
         details.confident_mistakes = confident_mistakes(model, &wrong);
+        let (curve, coverage) = coverage::describe(&self.scope.model_metrics, &rows.view, rows.positive);
+        details.coverage = curve;
         let score_kind = rows.view.outputs.scores.as_ref().map(|scores| scores.kind);
-        (scored, Description { score_kind, details, operating_points, diagnostics, wrong })
+        (scored, Description { score_kind, details, operating_points, coverage, diagnostics, wrong })
     }
 
     /// Everything that is measured. What names the model and its files is left empty.
@@ -81,6 +86,8 @@ impl Evaluator<'_> {
             threshold: model.model.threshold,
             score_kind: description.score_kind,
             costs: self.analysis.costs.as_ref().and_then(|costs| total_costs(&model.model, &whole.measured, costs)),
+            cheapest_constant: self.analysis.costs.as_ref().and_then(|costs| cheapest_constant(&model.model, costs)),
+            coverage: description.coverage.clone(),
             measured: whole.measured,
             confusion: whole.confusion,
             per_class: whole.per_class,

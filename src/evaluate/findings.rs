@@ -113,18 +113,16 @@ fn no_better_than_majority(Subject { dataset, model, .. }: &Subject) -> Option<O
 
 /// A warning for the model that the report recommends, and a note for the others.
 fn no_better_than_trivial(Subject { dataset, model, .. }: &Subject) -> Option<Observation> {
-    let costs = model.costs.as_ref()?;
-    let (policy, trivial) = match costs.calling_everybody < costs.calling_nobody {
-        true => ("flagging everything", costs.calling_everybody),
-        false => ("flagging nothing", costs.calling_nobody),
+    let (cost, (policy, trivial)) = (model.measured.value("cost")?, model.cost_without_model()?);
+    let advice = match dataset.task {
+        Task::Binary => {
+            "At this threshold it is cheaper to use no model. Choose the threshold with `tune_threshold` and `goal: min_cost`."
+        }
+        _ => "It is cheaper to use no model. Let it predict the class with the lowest expected cost.",
     };
-    let per_row = model.measured.value("cost")? / costs.total;
-    let [own, without] = [costs.total, trivial].map(|total| Decimals::for_rows(dataset.rows).value(total * per_row));
-    let seen = Observation::new(
-        format!("costs {own} per row, and {policy} costs only {without}"),
-        "At this threshold it is cheaper to use no model. Choose the threshold with `tune_threshold` and `goal: min_cost`.",
-    );
-    (costs.total > trivial * (1.0 + 1e-9)).then(|| if model.rank == Some(1) { seen } else { seen.into_note() })
+    let [own, without] = [cost, trivial].map(|cost| Decimals::for_rows(dataset.rows).value(cost));
+    let seen = Observation::new(format!("costs {own} per row, and {policy} costs only {without}"), advice);
+    (cost > trivial + 1e-9 * trivial.abs()).then(|| if model.rank == Some(1) { seen } else { seen.into_note() })
 }
 
 fn one_answer_dominates(subject @ Subject { model, .. }: &Subject) -> Option<Observation> {

@@ -125,7 +125,9 @@ fn observation(tests: &[&Test]) -> Option<Observation> {
     };
     Some(match sign {
         Sign::Gap { is_gated: true } => Observation::new(fact, "A gate limits this gap.").into_note(),
-        Sign::Gap { .. } => Observation::new(fact, "Decide how large a gap is acceptable, and set a `max_gap` gate."),
+        Sign::Gap { .. } => {
+            Observation::new(fact, "Decide how large a gap is acceptable, and set a `max_gap` or `min_ratio` gate.")
+        }
         _ => Observation::new(fact, "The overall number hides that loss. Look at those rows before shipping it."),
     })
 }

@@ -16,7 +16,7 @@ fn usual_metrics(task: Task) -> &'static [&'static str] {
         Task::Binary => {
             &["f1", "precision", "recall", "fbeta", "accuracy", "mcc", "roc_auc", "average_precision", "cost"]
         }
-        Task::Multiclass => &["f1_macro", "accuracy", "balanced_accuracy", "mcc", "roc_auc_macro", "log_loss"],
+        Task::Multiclass => &["f1_macro", "accuracy", "balanced_accuracy", "mcc", "roc_auc_macro", "log_loss", "cost"],
         Task::Multilabel => {
             &["f1_macro", "f1_micro", "f1_samples", "subset_accuracy", "hamming_loss", "average_precision_macro"]
         }

@@ -2,7 +2,7 @@
 
 use indexmap::IndexMap;
 
-use crate::results::{ClassResult, Comparison, ComparisonKind, ConfusionCell, Difference, Measured};
+use crate::results::{ClassResult, Comparison, ComparisonKind, ConfusionCell, Difference, Estimate, Measured};
 
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Measurement {
@@ -30,6 +30,8 @@ pub(crate) struct Differences {
     pub rows: u64,
     pub fixed: u64,
     pub broken: u64,
+    /// The rates of all flips, of negative ones and of positive ones. A class has none.
+    pub flips: Option<[Estimate; 3]>,
     pub metrics: IndexMap<String, Difference>,
 }
 
@@ -41,7 +43,12 @@ pub(crate) struct Paired {
 
 impl Differences {
     pub fn stored(self, reference: Reference) -> Comparison {
+        let [flip_rate, negative_flip_rate, positive_flip_rate] =
+            self.flips.map(|rates| rates.map(Some)).unwrap_or_default();
         Comparison {
+            flip_rate,
+            negative_flip_rate,
+            positive_flip_rate,
             weak_spots: Vec::new(),
             kind: reference.kind,
             reference: reference.name.into(),

@@ -2,10 +2,12 @@
 
 mod areas;
 mod budgets;
+mod calibration;
 mod changed_rows;
 mod compare;
 mod contenders;
 mod costs;
+mod coverage;
 mod curves;
 mod deltas;
 mod details;
@@ -35,6 +37,7 @@ mod thresholds;
 mod unused_settings;
 mod weak_spots;
 
+pub(crate) use calibration::miscalibrated;
 pub(crate) use contenders::contender;
 pub(crate) use costs::check_costs;
 pub(crate) use deltas::{COUNTED_APART, adopt_comparisons, deltas, no_comparison, record_deltas};
@@ -46,7 +49,7 @@ pub(crate) use gaps::{gap, record_gaps};
 
 pub(crate) use hidden_losses::hidden_losses;
 pub(crate) use leaderboard::{choose_metrics, majority, primary_metric, rank};
-pub(crate) use measurements::Reference;
+pub(crate) use measurements::{Differences, Reference};
 pub(crate) use recipes::measure_model;
 pub(crate) use row_lists::{WrongRows, always_wrong};
 pub(crate) use sampling_findings::{rows_not_independent, seeds_as_models, splits_share_groups};

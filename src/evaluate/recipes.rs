@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use indexmap::IndexMap;
 
-use super::changed_rows::{ChangedRows, changed_rows};
+use super::changed_rows::{ChangedRows, changed_rows, flip_rates};
 use super::compare::compare_trainings;
 use super::measure::measure_training;
 use super::measurements::{Differences, Measurement, Paired, SeedResults};
@@ -80,7 +80,7 @@ pub(super) fn compare(own: &[ScoredRows], reference: &[ScoredRows], scope: &Scop
         differences(seeds.map(|seeds| Part { seeds, class }), &parts, changed, &own[0].unit)
     };
     Paired {
-        of_model: differences(None),
+        of_model: Differences { flips: Some(flip_rates(own, reference)), ..differences(None) },
         per_class: across[0].per_class.keys().map(|class| (class.clone(), differences(Some(class)))).collect(),
     }
 }
@@ -154,6 +154,7 @@ fn differences(
         rows: first.rows,
         fixed: changed.fixed.round() as u64,
         broken: changed.broken.round() as u64,
+        flips: None,
         metrics: first.metrics.keys().filter_map(difference).collect(),
     }
 }

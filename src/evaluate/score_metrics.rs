@@ -6,7 +6,8 @@ use rayon::prelude::*;
 
 use super::areas::{ClassArea, mean_area};
 use super::budgets::at_budget;
-use super::costs::row_costs;
+use super::calibration::coefficient;
+use super::coverage::at_coverage;
 use super::curves::GridCurves;
 use super::scope::Scope;
 use super::statistic::{Basis, Statistic};
@@ -62,6 +63,7 @@ impl Scoring<'_> {
     pub fn score(&self, positive: Option<u32>) -> ScoreMetrics {
         let mut scored = self.of_scores(positive);
         scored.of_model.extend(self.of_amounts(positive));
+        scored.of_model.extend(at_coverage(&self.scope.model_metrics, self.view, positive, self.unit.confidence));
         scored
     }
 
@@ -69,7 +71,11 @@ impl Scoring<'_> {
     fn of_amounts(&self, positive: Option<u32>) -> impl Iterator<Item = Statistic> {
         self.metrics().filter_map(move |(metric, definition)| {
             let values = match definition {
-                Definition::Cost => row_costs(self.view, self.scope.settings.costs.as_ref()?, positive?),
+                Definition::Cost => {
+                    let costs =
+                        self.scope.settings.costs.as_ref().filter(|costs| costs.applies_to(self.view.task()))?;
+                    costs.of_predictions(self.view, positive)
+                }
                 Definition::Tracked => self.view.tracked(metric.tracked_column()?)?,
                 _ => return None,
             };
@@ -126,6 +132,11 @@ impl Scoring<'_> {
             scored.by_products.calibration =
                 flaw.is_none().then(|| Calibration::of(self.view, scores.single_precision, row));
             scored.of_model.extend(self.losses(flaw.as_deref(), |loss| scores.losses(loss, &is_positive)));
+            for (metric, definition) in self.metrics().filter(|_| flaw.is_none()) {
+                if let Definition::Recalibration(wanted) = definition {
+                    scored.of_model.push(coefficient(metric, wanted, scores, &is_positive, self.view));
+                }
+            }
         }
         let (sweep, places) = Sweep::new(&scores.ranked, &is_positive, self.view, self.keep_influences);
         let (places, name) = (places.map(Arc::new), &self.view.classes()[positive as usize]);
@@ -216,9 +227,7 @@ impl Scoring<'_> {
     /// Log loss and Brier score. With a `flaw` in the probabilities, they and calibration are undefined.
     fn losses(&self, flaw: Option<&str>, by_row: impl Fn(crate::metrics::Loss) -> Vec<f64>) -> Vec<Statistic> {
         let statistic = |(metric, definition)| match (definition, flaw) {
-            (Definition::Loss(_) | Definition::Calibration, Some(flaw)) => {
-                Some(Statistic::undefined(metric, flaw.into()))
-            }
+            (_, Some(flaw)) if Metric::judges_probabilities(metric) => Some(Statistic::undefined(metric, flaw.into())),
             (Definition::Loss(loss), None) => Some(self.mean(metric, by_row(loss))),
             _ => None,
         };

@@ -4,6 +4,7 @@ use itertools::Itertools;
 
 use super::measure::outcomes;
 use crate::config::OperatingGoal;
+use crate::data::BinaryCosts;
 use crate::data::{ScoreKind, View};
 use crate::inference::formulas::logit;
 use crate::metrics::{BinaryScores, Counts, Operation, Sweep, ThresholdSearch};
@@ -22,8 +23,7 @@ pub(super) struct Thresholds<'a> {
     pub positive: u32,
     pub scores: &'a BinaryScores<'a>,
     pub sweep: &'a Sweep,
-    /// With `costs`, the price of an error on each row.
-    pub prices: Option<Vec<f64>>,
+    pub prices: Option<BinaryCosts>,
 }
 
 fn point(Operation { threshold, counts, cost }: Operation) -> ThresholdPoint {
@@ -42,7 +42,7 @@ fn point(Operation { threshold, counts, cost }: Operation) -> ThresholdPoint {
 impl Thresholds<'_> {
     /// The sweep holds both classes.
     pub fn operating_points(&self, configured: &[OperatingGoal]) -> Vec<OperatingPoint> {
-        let search = ThresholdSearch::new(self.sweep, self.scores, self.view, self.positive, self.prices.as_deref());
+        let search = ThresholdSearch::new(self.sweep, self.scores, self.view, self.positive, self.prices.as_ref());
         let cheapest = self.prices.is_some().then_some(OperatingGoal::MinCost);
         let goals = [OperatingGoal::MaxF1, OperatingGoal::MaxYoudenJ].into_iter().chain(cheapest);
         let best = |goal: OperatingGoal| {
@@ -169,7 +169,7 @@ impl Thresholds<'_> {
             let (place, side, weight) = (met(score), usize::from(truth == self.positive), self.view.weight(row).sum);
             weights[place][side] += weight;
             if let Some(of_rows) = &self.prices {
-                prices[place][side] += weight * of_rows[row];
+                prices[place][side] += weight * of_rows.of_error[row];
             }
         }
         let counts = |sums: &[[f64; 2]], place: usize| {
@@ -178,9 +178,14 @@ impl Thresholds<'_> {
             Counts { tp: sum(above, 1), fp: sum(above, 0), fn_: sum(below, 1), tn: sum(below, 0) }
         };
         let total = self.sweep.positives.sum + self.sweep.negatives.sum;
+        let if_right = self.prices.as_ref().map_or(0.0, |prices| prices.total_if_right(self.view));
         let operation = |(place, &threshold): (usize, &f64)| {
             let priced = self.prices.is_some().then(|| counts(&prices, place));
-            Operation { threshold, counts: counts(&weights, place), cost: priced.map(|it| (it.fp + it.fn_) / total) }
+            Operation {
+                threshold,
+                counts: counts(&weights, place),
+                cost: priced.map(|it| (if_right + it.fp + it.fn_) / total),
+            }
         };
         thresholds.iter().enumerate().map(operation).collect()
     }

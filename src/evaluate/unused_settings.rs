@@ -36,9 +36,14 @@ fn uses(dataset: &Dataset, analysis: &Analysis) -> Vec<Use> {
         (dataset.task != Task::Binary).then(|| format!("it is for two classes, and this task is {task}"));
     let has_scores = dataset.models.iter().any(|model| model.score_kind.is_some());
     let unless_scored = unless_binary.clone().or((!has_scores).then(|| "no model has scores".into()));
+    let unless_priced = match dataset.task {
+        task if analysis.costs.as_ref().is_some_and(|costs| costs.applies_to(task)) => None,
+        Task::Multiclass => Some("a task with more than two classes needs `costs.matrix`".into()),
+        _ => unless_binary.clone(),
+    };
     let keys = [
         ("`positive_label`", analysis.positive_label.is_some(), &unless_binary),
-        ("`costs`", analysis.costs.is_some(), &unless_binary),
+        ("`costs`", analysis.costs.is_some(), &unless_priced),
         ("`tune_threshold`", analysis.tune_threshold.is_some(), &unless_binary),
         ("`operating_points`", !analysis.operating_points.is_empty(), &unless_scored),
     ];

@@ -34,6 +34,7 @@ impl Rule<'_> {
             )));
         };
         let (subject, best) = (&part.subject, nights[at]);
+        let fall = self.in_unit_of_limit(fall.max(0.0), value - same_rows - from_rows)?;
         let mut message = if fall <= TOLERANCE {
             format!("{subject} is {value:.4}, as good as in any earlier snapshot.")
         } else {
@@ -52,15 +53,16 @@ impl Rule<'_> {
             };
             let side = if self.holds(fall) { "within" } else { "past" };
             format!(
-                "{subject} is {fall:.decimals$} worse than at its best on {} ({story}), {side} the allowed drift of {}.",
+                "{subject} is {} worse than at its best on {} ({story}), {side} the allowed drift of {}.",
+                self.shown(fall, decimals),
                 name(best.build.date()),
-                self.limit
+                self.shown_limit()
             )
         };
         if let gaps @ 1.. = history.gaps_since(nights[0].build) {
             message += &format!(" {} cannot be read.", counted(gaps as u64, "snapshot"));
         }
-        Ok(Verdict::new(self.holds(fall), fall.max(0.0), message))
+        Ok(Verdict::new(self.holds(fall), fall, message))
     }
 
     /// Each good build was held to the terms of the one before it, so today's need only be held to the reference's.

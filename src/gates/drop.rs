@@ -1,10 +1,10 @@
-//! `max_drop`: a model against its earlier run or the baseline.
+//! `max_drop` and `min_gain`: a model against its earlier run or the baseline.
 
 use super::rule::{Checked, Part, Rule, TOLERANCE, Verdict, no_interval};
 use crate::inference::gate_tests::{significance_among, smallest_visible_drop};
 use crate::message::Message;
 use crate::number::{self, p_phrase};
-use crate::results::{ComparisonKind, Dataset, Difference, Doubt, Measured, Model};
+use crate::results::{ComparisonKind, Dataset, Difference, Doubt, GateRule, Measured, Model, key_of};
 use crate::text::{counted, name};
 
 /// More names than this make no line that anyone would paste.
@@ -24,17 +24,14 @@ impl Rule<'_> {
             }
             (None, Some(baseline)) => Err(format!("the baseline {} is missing", name(baseline)).into()),
             (None, None) => Err(Doubt::new(
-                Message::new("`max_drop` needs a reference").with_advice("Set `baseline`, or use --against."),
+                Message::new(format!("`{}` needs a reference", self.needing_key()))
+                    .with_advice("Set `baseline`, or use --against."),
             )),
         }
     }
 
     pub(super) fn check_drop(&self, dataset: &Dataset, model: &Model, part: &Part, tests: usize) -> Checked {
         let (value, _) = self.measure(model, part)?;
-        if model.evidence.is_first_run {
-            let why = "has nothing to drop from: the archive has no snapshot to compare with yet.";
-            return Ok(Verdict::skipped(format!("{} {why}", self.subject())));
-        }
         let reference = match (self.reference(), &dataset.baseline) {
             (ComparisonKind::Baseline, Some(baseline)) => {
                 format!("the baseline {}", name(self.results.shown_name_of(baseline)))
@@ -44,21 +41,60 @@ impl Rule<'_> {
         let difference = part.measured.difference(self.reference(), &self.gate.metric);
         let difference =
             difference.ok_or_else(|| Doubt::since_reference(format!("{reference} has no value to compare with")))?;
-        let change = self.describe_change(model, part, (value, difference.delta), &reference);
-        self.judge_drop(&change, difference, tests)
+        let earlier = difference.test.own_value.unwrap_or(value) - difference.delta;
+        let drop = self.in_unit_of_limit(self.loss(difference.delta), earlier)?;
+        let change = self.describe_change(model, part, (value, difference.delta, drop), &reference);
+        match self.kind {
+            GateRule::MinGain => self.judge_gain(&change, difference, earlier),
+            _ => self.judge_drop(&change, difference, earlier, tests),
+        }
     }
 
-    fn judge_drop(&self, change: &str, difference: &Difference, tests: usize) -> Checked {
-        let (drop, confidence) = (self.loss(difference.delta), self.results.confidence);
-        let [within, past] = ["within", "past"].map(|side| format!(", {side} the allowed drop of {}", self.limit));
+    fn needing_key(&self) -> String {
+        if self.kind.limits_a_change() { key_of(&self.kind) } else { self.gate.metric.clone() }
+    }
+
+    /// The largest drop that the interval allows, in the unit of the limit.
+    fn worst_drop(&self, difference: &Difference, earlier: f64) -> Checked<f64> {
+        let ends = difference.low.zip(difference.high).ok_or_else(|| no_interval(difference.reason.as_deref()))?;
+        self.in_unit_of_limit(self.loss(ends.0).max(self.loss(ends.1)), earlier)
+    }
+
+    fn judge_gain(&self, change: &str, difference: &Difference, earlier: f64) -> Checked {
+        let relation = |gain: f64| {
+            format!(
+                "which {} the required gain of {}",
+                if self.holds(gain) { "meets" } else { "is less than" },
+                self.shown_limit()
+            )
+        };
+        let gain = 0.0 - self.in_unit_of_limit(self.loss(difference.delta), earlier)?;
+        if !self.gate.by_interval || !self.holds(gain) {
+            return Ok(Verdict::new(self.holds(gain), gain, format!("{change}, {}.", relation(gain))));
+        }
+        let least = 0.0 - self.worst_drop(difference, earlier)?;
+        let message = format!(
+            "{change}, {} its {} interval starts at a gain of {}, {}.",
+            if self.holds(least) { "and" } else { "but" },
+            number::level(self.results.confidence),
+            self.shown(least, self.decimals(least)),
+            relation(least)
+        );
+        Ok(Verdict::new(self.holds(least), least, message))
+    }
+
+    fn judge_drop(&self, change: &str, difference: &Difference, earlier: f64, tests: usize) -> Checked {
+        let (drop, confidence) =
+            (self.in_unit_of_limit(self.loss(difference.delta), earlier)?, self.results.confidence);
+        let [within, past] =
+            ["within", "past"].map(|side| format!(", {side} the allowed drop of {}", self.shown_limit()));
         if self.gate.by_interval && self.holds(drop) {
-            let ends = difference.low.zip(difference.high).ok_or_else(|| no_interval(difference.reason.as_deref()))?;
-            let worst = self.loss(ends.0).max(self.loss(ends.1));
-            let (level, decimals) = (number::level(confidence), self.decimals(worst));
+            let worst = self.worst_drop(difference, earlier)?;
+            let (level, size) = (number::level(confidence), self.shown(worst, self.decimals(worst)));
             let ending = match self.holds(worst) {
                 true if worst <= TOLERANCE => format!("and its {level} interval rules out any drop"),
-                true => format!("and its {level} interval allows a drop of at most {worst:.4}{within}"),
-                false => format!("but its {level} interval allows a drop of {worst:.decimals$}{past}"),
+                true => format!("and its {level} interval allows a drop of at most {size}{within}"),
+                false => format!("but its {level} interval allows a drop of {size}{past}"),
             };
             return Ok(Verdict::new(self.holds(worst), worst, format!("{change}, {ending}.")));
         }
@@ -76,14 +112,21 @@ impl Rule<'_> {
         };
         let may_be_forgiven = self.gate.significant_only && difference.p.is_some();
         let visible_drop = smallest_visible_drop(difference, tests, confidence).filter(|_| may_be_forgiven);
+        let visible_drop = visible_drop.and_then(|drop| self.in_unit_of_limit(drop, earlier).ok());
         Ok(Verdict { visible_drop, ..Verdict::new(holds, drop, format!("{change}{ending}.")) })
     }
 
     /// "f1 is 0.0300 worse than in the earlier run (0.8000 → 0.7700)".
-    fn describe_change(&self, model: &Model, part: &Part, (value, delta): (f64, f64), reference: &str) -> String {
-        let (subject, drop) = (&part.subject, self.loss(delta));
-        let decimals = self.decimals(drop);
-        let size = format!("{:.decimals$} {}", drop.abs(), if drop > 0.0 { "worse" } else { "better" });
+    fn describe_change(
+        &self,
+        model: &Model,
+        part: &Part,
+        (value, delta, drop): (f64, f64, f64),
+        reference: &str,
+    ) -> String {
+        let subject = &part.subject;
+        let decimals = self.decimals(if self.kind == GateRule::MinGain { -drop } else { drop });
+        let size = format!("{} {}", self.shown(drop.abs(), decimals), if drop > 0.0 { "worse" } else { "better" });
         let is_same = drop.abs() <= TOLERANCE;
         // Today's value is then over other rows than its delta, so the two do not give the earlier one.
         let rows =

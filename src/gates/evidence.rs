@@ -115,7 +115,7 @@ impl Outcome {
             Kind::PastLimit(verdict) => (
                 GateStatus::Failed,
                 verdict.value,
-                rule.kind.limits_a_change() && rule.has_archive(),
+                rule.limits_a_change() && rule.has_archive(),
                 Message::new(verdict.message),
             ),
             Kind::Unchecked { doubt, finding, .. } => {
@@ -134,6 +134,7 @@ impl Outcome {
             slice: rule.gate.slice.clone(),
             rule: rule.kind,
             limit: rule.limit,
+            relative: rule.is_share,
             value,
             status,
             reason,

@@ -1,11 +1,14 @@
-//! `max_gap`: how far apart the values of a slice column may lie.
+//! `max_gap` and `min_ratio`: how far apart the values of a slice column may lie.
 
 use super::rule::{Checked, Part, Rule, Verdict, no_interval};
 use crate::evaluate;
+use crate::inference::lowest_ratio;
 use crate::message::Message;
 use crate::number;
-use crate::results::{Doubt, Model, Slice};
+use crate::results::{Doubt, Estimate, Gap, GateRule, Model, Slice};
 use crate::text::{counted, name};
+
+const ROUGH: &str = "`by_interval` asks for proof, and a slice's interval rests on too few rows to be one";
 
 impl Rule<'_> {
     /// `parts` are those of `slices`.
@@ -16,6 +19,9 @@ impl Rule<'_> {
         }
         let gap = evaluate::gap(&self.gate.metric, &estimates, self.results.confidence)
             .ok_or_else(|| format!("only one value of {} can be judged, and a gap needs two", name(column)))?;
+        if self.kind == GateRule::MinRatio {
+            return self.check_ratio(&gap, &estimates);
+        }
         let relation = |value: f64| {
             format!("{} the maximum of {}", if self.holds(value) { "within" } else { "above" }, self.limit)
         };
@@ -42,7 +48,7 @@ impl Rule<'_> {
         }
         let end = gap.high.ok_or_else(|| no_interval(Some("a slice has none")))?;
         if self.holds(end) && estimates.iter().any(|(_, estimate)| estimate.rough) {
-            return Err("`by_interval` asks for proof, and a slice's interval rests on too few rows to be one".into());
+            return Err(ROUGH.into());
         }
         let (level, link) = (number::level(self.results.confidence), if self.holds(end) { "and" } else { "but" });
         let message = format!(
@@ -50,6 +56,35 @@ impl Rule<'_> {
             self.decimals(end),
             relation(end)
         );
+        Ok(Verdict::new(self.holds(end), end, message))
+    }
+
+    fn check_ratio(&self, gap: &Gap, slices: &[(&Slice, &Estimate)]) -> Checked {
+        let ratio = gap.ratio.ok_or("a ratio needs values of 0 or more, and one above 0")?;
+        let relation = |ratio: f64| {
+            format!("{} the minimum of {}", if self.holds(ratio) { "which meets" } else { "below" }, self.limit)
+        };
+        let fact = format!(
+            "{} is {:.4} where {} is {}, and {:.4} where it is {}. The ratio is {ratio:.*}",
+            self.subject(),
+            gap.lowest.value,
+            name(&gap.column),
+            name(&gap.lowest.slice_value),
+            gap.highest.value,
+            name(&gap.highest.slice_value),
+            self.decimals(ratio),
+        );
+        if !self.gate.by_interval || !self.holds(ratio) {
+            return Ok(Verdict::new(self.holds(ratio), ratio, format!("{fact}, {}.", relation(ratio))));
+        }
+        let estimates: Vec<&Estimate> = slices.iter().map(|(_, estimate)| *estimate).collect();
+        let end = lowest_ratio(&estimates).ok_or_else(|| no_interval(Some("a slice has none")))?;
+        if self.holds(end) && estimates.iter().any(|estimate| estimate.rough) {
+            return Err(ROUGH.into());
+        }
+        let (level, link) = (number::level(self.results.confidence), if self.holds(end) { "and" } else { "but" });
+        let message =
+            format!("{fact}, {link} its {level} interval reaches {end:.*}, {}.", self.decimals(end), relation(end));
         Ok(Verdict::new(self.holds(end), end, message))
     }
 }

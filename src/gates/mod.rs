@@ -14,7 +14,7 @@ mod tests;
 
 use std::collections::HashSet;
 
-use crate::config::Gate;
+use crate::config::{Change, Gate};
 use crate::results::{Code, Finding, GateResult, GateRule, Results, Severity};
 use evidence::{OpenFindings, Outcome};
 use expected::Presence;
@@ -31,16 +31,19 @@ pub(crate) struct Judgement {
 pub(crate) fn judge(gates: &[Gate], results: &Results, past: Option<Past>) -> Judgement {
     let mut rules = Vec::new();
     for gate in gates {
+        let plain = |limit: Option<f64>| limit.map(|size| Change { size, is_share: false });
         let limits = [
-            (GateRule::Min, gate.min),
-            (GateRule::Max, gate.max),
+            (GateRule::Min, plain(gate.min)),
+            (GateRule::Max, plain(gate.max)),
             (GateRule::MaxDrop, gate.max_drop),
+            (GateRule::MinGain, gate.min_gain),
             (GateRule::MaxDrift, gate.max_drift),
-            (GateRule::MaxGap, gate.max_gap),
+            (GateRule::MaxGap, plain(gate.max_gap)),
+            (GateRule::MinRatio, plain(gate.min_ratio)),
         ];
-        rules.extend(
-            limits.into_iter().filter_map(|(kind, limit)| Some(Rule { gate, kind, limit: limit?, results, past })),
-        );
+        for (kind, limit) in limits {
+            rules.extend(limit.map(|it| Rule { gate, kind, limit: it.size, is_share: it.is_share, results, past }));
+        }
     }
     let (findings, mut judgement) = (OpenFindings::of(results), Judgement::default());
     for rule in &rules {

@@ -23,16 +23,18 @@ pub(super) fn warning(rule: &Rule, judged: &[(Option<f64>, GateResult)]) -> Opti
     }
     let slices = rule.gate.slice.as_ref().map(|column| format!(" in each {}", name(column))).unwrap_or_default();
     let fact = format!(
-        "The gate on {}{slices} allows a drop of {}, but the smallest that its test finds with 80% power for {} is {visible:.3}",
+        "The gate on {}{slices} allows a drop of {}, but the smallest that its test finds with 80% power for {} is {}",
         rule.subject(),
-        rule.limit,
-        rule.who(dataset, model)
+        rule.shown_limit(),
+        rule.who(dataset, model),
+        rule.shown(visible, 3)
     );
     // A standard error falls with the root of the rows.
     let times = (visible / wanted).powi(2);
     let message = Message::new(fact)
         .with_details(format!(
-            "Smaller drops may pass as not significant. Finding {wanted} takes about {times:.0} times the rows."
+            "Smaller drops may pass as not significant. Finding {} takes about {times:.0} times the rows.",
+            crate::number::limit(wanted, rule.is_share)
         ))
         .with_advice("Until then, remove `significant_only`, or ask for proof with `by_interval`.");
     Some(Finding::new(Code::GateUnderpowered, dataset, Some(model), message))

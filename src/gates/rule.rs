@@ -33,6 +33,8 @@ pub(super) struct Rule<'a> {
     pub gate: &'a Gate,
     pub kind: GateRule,
     pub limit: f64,
+    /// The limit is a share of the reference's value.
+    pub is_share: bool,
     pub results: &'a Results,
     pub past: Option<Past<'a>>,
 }
@@ -81,6 +83,35 @@ impl Rule<'_> {
         if self.results.against.is_some() { ComparisonKind::Against } else { ComparisonKind::Baseline }
     }
 
+    pub fn needs_reference(&self) -> bool {
+        self.kind.needs_reference(&self.gate.metric)
+    }
+
+    pub fn limits_a_change(&self) -> bool {
+        self.needs_reference() || self.kind == GateRule::MaxDrift
+    }
+
+    /// A change from `reference`, in the unit of the limit.
+    pub fn in_unit_of_limit(&self, change: f64, reference: f64) -> Checked<f64> {
+        match self.is_share {
+            true if reference.abs() > TOLERANCE => Ok(change / reference.abs()),
+            true if change.abs() > TOLERANCE => Err(Doubt::new(
+                Message::new("the reference's value is 0, so a change from it has no percentage")
+                    .with_advice("Give the limit in the metric's units."),
+            )),
+            _ => Ok(change),
+        }
+    }
+
+    pub fn shown_limit(&self) -> String {
+        number::limit(self.limit, self.is_share)
+    }
+
+    /// A size in the unit of the limit.
+    pub fn shown(&self, size: f64, decimals: usize) -> String {
+        if self.is_share { format!("{:.*}%", decimals - 2, 100.0 * size) } else { format!("{size:.decimals$}") }
+    }
+
     /// An unknown dataset may be the gate's.
     pub fn covers_dataset(&self, dataset: Option<&str>) -> bool {
         dataset.is_none_or(|dataset| self.gate.covers_dataset(dataset))
@@ -93,7 +124,7 @@ impl Rule<'_> {
 
     /// Whether the other models' drops are measured from this one.
     pub fn is_baseline_of_drop(&self, dataset: &Dataset, model: &str) -> bool {
-        self.kind == GateRule::MaxDrop
+        self.needs_reference()
             && self.reference() == ComparisonKind::Baseline
             && dataset.baseline.as_deref() == Some(model)
     }
@@ -101,7 +132,7 @@ impl Rule<'_> {
     pub fn is_affected(&self, affected: &Affected, model: &Model) -> bool {
         let is_of_kind = match &affected.gates {
             GateKind::All => true,
-            GateKind::MaxDrop => self.kind == GateRule::MaxDrop,
+            GateKind::MaxDrop => self.needs_reference(),
 
             GateKind::Slice(column) => {
                 self.gate.slice.as_ref().is_some_and(|own| own == column || own.split('/').any(|part| part == column))
@@ -119,7 +150,7 @@ impl Rule<'_> {
     pub fn apply(&self, dataset: &Dataset, model: &Model) -> Checked {
         let verdict = self.apply_to_rows(dataset, model)?;
         let Some(with_lost_rows) = model.evidence.with_lost_rows.as_deref() else { return Ok(verdict) };
-        if !verdict.holds || self.kind.limits_a_change() {
+        if !verdict.holds || self.limits_a_change() {
             return Ok(verdict);
         }
         let mut stricter = self.apply_to_rows(dataset, with_lost_rows)?;
@@ -128,7 +159,7 @@ impl Rule<'_> {
     }
 
     fn apply_to_rows(&self, dataset: &Dataset, model: &Model) -> Checked {
-        if self.kind == GateRule::MaxDrop {
+        if self.needs_reference() {
             self.require_reference(dataset, model)?;
         }
         if let Some(column) = &self.gate.slice {
@@ -141,8 +172,15 @@ impl Rule<'_> {
     /// It is one of so many `parts`, which share the gate's chance of a false alarm.
     pub fn check_part(&self, dataset: &Dataset, model: &Model, part: &Part, parts: usize) -> Checked {
         match self.kind {
-            GateRule::Min | GateRule::Max | GateRule::MaxGap => self.check_bound(model, part),
-            GateRule::MaxDrop => self.check_drop(dataset, model, part, parts),
+            _ if self.needs_reference() && model.evidence.is_first_run => {
+                if self.kind.limits_a_change() {
+                    self.measure(model, part)?;
+                }
+                let why = "has nothing to drop from: the archive has no snapshot to compare with yet.";
+                Ok(Verdict::skipped(format!("{} {why}", self.subject())))
+            }
+            GateRule::Min | GateRule::Max | GateRule::MaxGap | GateRule::MinRatio => self.check_bound(model, part),
+            GateRule::MaxDrop | GateRule::MinGain => self.check_drop(dataset, model, part, parts),
             GateRule::MaxDrift => self.check_drift(dataset, model, part),
         }
     }
@@ -166,7 +204,8 @@ impl Rule<'_> {
 
     /// The metric's value, and the estimate that holds it.
     pub fn measure<'a>(&self, model: &Model, part: &Part<'a>) -> Checked<(f64, &'a Estimate)> {
-        let estimate = part.measured.metrics.get(&self.gate.metric).ok_or_else(|| self.why_not_measured(model))?;
+        let estimate =
+            part.measured.estimate(&self.gate.metric, self.reference()).ok_or_else(|| self.why_not_measured(model))?;
         match (estimate.value, &estimate.reason) {
             (Some(value), _) => Ok((value, estimate)),
             (None, Some(reason)) => Err(format!("it is undefined, as {reason}").into()),
@@ -204,6 +243,13 @@ impl Rule<'_> {
 
     fn why_not_measured(&self, model: &Model) -> Doubt {
         let key = &self.gate.metric;
+        if metrics::is_flip_rate(key) {
+            let comparison = model.measured.comparison(self.reference());
+            return comparison
+                .and_then(|it| it.reason.as_deref())
+                .unwrap_or("its rows cannot be paired with the reference's")
+                .into();
+        }
         if self.gate.class.is_none() && model.per_class.values().any(|class| class.measured.metrics.contains_key(key)) {
             let message = Message::new("this task has it only per class");
             return Doubt::new(message.with_advice("Give the gate a `class`, or use an average."));
@@ -227,7 +273,7 @@ impl Rule<'_> {
 
     /// How far a value lies on the wrong side of the limit.
     pub fn excess(&self, value: f64) -> f64 {
-        if self.kind == GateRule::Min { self.limit - value } else { value - self.limit }
+        if self.kind.is_minimum() { self.limit - value } else { value - self.limit }
     }
 
     pub fn holds(&self, value: f64) -> bool {

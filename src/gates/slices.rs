@@ -63,7 +63,7 @@ impl Rule<'_> {
                 )
                 .into());
             }
-            GateRule::MaxGap => self.check_gap(model, column, &judged, &parts)?,
+            GateRule::MaxGap | GateRule::MinRatio => self.check_gap(model, column, &judged, &parts)?,
             _ => self.check_each(dataset, model, &judged, &parts)?,
         };
         if worst.holds && small > 0.5 {
@@ -82,7 +82,7 @@ impl Rule<'_> {
         if !self.has_needed_labels(dataset, slice) {
             return Some(Excuse::OneSided);
         }
-        let has_other_rows = self.kind == GateRule::MaxDrop && model.evidence.changed_test_set.is_some();
+        let has_other_rows = self.needs_reference() && model.evidence.changed_test_set.is_some();
         let shared = slice.measured.comparison(self.reference()).and_then(|comparison| comparison.rows).unwrap_or(0);
         let measured = self.select(dataset, &slice.measured, &slice.per_class).ok().flatten();
         // Its value is there, so a delta is missing because the shared rows lack a class.

@@ -1,5 +1,6 @@
 use GateStatus::{Failed, Passed, Skipped};
 
+use crate::config::Change;
 use crate::config::Gate;
 use crate::results::{Against, Comparison, Difference, Estimate, Finding, Measured, Model, ModelName, Slice};
 use crate::results::{Code, ComparisonKind, Dataset, GateResult, GateStatus, Results, Severity, TestFacts};
@@ -7,6 +8,9 @@ use crate::results::{Code, ComparisonKind, Dataset, GateResult, GateStatus, Resu
 /// One metric, with its change from the reference and that change's p-value.
 fn measured(metric: &str, value: Option<f64>, change: Option<(ComparisonKind, f64, Option<f64>)>) -> Measured {
     let comparison = change.map(|(kind, delta, p)| Comparison {
+        flip_rate: None,
+        negative_flip_rate: None,
+        positive_flip_rate: None,
         weak_spots: Vec::new(),
         rows: None,
         kind,
@@ -43,7 +47,7 @@ fn judge(gates: &[Gate], results: &Results) -> Vec<GateResult> {
 }
 
 fn max_drop(limit: f64) -> Gate {
-    Gate { metric: "f1".into(), max_drop: Some(limit), ..Default::default() }
+    Gate { metric: "f1".into(), max_drop: Some(Change { size: limit, is_share: false }), ..Default::default() }
 }
 
 fn min(limit: f64) -> Gate {
@@ -277,6 +281,11 @@ fn any_error_beside_gates_fails_one_of_them_once() {
 
 #[test]
 fn max_drift_without_an_archive_fails() {
-    let gate = Gate { metric: "f1".into(), max_drift: Some(0.02), models: vec!["new".into()], ..Gate::default() };
+    let gate = Gate {
+        metric: "f1".into(),
+        max_drift: Some(Change { size: 0.02, is_share: false }),
+        models: vec!["new".into()],
+        ..Gate::default()
+    };
     assert_fails_saying(gate, &changed("f1", 0.0, None), "needs an archive");
 }

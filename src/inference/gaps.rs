@@ -33,6 +33,19 @@ pub(crate) fn gap_interval(estimates: &[&Estimate], confidence: f64) -> (f64, Op
     (low, (reaches.len() == estimates.len()).then_some(high))
 }
 
+/// The low end of an interval for the lowest true value over the highest: the least over all pairs of the MOVER limit
+/// for a ratio (Donner and Zou 2012). None unless every estimate has an interval.
+pub(crate) fn lowest_ratio(estimates: &[&Estimate]) -> Option<f64> {
+    let reaches: Vec<Reach> = estimates.iter().map(|estimate| reach(estimate)).collect::<Option<_>>()?;
+    let low_end = |(above, below): (&Reach, &Reach)| {
+        let (product, of_above) = (above.value * below.value, above.value.powi(2) - above.down.powi(2));
+        let root = (product.powi(2) - of_above * (below.value.powi(2) - below.up.powi(2))).max(0.0).sqrt();
+        if of_above > 0.0 { of_above / (product + root) } else { 0.0 }
+    };
+    let pairs = reaches.iter().array_combinations().flat_map(|[one, other]| [(one, other), (other, one)]);
+    pairs.map(low_end).reduce(f64::min)
+}
+
 /// Whether one is significantly above the other, even without the help of a paired test.
 pub(crate) fn is_clearly_above(one: &Estimate, other: &Estimate) -> bool {
     reach(one).zip(reach(other)).is_some_and(|(one, other)| one.value - other.value > one.down.hypot(other.up))

@@ -21,6 +21,7 @@ pub(crate) struct Moments {
     pub effective_n: f64,
     /// Of the mean, not of a row.
     skewness: f64,
+    has_negatives: bool,
 }
 
 impl Moments {
@@ -29,7 +30,7 @@ impl Moments {
         let (sum, total) = values.clone().fold((0.0, WeightSums::default()), |(sum, total), (value, weight)| {
             (sum + value * weight.sum, total + weight)
         });
-        let mean = sum / total.sum;
+        let (mean, has_negatives) = (sum / total.sum, values.clone().any(|(value, _)| value < 0.0));
         let (second, third, fourth) = values.fold((0.0, 0.0, 0.0), |(second, third, fourth), (value, weight)| {
             let square = (value - mean).powi(2) * weight.sum_of_squares;
             (
@@ -44,6 +45,7 @@ impl Moments {
             variance: 0.0,
             effective_n: second * second / fourth,
             skewness: third / second.powf(1.5),
+            has_negatives,
         };
         moments.variance = second * moments.influence_scale().powi(2);
         moments
@@ -67,6 +69,16 @@ impl SamplingUnit {
         self.mean_interval(&moments, variance, range)
     }
 
+    /// The mean of shares that rise evenly with the cells, from 0 to 1.
+    pub fn mean_of_shares(&self, table: &CellTable) -> Estimate {
+        let last = table.weights.len() - 1;
+        if table.sum(|cell| cell != 0 && cell != last).rows == 0.0 {
+            return self.proportion(table, |cell| Some(cell == last));
+        }
+        let shares: Vec<f64> = (0..=last).map(|cell| cell as f64 / last as f64).collect();
+        self.mean(table, &shares, (0.0, 1.0))
+    }
+
     /// `differences` are each cell's value for the model, less that for its reference.
     pub fn mean_difference(&self, table: &CellTable, differences: &[f64]) -> Difference {
         let (moments, variance) = self.moments_of_cells(table, differences);
@@ -82,7 +94,9 @@ impl SamplingUnit {
     }
 
     fn moments_of_cells(&self, table: &CellTable, values: &[f64]) -> (Moments, Variance) {
-        let moments = Moments::of(values.iter().copied().zip(table.weights.iter().copied()));
+        let moments = Moments::of(
+            values.iter().copied().zip(table.weights.iter().copied()).filter(|(_, weight)| weight.rows > 0.0),
+        );
         let influences: Vec<f64> =
             values.iter().map(|value| (value - moments.mean) * moments.influence_scale()).collect();
         (moments, self.variance_of_cells(table, &influences))
@@ -93,6 +107,7 @@ impl SamplingUnit {
     /// least as far as Johnson's (1978) correction for the observed skew.
     pub(super) fn mean_interval(&self, moments: &Moments, variance: Variance, (least, most): (f64, f64)) -> Estimate {
         let (value, error) = (moments.mean, variance.value.sqrt());
+        let least = if moments.has_negatives { least } else { least.max(0.0) };
         if error <= NEGLIGIBLE && variance.freedom > 0.0 {
             return Estimate::without_interval(value, NO_VARIANCE);
         }
@@ -104,6 +119,8 @@ impl SamplingUnit {
             if most.is_finite() {
                 let (span, place) = (most - least, (value - least) / (most - least));
                 least + span * sigmoid(logit(place) + sign * half_width / (span * place * (1.0 - place)))
+            } else if least.is_infinite() {
+                value + sign * half_width
             } else {
                 least + (value - least) * (sign * half_width / (value - least)).min(LONGEST_LOG_REACH).exp()
             }

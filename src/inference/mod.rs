@@ -1,6 +1,7 @@
 //! From the way that rows were sampled to variances, intervals, tests and verdicts.
 //! This is the only place that decides what is significant. docs/statistics.md gives the formulas and their sources.
 
+mod across_datasets;
 mod best_of_many;
 mod budgets;
 mod clusters;
@@ -22,9 +23,10 @@ pub(crate) mod small_sample;
 mod small_tables;
 mod verdicts;
 
+pub(crate) use across_datasets::across_datasets;
 pub(crate) use best_of_many::{BUCKETS, Contender, LEAST_CONTENDERS, allow_for_selection};
 pub(crate) use folds::{FoldDelta, test_over_folds};
-pub(crate) use gaps::{gap_interval, is_clearly_above};
+pub(crate) use gaps::{gap_interval, is_clearly_above, lowest_ratio};
 pub(crate) use influence::Influence;
 pub(crate) use jackknife::{Jackknife, jackknife_of_kappa, jackknives};
 pub(crate) use means::Moments;

@@ -15,6 +15,8 @@ use crate::results::{Difference, Estimate, Method};
 const ROUNDING_OF_SCORES: f64 = 1e-7;
 /// A largest gap has no dependable test on fewer rows of the smaller class.
 const LEAST_ROWS_FOR_A_MAXIMUM: f64 = 30.0;
+/// With fewer rows of the smaller class, a sandwich variance is too small.
+const LEAST_ROWS_FOR_A_COEFFICIENT: f64 = 30.0;
 const TOO_FEW_FOR_A_MAXIMUM: &str = "a class has fewer than 30 independent rows, too few to test a maximum";
 
 /// The kind of statistic, which decides how its interval bends in a small sample.
@@ -32,6 +34,8 @@ pub(crate) enum Estimator {
     /// The largest gap between the distributions of the two sides.
     Maximum,
     AtBudget(AtBudget),
+    /// Of a logistic regression.
+    Coefficient,
 }
 
 /// A statistic, to the first order a sum over the rows.
@@ -53,6 +57,12 @@ impl Linearised {
         let variance = unit.variance_of_rows(view, self.influence.as_ref(), None, || self.squares);
         if let Estimator::Mean(moments) = &self.estimator {
             return unit.mean_interval(moments, variance, range);
+        }
+        if matches!(self.estimator, Estimator::Coefficient) {
+            let smaller = self.sides[0].min(self.sides[1]) / variance.design_effect.max(1.0);
+            let reach = unit.quantile(variance.freedom.min((smaller - 1.0).max(1.0))) * variance.value.sqrt();
+            let estimate = unit.interval(value, (value - reach, value + reach), range, variance, Method::Influence);
+            return estimate.rough_if(smaller < LEAST_ROWS_FOR_A_COEFFICIENT);
         }
         let sides = self.independent_sides(value, variance, view, unit);
         if let Estimator::AtBudget(at) = &self.estimator {
@@ -85,7 +95,7 @@ impl Linearised {
                 let centre = (value - bias * variance.design_effect.max(1.0)).clamp(0.0, 1.0);
                 (centre, ends(centre, [growth.max(0.4 / sides[0]); 2], sides[0] - 1.0))
             }
-            Estimator::Maximum | Estimator::Mean(_) | Estimator::AtBudget(_) => {
+            Estimator::Maximum | Estimator::Mean(_) | Estimator::AtBudget(_) | Estimator::Coefficient => {
                 let centre = value - excess_of_maximum(value, sides);
                 // The best threshold lies where the smaller side happens to err least, so its own variance there is too
                 // low. The floor is the variance if both sides erred equally often.
@@ -177,7 +187,9 @@ impl Linearised {
         match self.estimator {
             Estimator::Mean(_) => Method::Normal,
             Estimator::RankSum { .. } if self.class.is_some() && !unit.weighted => Method::Delong,
-            Estimator::RankSum { .. } | Estimator::Maximum | Estimator::AtBudget(_) => Method::Influence,
+            Estimator::RankSum { .. } | Estimator::Maximum | Estimator::AtBudget(_) | Estimator::Coefficient => {
+                Method::Influence
+            }
             Estimator::OverPositives { .. } => Method::Jackknife,
         }
     }

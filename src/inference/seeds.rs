@@ -50,6 +50,7 @@ impl Trainings {
         if let Some(lacking) = seeds.iter().find(|seed| seed.low.is_none()) {
             return Estimate { value: Some(self.mean), ..(*lacking).clone() };
         }
+        let least = if least.is_infinite() && seeds.iter().all(|seed| seed.low >= Some(0.0)) { 0.0 } else { least };
         let over_seeds = |part: &dyn Fn(&Estimate) -> Option<f64>| mean(seeds.iter().filter_map(|seed| part(seed)));
         let centre = over_seeds(&|seed| seed.corrected.or(seed.value));
         let of_one_seed = over_seeds(&|seed| Some(seed.standard_error?.powi(2)));

@@ -16,14 +16,16 @@ pub(crate) enum Budget {
     RecallAtPrecision,
     PrecisionAtTop,
     RecallAtTop,
+    ShareAtPrecision,
 }
 
 /// The proportion that is reported.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 enum Target {
     Recall,
     Specificity,
     Precision,
+    ShareCalled,
 }
 
 /// The proportion that is held to the limit.
@@ -56,6 +58,7 @@ impl Budget {
             Self::RecallAtPrecision => (Target::Recall, Constraint::Precision),
             Self::PrecisionAtTop => (Target::Precision, Constraint::ShareCalled),
             Self::RecallAtTop => (Target::Recall, Constraint::ShareCalled),
+            Self::ShareAtPrecision => (Target::ShareCalled, Constraint::Precision),
         }
     }
 }
@@ -66,6 +69,7 @@ impl Target {
             Self::Recall => counts.recall(),
             Self::Specificity => counts.specificity(),
             Self::Precision => counts.precision(),
+            Self::ShareCalled => Ok((counts.tp + counts.fp) / (counts.tp + counts.fp + counts.fn_ + counts.tn)),
         };
         value.unwrap_or(0.0).min(1.0)
     }
@@ -77,6 +81,7 @@ impl Target {
             Self::Recall => (positive, positive * called),
             Self::Specificity => (1.0 - positive, (1.0 - positive) * (1.0 - called)),
             Self::Precision => (called, positive * called),
+            Self::ShareCalled => (1.0, called),
         }
     }
 }
@@ -131,6 +136,22 @@ struct Curve<'a> {
     scores: &'a [f64],
     is_positive: &'a [bool],
     view: &'a View<'a>,
+    /// The sweep stops only at positives, and the share that is called also grows at negatives. Empty for other targets.
+    every_cut: Vec<(Counts, f64)>,
+}
+
+/// The counts at each distinct score, and that score, from the highest down.
+pub(crate) fn every_cut(scores: &[f64], is_positive: &[bool], view: &View) -> Vec<(Counts, f64)> {
+    let mut rows: Vec<(f64, u32)> = scores.iter().copied().zip(0..).collect();
+    rows.sort_unstable_by(|left, right| right.0.total_cmp(&left.0));
+    let (positives, all) = (view.weight_where(|row| is_positive[row]).sum, view.weight_where(|_| true).sum);
+    let (mut called, mut cuts) = ([0.0; 2], Vec::new());
+    for tied in rows.chunk_by(|left, right| left.0 == right.0) {
+        tied.iter()
+            .for_each(|&(_, row)| called[usize::from(is_positive[row as usize])] += view.weight(row as usize).sum);
+        cuts.push((Counts::of_total(called[1], called[0], (positives - called[1]).max(0.0), all), tied[0].0));
+    }
+    cuts
 }
 
 impl AtBudget {
@@ -144,7 +165,8 @@ impl AtBudget {
         z: f64,
     ) -> (Self, Vec<u8>, Vec<f64>) {
         let (target, constraint) = budget.parts();
-        let curve = Curve { target, constraint, limit, sweep, scores, is_positive, view };
+        let every_cut = if target == Target::ShareCalled { every_cut(scores, is_positive, view) } else { Vec::new() };
+        let curve = Curve { target, constraint, limit, sweep, scores, is_positive, view, every_cut };
         let [tight, own, loose] = [-z, 0.0, z].map(|slack| curve.best(slack));
         let [tight_value, value, loose_value] = [tight, own, loose].map(|(counts, _)| target.of(&counts));
 
@@ -174,8 +196,12 @@ impl AtBudget {
             rows,
             moves: [value - tight_value.min(loose_value), tight_value.max(loose_value) - value].map(|it| it.max(0.0)),
             correlation: if spread > 0.0 { covariance(&of_target, &of_threshold) / spread } else { 0.0 },
-            deciding_rows: limit_rows * limit.min(1.0 - limit),
-            jump: curve.largest_jump([tight.1, loose.1]),
+            // A model that can answer few rows is known to be such a model from all the rows that it gets wrong.
+            deciding_rows: if target == Target::ShareCalled { rows } else { limit_rows } * limit.min(1.0 - limit),
+            jump: match target {
+                Target::ShareCalled if limit_error == 0.0 => loose_value - tight_value,
+                _ => curve.largest_jump([tight.1, loose.1]),
+            },
             variance: covariance(&influences, &influences),
         };
         (result, cells, influences)
@@ -234,7 +260,8 @@ impl Curve<'_> {
                 counts.tp / called >= self.limit - slack * self.error(called / typical_weight) - SLACK
             }
         };
-        let allowed = self.sweep.steps().filter(|step| is_allowed(&step.after)).map(|it| (it.after, it.threshold));
+        let cuts = self.sweep.steps().map(|step| (step.after, step.threshold)).chain(self.every_cut.iter().copied());
+        let allowed = cuts.filter(|(counts, _)| is_allowed(counts));
         let best =
             allowed.reduce(|best, next| if self.target.of(&next.0) > self.target.of(&best.0) { next } else { best });
         best.unwrap_or((Counts { fn_: positives.sum, tn: negatives.sum, ..Counts::default() }, f64::INFINITY))

@@ -3,7 +3,7 @@
 use super::binary_scores::BinaryScores;
 use super::sweep::Sweep;
 use super::tally::Counts;
-use crate::data::View;
+use crate::data::{BinaryCosts, View};
 
 /// A share that meets its limit exactly must not miss it by a rounding.
 pub(super) const SLACK: f64 = 1e-12;
@@ -32,17 +32,25 @@ pub(crate) struct ThresholdSearch<'a> {
     scores: &'a BinaryScores<'a>,
     /// The same sweep, in which each row weighs what an error on it costs.
     priced: Option<Sweep>,
+    /// What the rows cost if every prediction is right.
+    if_right: f64,
 }
 
 impl<'a> ThresholdSearch<'a> {
-    /// The sweep holds both classes. `prices` are those of an error on each row.
-    pub fn new(sweep: &'a Sweep, scores: &'a BinaryScores, view: &View, positive: u32, prices: Option<&[f64]>) -> Self {
+    /// The sweep holds both classes.
+    pub fn new(
+        sweep: &'a Sweep,
+        scores: &'a BinaryScores,
+        view: &View,
+        positive: u32,
+        prices: Option<&BinaryCosts>,
+    ) -> Self {
         let priced = prices.map(|prices| {
-            let weights: Vec<f64> = (0..view.len()).map(|row| view.weight(row).sum * prices[row]).collect();
+            let weights: Vec<f64> = (0..view.len()).map(|row| view.weight(row).sum * prices.of_error[row]).collect();
             let priced = View::new(view.outputs, &view.truth, Some(&weights), None);
             Sweep::new(&scores.ranked, &view.rows_of(positive), &priced, false).0
         });
-        Self { sweep, scores, priced }
+        Self { sweep, scores, priced, if_right: prices.map_or(0.0, |prices| prices.total_if_right(view)) }
     }
 
     /// A threshold just above every score.
@@ -51,13 +59,17 @@ impl<'a> ThresholdSearch<'a> {
         Operation {
             threshold: self.scores.score(highest + highest.abs().max(1.0) * 1e-6),
             counts: Counts { fn_: self.sweep.positives.sum, tn: self.sweep.negatives.sum, ..Counts::default() },
-            cost: self.priced.as_ref().map(|priced| priced.positives.sum / self.total()),
+            cost: self.priced.as_ref().map(|priced| (self.if_right + priced.positives.sum) / self.total()),
         }
     }
 
     /// Of equally good thresholds, the highest. None if no threshold that finds a positive meets the goal.
     pub fn best(&self, goal: OperatingGoal) -> Option<Operation> {
-        let mut costs = self.priced.iter().flat_map(Sweep::steps).map(|it| (it.after.fp + it.after.fn_) / self.total());
+        let mut costs = self
+            .priced
+            .iter()
+            .flat_map(Sweep::steps)
+            .map(|it| (self.if_right + it.after.fp + it.after.fn_) / self.total());
         let (mut highest, mut best) = (f64::NEG_INFINITY, None);
         for step in self.sweep.steps() {
             let cost = if self.priced.is_some() { costs.next() } else { None };

@@ -36,27 +36,33 @@ pub(crate) struct Bin {
 }
 
 #[derive(Debug, Clone)]
-pub(crate) struct Calibration(pub [Bin; BINS]);
+pub(crate) struct Calibration {
+    pub bins: [Bin; BINS],
+    /// For each row: twice its bin, plus 1 if its event happened.
+    pub cells: Vec<u8>,
+}
 
 impl Calibration {
     /// `row` gives a probability and whether its event happened.
     pub fn of(view: &View, single_precision: bool, row: impl Fn(usize) -> (f64, bool)) -> Self {
         // An edge belongs to the lower bin even where its nearest float lies just above it.
         let slack = if single_precision { 4e-7 } else { 4e-15 };
-        let mut bins = [Bin::default(); BINS];
+        let (mut bins, mut cells) = ([Bin::default(); BINS], Vec::with_capacity(view.len()));
         for index in 0..view.len() {
             let ((probability, happened), weight) = (row(index), view.weight(index).sum);
-            let bin = &mut bins[((probability * BINS as f64 - slack) as u32 as usize).min(BINS - 1)];
+            let place = ((probability * BINS as f64 - slack) as u32 as usize).min(BINS - 1);
+            cells.push(2 * place as u8 + u8::from(happened));
+            let bin = &mut bins[place];
             bin.weight += weight;
             bin.promised += weight * probability;
             bin.observed += weight * f64::from(happened);
         }
-        Self(bins)
+        Self { bins, cells }
     }
 
     pub fn error(&self) -> f64 {
-        let gaps: f64 = self.0.iter().map(|bin| (bin.promised - bin.observed).abs()).sum();
-        gaps / self.0.iter().map(|bin| bin.weight).sum::<f64>()
+        let gaps: f64 = self.bins.iter().map(|bin| (bin.promised - bin.observed).abs()).sum();
+        gaps / self.bins.iter().map(|bin| bin.weight).sum::<f64>()
     }
 }
 

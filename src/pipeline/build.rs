@@ -31,6 +31,7 @@ pub(crate) fn load_plan(targets: &[PathBuf], overrides: &Overrides, warn: Warn) 
 
 /// With `accept`, the snapshot becomes the reference of the models that fail in it.
 pub(crate) fn build(plan: &Plan, accept: bool, progress: Progress, warn: Warn) -> Result<Results> {
+    crate::metrics::directions::declare(&plan.directions);
     // In case it is killed.
     Stopped::default().leave_beside(&plan.output);
     let built = try_build(plan, accept, progress, warn);

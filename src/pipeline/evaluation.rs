@@ -9,6 +9,7 @@ use super::{doubts, leaderboard};
 use crate::config::Plan;
 use crate::error::{Error, Result};
 use crate::evaluate;
+use crate::inference;
 use crate::input::{self, ModelSource, Refusal, Scan, Stamps};
 use crate::message::Message;
 use crate::resolve::{self, Admission, ReadModel, ResolvedDataset};
@@ -71,6 +72,7 @@ fn evaluate_once(plan: &Plan, scan: &Scan, stamps: &Stamps, hooks: &Hooks) -> Re
         datasets.push(leaderboard::conclude(plan, &spec, models, &mut findings)?);
         analyses.push(spec.analysis);
     }
+    findings.extend(evaluate::miscalibrated(&datasets, &analyses, plan));
     findings.extend(evaluate::hidden_losses(&datasets, plan));
     findings.extend(evaluate::unused_settings(&datasets, &analyses));
     findings.extend(evaluate::threshold_not_tuned(&datasets, plan));
@@ -79,6 +81,13 @@ fn evaluate_once(plan: &Plan, scan: &Scan, stamps: &Stamps, hooks: &Hooks) -> Re
         tool_version: env!("CARGO_PKG_VERSION").into(),
         title: plan.title.clone(),
         confidence: plan.statistics.confidence,
+        higher_is_better: plan
+            .directions
+            .iter()
+            .filter(|(_, is_higher)| **is_higher)
+            .map(|(column, _)| column.clone())
+            .collect(),
+        across_datasets: inference::across_datasets(&datasets, plan.statistics.confidence),
         datasets,
         findings,
         skipped: scan.skipped.clone(),

@@ -93,7 +93,15 @@ fn known_from_baseline(dataset: &Dataset, member: usize, leader: usize, baseline
     };
     let (reference, metrics) =
         (dataset.models[leader].name.clone(), [(dataset.primary_metric.clone(), difference)].into());
+    let mut flips = [known.negative_flip_rate.clone(), known.positive_flip_rate.clone()];
+    if baseline == member {
+        flips.reverse();
+    }
+    let [negative_flip_rate, positive_flip_rate] = flips;
     Some(Comparison {
+        flip_rate: known.flip_rate.clone(),
+        negative_flip_rate,
+        positive_flip_rate,
         kind: ComparisonKind::Leader,
         reference,
         rows: known.rows,

@@ -64,7 +64,12 @@ fn unranked(spec: &DatasetSpec, models: Vec<Model>) -> Dataset {
         majority: evaluate::majority(&models[spec.reference_truth], spec.label_space.task),
         weighted: spec.test_set.weights.is_some(),
         beta: spec.analysis.beta,
-        costs: spec.analysis.costs.as_ref().filter(|_| spec.positive.is_some()).map(ToString::to_string),
+        costs: spec
+            .analysis
+            .costs
+            .as_ref()
+            .filter(|costs| costs.applies_to(spec.label_space.task))
+            .map(ToString::to_string),
         lost_slices: spec.lost_slices.clone(),
         notes: spec.notes.iter().cloned().chain(note).collect(),
         models,

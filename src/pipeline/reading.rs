@@ -53,7 +53,8 @@ impl Reader<'_> {
         } = loaded?;
         let configured = (source.analysis.positive_label.as_deref(), source.reading.threshold);
         let (analysis, measured) = (&source.analysis, source.analysis.dataset_columns());
-        predictions.track(&analysis.track, |column| {
+        let is_signed = |column: &str| analysis.higher_is_better.contains_key(column);
+        predictions.track(&analysis.track, is_signed, |column| {
             measured.iter().any(|it| it == column) || analysis.explain.includes(column)
         });
         let model = self.admission.admit_explained((predictions, &measured), &sources, configured, stay);

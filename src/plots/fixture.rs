@@ -75,6 +75,9 @@ fn measured(value: f64, baseline: Option<&String>) -> Measured {
     let difference =
         Difference { delta, low: Some(delta - 0.1), high: Some(delta + 0.1), verdict, ..Difference::default() };
     let comparison = baseline.map(|name| Comparison {
+        flip_rate: None,
+        negative_flip_rate: None,
+        positive_flip_rate: None,
         weak_spots: Vec::new(),
         rows: None,
         kind: ComparisonKind::Baseline,
@@ -105,7 +108,12 @@ fn details(skill: f64, classes: &[String]) -> ModelDetails {
     let steps = |count: u32| (0..=count).map(move |step| f64::from(step) / f64::from(count));
     let curve = |y: &dyn Fn(f64) -> f64| steps(200).map(|x| [x as f32, y(x) as f32]).collect::<Curve>();
     let (roc, precision_recall) = (curve(&|x| x.powf(1.0 - skill)), curve(&|x| 1.0 - 0.75 * x.powf(4.0 * skill)));
-    let bin = |low: f64| ReliabilityBin { mean_probability: low, observed: low.powf(skill), rows: Mass(1.1 - low) };
+    let bin = |low: f64| ReliabilityBin {
+        mean_probability: low,
+        observed: low.powf(skill),
+        interval: None,
+        rows: Mass(1.1 - low),
+    };
     let shared = ModelDetails {
         roc: roc.clone(),
         precision_recall: precision_recall.clone(),

@@ -71,6 +71,9 @@ charts! {
     Confusion "confusion" charts::confusion::draw,
     Thresholds "thresholds" charts::thresholds::draw,
     ClassCurves "class_curves" charts::class_curves::draw,
+    Coverage "coverage" charts::coverage::draw,
+    ConfusionChange "confusion_change" charts::confusion::draw_change,
+    MeanRanks "mean_ranks" charts::mean_ranks::draw,
 }
 
 #[derive(Debug, Clone)]
@@ -121,7 +124,10 @@ pub(crate) fn draw_with_detail(results: &Results, detail: &Chosen) -> Vec<Plot> 
         let chart = if kind.is_per_model() { per_model } else { comparing };
         kind.draw(chart).into_iter().map(move |Figure { model, subject, title, alt, svg }| {
             let subject = subject.map(|name| format!("-{}", file_stem(&name))).unwrap_or_default();
-            let stem = format!("plots/{}-{}{subject}", file_stem(&chart.dataset.name), kind.key());
+            let stem = match kind {
+                PlotKind::MeanRanks => format!("plots/{}", kind.key()),
+                _ => format!("plots/{}-{}{subject}", file_stem(&chart.dataset.name), kind.key()),
+            };
             Plot { kind, dataset, model, stem, title, alt, svg }
         })
     });

@@ -5,7 +5,7 @@ use super::legend::{LegendEntry, Swatch};
 use super::selection::Selection;
 use super::style::{Stroke, palette};
 use crate::number::{self, Decimals};
-use crate::results::{BuildSummary, Dataset, Model, Results, Task};
+use crate::results::{AcrossDatasets, BuildSummary, Dataset, Model, Results, Task};
 use crate::text::{counted, name};
 
 /// How many models, besides the baseline, share a chart with many marks for each.
@@ -40,6 +40,8 @@ pub(super) struct ChartData<'a> {
     /// The charted models, best first.
     pub members: Vec<ModelSeries<'a>>,
     pub trend: &'a [BuildSummary],
+    /// Only for the first of the datasets that it is about, which draws it for all.
+    pub across: Option<&'a AcrossDatasets>,
     /// Indices of the models that got worse or failed a gate, the worst first.
     troubled: Vec<usize>,
     /// Indices of the models that `report.detail` keeps in these charts.
@@ -71,6 +73,7 @@ impl<'a> ChartData<'a> {
             dataset,
             members: models.into_iter().map(member).collect(),
             trend: &results.trend,
+            across: results.across_datasets.as_ref().filter(|across| across.datasets.first() == Some(&dataset.name)),
             troubled: dataset.troubled(),
             asked: selection.asked.clone(),
             confidence: results.confidence,

@@ -21,7 +21,8 @@ impl GlossaryEntry {
     pub fn new(metric: Metric) -> Self {
         let range = match metric.range() {
             (low, high) if high.is_finite() => format!("{low} to {high}"),
-            (low, _) => format!("{low} or more"),
+            (low, _) if low.is_finite() => format!("{low} or more"),
+            _ => "any number".into(),
         };
         Self {
             key: metric.key(),
@@ -30,6 +31,9 @@ impl GlossaryEntry {
             advice: metric.advice(),
             scale: match metric.higher_is_better() {
                 _ if !metric.has_direction() => format!("{range}, neither end is better"),
+                _ if metric.family_key() == "mean_<column>" => {
+                    format!("{range}, lower is better unless `track` says otherwise")
+                }
                 true => format!("{range}, higher is better"),
                 false => format!("{range}, lower is better"),
             },

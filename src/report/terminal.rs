@@ -28,7 +28,7 @@ pub(crate) fn leaderboard(results: &Results) -> String {
         }
         lines.push(if scopes.len() == 1 { view::conclusion(&all) } else { view::Conclusion::new(scope) }.sentence);
         lines.extend(view::majority(scope));
-        lines.extend(view::what_mattered(scope));
+        lines.extend(view::highlights(scope));
         lines.push(String::new());
     }
     lines.extend(view::where_other_splits_are(others));

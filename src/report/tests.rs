@@ -31,6 +31,7 @@ fn a_crowded_summary_keeps_its_verdict_and_failed_gates_longest() {
     let long = "Очень длинно. ".repeat(100);
     results.findings = vec![Finding::new(Code::PerfectScore, None, None, long.as_str()); 30];
     let gate = |number| GateResult {
+        relative: false,
         dataset: None,
         model: None,
         metric: "f1".into(),

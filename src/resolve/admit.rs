@@ -75,6 +75,8 @@ pub(super) struct ParkedTraining {
     /// In file order.
     pub tracked: Vec<(String, Parked<f64>)>,
     pub tuned_threshold: Option<f64>,
+    /// With `over_folds`: the threshold for each fold's rows.
+    pub fold_thresholds: Vec<(String, f64)>,
 }
 
 #[derive(Debug, Clone)]
@@ -211,6 +213,7 @@ impl Admission {
                 order: order.map(|order| self.room.park(order, stay)),
                 tracked: self.room.park_amounts(&data.tracked, stay),
                 tuned_threshold: None,
+                fold_thresholds: Vec::new(),
             }],
             threshold,
             realigned: None,

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::admit::{Admitted, ParkedTraining, Realigned};
 use super::decision_rule::{DecisionRule, choose_positive};
-use super::folds::Fold;
+use super::folds::{Fold, FoldColumns};
 use super::rows::Rows;
 use super::test_set::TestSet;
 use super::training::{Training, put_median_first};
@@ -22,6 +22,8 @@ pub(crate) struct WaitingModel {
     trainings: Vec<ParkedTraining>,
     realigned: Option<Realigned>,
     own_slices: Vec<(String, Arc<Categories>)>,
+    /// On the rows of its own files.
+    own_folds: FoldColumns,
 }
 
 /// Only `resolve` makes one, so its rows are those of `rows.test_set`, in that order.
@@ -55,6 +57,7 @@ impl WaitingModel {
             positive: positive.map(Into::into).or(model.facts.positive.map(|(class, _)| class)),
             threshold: model.threshold,
             trainings: model.trainings,
+            own_folds: model.realigned.as_ref().map_or(model.folds, |it| it.as_read.folds.clone()),
             realigned: model.realigned,
             own_slices: model.slices,
         }
@@ -71,6 +74,7 @@ impl WaitingModel {
             trainings: model.trainings.clone(),
             realigned: None,
             own_slices: model.slices.clone(),
+            own_folds: self.own_folds.clone(),
         })
     }
 
@@ -126,10 +130,17 @@ impl WaitingModel {
         model.positive = choose_positive(&view, self.positive.as_deref()).map(|(class, _)| class);
         let rule = DecisionRule::choose(&outputs, model.positive, parked.tuned_threshold.or(self.threshold))?;
         rule.apply(&mut outputs, &truth)?;
+        let mut threshold = rule.threshold();
+        if let Some((_, folds)) =
+            self.own_folds.iter().find(|(seed, _)| *seed == parked.seed && !parked.fold_thresholds.is_empty())
+        {
+            rule.apply_by_fold(&mut outputs, &truth, folds, &parked.fold_thresholds);
+            threshold = None;
+        }
 
         model.labels_are_stored = has_stored_labels && rule == DecisionRule::StoredLabels;
         let ParkedTraining { seed, truth_codes, .. } = parked;
-        model.trainings.push(Training { seed, outputs, truth, truth_codes, tracked, threshold: rule.threshold() });
+        model.trainings.push(Training { seed, outputs, truth, truth_codes, tracked, threshold });
         Ok(())
     }
 }
@@ -199,6 +210,7 @@ impl AlignedModel {
             order: None,
             tracked: room.park_amounts(&training.tracked, Stay::Long),
             tuned_threshold: None,
+            fold_thresholds: Vec::new(),
         };
         WaitingModel {
             rows: self.rows.clone(),
@@ -208,6 +220,7 @@ impl AlignedModel {
             trainings: self.trainings.iter().map(parked).collect(),
             realigned: None,
             own_slices: Vec::new(),
+            own_folds: Vec::new(),
         }
     }
 

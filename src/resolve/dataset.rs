@@ -330,7 +330,7 @@ fn common_analysis<'a>(dataset: &str, models: &[ReadModel<'a>]) -> Result<&'a An
             ("baseline", own.baseline == theirs.baseline),
             ("beta", own.beta == theirs.beta),
             ("top_k", own.top_k == theirs.top_k),
-            ("track", own.track == theirs.track),
+            ("track", own.track == theirs.track && own.higher_is_better == theirs.higher_is_better),
             ("gates", own.named_metrics == theirs.named_metrics),
             ("exclude_from_averages", own.exclude_from_averages == theirs.exclude_from_averages),
             ("costs", own.costs == theirs.costs),

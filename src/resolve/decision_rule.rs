@@ -2,6 +2,7 @@
 
 use indexmap::IndexSet;
 
+use crate::data::Categories;
 use crate::data::{Outputs, ScoreKind, ScoreLayout, Task, View, conventional_positive, find_class};
 use crate::error::{Result, bail};
 use crate::metrics::{BinaryScores, ClassScores};
@@ -101,6 +102,16 @@ impl DecisionRule {
             Self::Threshold { threshold, .. } | Self::EachLabel { threshold, .. } => Some(threshold),
             Self::StoredLabels | Self::LargestScore => None,
         }
+    }
+
+    /// As [`Self::apply`] for a threshold, but each fold has its own.
+    pub fn apply_by_fold(self, outputs: &mut Outputs, truth: &[u32], folds: &Categories, thresholds: &[(String, f64)]) {
+        let Self::Threshold { threshold, positive, negative, .. } = self else { return };
+        let Some(scores) = BinaryScores::new(&View::new(outputs, truth, None, None), positive) else { return };
+        let of_fold = |fold: &String| thresholds.iter().find(|(own, _)| own == fold).map_or(threshold, |(_, own)| *own);
+        let cuts: Vec<f64> = folds.values.iter().map(|fold| scores.cut(of_fold(fold))).collect();
+        let label = |(&score, &fold): (&f64, &u32)| if score >= cuts[fold as usize] { positive } else { negative };
+        outputs.predicted = Some(scores.ranked.iter().zip(&folds.codes).map(label).collect());
     }
 
     /// Gives the outputs, which this rule was chosen for, their labels.

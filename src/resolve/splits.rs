@@ -44,7 +44,9 @@ fn is_of_split(source: &ModelSource, wanted: &str) -> bool {
 /// That of a dataset with these models, if they all say the same.
 pub(super) fn split_of<'a>(sources: impl Iterator<Item = &'a ModelSource>) -> Option<Split> {
     let own = |source: &ModelSource| match &source.analysis.tune_threshold {
-        Some(tuning) if is_of_split(source, &tuning.split) => Some(Split::Validation),
+        Some(tuning) if tuning.split.as_ref().is_some_and(|split| is_of_split(source, split)) => {
+            Some(Split::Validation)
+        }
         _ => split_words(source).find_map(|word| split_named(&word)),
     };
     sources.map(own).all_equal_value().ok().flatten()

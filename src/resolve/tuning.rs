@@ -19,6 +19,8 @@ use crate::text::{list, name};
 struct Choice {
     /// Each training's seed and threshold.
     thresholds: Vec<(String, f64)>,
+    /// With `over_folds`: for each of those, each fold with the threshold that the other folds give.
+    fold_thresholds: Vec<Vec<(String, f64)>>,
     positive: String,
     is_goal_met: bool,
     /// Most of them seem to be rows that the model is tested on too.
@@ -36,12 +38,17 @@ pub(crate) fn tune(models: &mut [Result<ReadModel>]) {
         if model.facts.label_space.task != Task::Binary {
             continue;
         }
-        let outcome = validation_of(source, &tuning.split, &sources).and_then(|at| {
+        let over_folds = tuning.split.is_none();
+        let chosen_on = tuning.split.as_ref().map_or(Ok(place), |split| validation_of(source, split, &sources));
+        let outcome = chosen_on.and_then(|at| {
             let validation = models[at].as_ref().map_err(Clone::clone)?;
             check_pair((source, model), (validation.0.source, &validation.1))?;
-            let choice = known.iter().find(|(own, goal, _)| (*own, *goal) == (at, tuning.goal)).map(|it| it.2.clone());
-            let choice = choice.unwrap_or_else(|| choose(validation, models, tuning.goal));
-            known.push((at, tuning.goal, choice.clone()));
+            let choice = known
+                .iter()
+                .find(|(own, goal, _)| (*own, *goal) == (at, tuning.goal) && !over_folds)
+                .map(|it| it.2.clone());
+            let choice = choice.unwrap_or_else(|| choose(validation, models, tuning.goal, over_folds));
+            known.extend((!over_folds).then(|| (at, tuning.goal, choice.clone())));
             let is_leaked = at != place && are_mostly_among(&validation.1, model);
             Ok((validation.0.source, Choice { is_leaked, ..choice? }))
         });
@@ -111,7 +118,12 @@ fn are_mostly_among(validation: &Admitted, test: &Admitted) -> bool {
         && shared.iter().all(|(own, theirs)| own == theirs)
 }
 
-fn choose((identity, model): &ReadModel, all: &[Result<ReadModel>], goal: OperatingGoal) -> Result<Choice> {
+fn choose(
+    (identity, model): &ReadModel,
+    all: &[Result<ReadModel>],
+    goal: OperatingGoal,
+    over_folds: bool,
+) -> Result<Choice> {
     let in_file =
         |cause: String| Error::new(format!("no threshold can be chosen on {}: {cause}.", files(identity.source)));
     let costs = identity.source.analysis.costs.as_ref().filter(|_| goal == OperatingGoal::MinCost);
@@ -122,13 +134,52 @@ fn choose((identity, model): &ReadModel, all: &[Result<ReadModel>], goal: Operat
     let loaded = WaitingModel::new(model.clone(), rows, &model.facts.label_space, None).load()?;
     let positive = loaded.positive.ok_or_else(|| in_file("it does not have two classes".into()))?;
 
-    let mut choice = Choice { thresholds: Vec::new(), positive: String::new(), is_goal_met: true, is_leaked: false };
+    let mut choice = Choice {
+        thresholds: Vec::new(),
+        fold_thresholds: Vec::new(),
+        positive: String::new(),
+        is_goal_met: true,
+        is_leaked: false,
+    };
     for (seed, view) in loaded.seeds().zip(loaded.views()) {
         let (threshold, is_goal_met) = best_threshold(&view, positive, goal, costs).map_err(in_file)?;
         choice.thresholds.push((seed.clone(), threshold));
         choice.is_goal_met &= is_goal_met;
     }
+    if over_folds {
+        check_folds(&loaded.rows)?;
+        for (place, seed) in loaded.seeds().enumerate() {
+            let folds = loaded.rows.folds.as_ref().and_then(|folds| folds.column_of(seed));
+            let mut thresholds = Vec::new();
+            for (code, fold) in folds.iter().flat_map(|folds| folds.values.iter().enumerate()) {
+                let codes = folds.iter().flat_map(|folds| &folds.codes);
+                let others: Vec<u32> =
+                    codes.zip(0..).filter(|(own, _)| **own != code as u32).map(|(_, row)| row).collect();
+                let Some(view) = loaded.views().nth(place) else { continue };
+                let (threshold, is_goal_met) = best_threshold(&view.subset(&others), positive, goal, costs)
+                    .map_err(|cause| in_file(format!("without fold {}, {cause}", name(fold))))?;
+                thresholds.push((fold.clone(), threshold));
+                choice.is_goal_met &= is_goal_met;
+            }
+            choice.fold_thresholds.push(thresholds);
+        }
+    }
     Ok(Choice { positive: loaded.positive_class().unwrap_or_default().into(), ..choice })
+}
+
+fn check_folds(rows: &Rows) -> Result<()> {
+    if rows.listed_folds().len() < 2 {
+        bail!(
+            "`over_folds` needs from 2 to 200 folds. Add a column called `fold` that says which fold tested each row."
+        );
+    }
+    if rows.repeats > 1.0 {
+        bail!(
+            "its rows repeat across folds, so with `over_folds` a row would help to choose its own threshold. \
+             Put the number of each repeat in a column, and name it in `columns.seed`."
+        );
+    }
+    Ok(())
 }
 
 /// Where no threshold meets the goal, one that calls no row positive, and false.
@@ -143,8 +194,8 @@ fn best_threshold(
     if sweep.require_both_classes().is_err() {
         return Err("its truth holds only one class".into());
     }
-    let prices = costs.map(|costs| view.error_prices(costs, positive)).transpose()?;
-    let search = ThresholdSearch::new(&sweep, &scores, view, positive, prices.as_deref());
+    let prices = costs.map(|costs| costs.of_two_classes(view, positive)).transpose()?;
+    let search = ThresholdSearch::new(&sweep, &scores, view, positive, prices.as_ref());
     Ok(search.best(goal).map_or_else(|| (search.calling_nobody().threshold, false), |best| (best.threshold, true)))
 }
 
@@ -156,15 +207,16 @@ fn apply<'a>(
 ) -> Result<()> {
     let mut thresholds = Vec::new();
     for training in &mut model.trainings {
-        let Some(&(_, threshold)) = choice.thresholds.iter().find(|(seed, _)| *seed == training.seed) else {
+        let Some(place) = choice.thresholds.iter().position(|(seed, _)| *seed == training.seed) else {
             bail!(
                 "each seed's threshold is chosen on its own validation rows, and {} does not have the same seeds. \
                  Predict the validation rows with every seed.",
                 files(validation)
             );
         };
-        training.tuned_threshold = Some(threshold);
-        thresholds.push(threshold);
+        training.tuned_threshold = Some(choice.thresholds[place].1);
+        training.fold_thresholds = choice.fold_thresholds.get(place).cloned().unwrap_or_default();
+        thresholds.push(choice.thresholds[place].1);
     }
     if !choice.is_goal_met && std::ptr::eq(identity.source, validation) {
         let fact = format!(
@@ -188,7 +240,9 @@ fn apply<'a>(
         identity.report(Code::DoubtfulReading, message);
     }
     let (rule, limit) = ThresholdRule::of(tuning.goal);
-    let results = Tuning { dataset: String::new(), rule, limit, thresholds };
+    let of_folds = model.trainings.iter().flat_map(|training| &training.fold_thresholds);
+    let fold_thresholds = of_folds.map(|(_, threshold)| *threshold).collect();
+    let results = Tuning { dataset: String::new(), rule, limit, thresholds, fold_thresholds };
     identity.tuned = Some(Tuned { validation, positive: choice.positive, results });
     Ok(())
 }

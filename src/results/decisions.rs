@@ -37,18 +37,41 @@ pub(crate) struct Tuning {
     pub dataset: String,
     pub rule: ThresholdRule,
     pub limit: Option<f64>,
-    /// One, or one for each seed.
+    /// One, or one for each seed. With `over_folds`, it was chosen on all rows, and is the one to use on new rows.
     pub thresholds: Vec<f64>,
+    /// With `over_folds`: those that gave the labels, each chosen without the rows of its fold.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub fold_thresholds: Vec<f64>,
 }
 
 /// Sums over all rows, in the unit of `costs`.
 #[derive(Debug, Clone, Copy, Serialize, Deserialize, JsonSchema)]
 pub(crate) struct TotalCosts {
-    /// What the model's errors cost.
+    /// What the model's predictions cost.
     pub total: f64,
     /// What it would cost to call no row positive.
     pub calling_nobody: f64,
     pub calling_everybody: f64,
+    /// What a model without errors would cost.
+    #[serde(default)]
+    pub if_all_right: f64,
+}
+
+/// What it would cost per row to give the same answer on every row.
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+pub(crate) struct ConstantCost {
+    pub class: String,
+    pub cost: f64,
+}
+
+/// What follows from answering only the rows whose confidence is at least `confidence`.
+#[derive(Debug, Clone, Copy, Serialize, Deserialize, JsonSchema)]
+pub(crate) struct CoveragePoint {
+    pub confidence: f64,
+    /// The share of the rows that are answered.
+    pub coverage: f64,
+    /// On those rows.
+    pub accuracy: f64,
 }
 
 /// How far one metric differs between the values of a slice column. Small slices are left out.

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{ComparisonKind, Mass, ThresholdPoint};
+use super::{ComparisonKind, ConfusionCell, CoveragePoint, Mass, ThresholdPoint};
 
 /// Points as (x, y), to be joined by straight lines.
 pub(crate) type Curve = Vec<[f32; 2]>;
@@ -46,6 +46,9 @@ pub(crate) struct ModelDetails {
     /// With `costs`, on probabilities: the threshold and the net benefit there.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub net_benefit: Curve,
+    /// With a coverage metric: a point for each hundredth of the rows.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub coverage: Vec<CoveragePoint>,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -68,6 +71,9 @@ pub(crate) struct ReliabilityBin {
     pub mean_probability: f64,
     /// The share of positives (binary) or of right answers (multiclass).
     pub observed: f64,
+    /// Its confidence interval.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub interval: Option<(f64, f64)>,
     pub rows: Mass,
 }
 
@@ -124,6 +130,9 @@ pub(crate) struct Changes {
     pub rows: Vec<ChangedRow>,
     /// Some rows are left out.
     pub capped: bool,
+    /// The model's confusion matrix less the reference's, without the cells that are 0.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub confusion: Vec<ConfusionCell>,
     /// What the `cells` of the rows and examples here are of.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub columns: Vec<String>,

@@ -19,6 +19,15 @@ impl Measured {
         self.metrics.get(metric)?.value
     }
 
+    /// A metric of the model, or a flip rate against this reference.
+    pub fn estimate(&self, metric: &str, reference: ComparisonKind) -> Option<&Estimate> {
+        match metric {
+            "flip_rate" => self.comparison(reference)?.flip_rate.as_ref(),
+            "negative_flip_rate" => self.comparison(reference)?.negative_flip_rate.as_ref(),
+            _ => self.metrics.get(metric),
+        }
+    }
+
     pub fn comparison(&self, kind: ComparisonKind) -> Option<&Comparison> {
         self.comparisons.iter().find(|comparison| comparison.kind == kind)
     }
@@ -111,6 +120,15 @@ pub(crate) struct Comparison {
     /// Rows that the reference got wrong and this model right; null if rows could not be paired.
     pub fixed: Option<u64>,
     pub broken: Option<u64>,
+    /// The share of rows whose predicted label differs from the reference's.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub flip_rate: Option<Estimate>,
+    /// The share of rows that the reference got right and this model gets wrong.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub negative_flip_rate: Option<Estimate>,
+    /// What that would be with the two models swapped.
+    #[serde(skip)]
+    pub positive_flip_rate: Option<Estimate>,
     /// Why there are deltas without tests or, if `metrics` is empty, why there is no comparison at all.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub reason: Option<String>,
@@ -169,6 +187,8 @@ pub(crate) struct TestFacts {
     pub error_over_rows: Option<f64>,
     /// The p-value of a drop that is past the limit of a `significant_only` gate. None if it cannot be tested.
     pub p_of_drop: Option<f64>,
+    /// The model's value on the rows that were compared, where those are not all of its rows.
+    pub own_value: Option<f64>,
 }
 
 impl Estimate {

@@ -55,6 +55,7 @@ pub(crate) enum Code {
     SliceMissing,
     SliceDiffers,
     PositiveLabelGuessed,
+    Miscalibrated,
     ScoresAreLabels,
     IdenticalPredictions,
     PerfectScore,
@@ -136,6 +137,7 @@ impl Code {
             | Self::UnknownPredictedClass
             | Self::WeakSpot
             | Self::WorseOnSlice
+            | Self::Miscalibrated
             | Self::WorseOnClass
             | Self::GapBetweenSlices
             | Self::NoBetterThanTrivial

@@ -4,6 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::Code;
+use crate::config::Change;
 use crate::message::Message;
 use crate::text::name;
 
@@ -19,7 +20,10 @@ pub(crate) struct GateResult {
     pub slice: Option<String>,
     pub rule: GateRule,
     pub limit: f64,
-    /// What was held against the limit: the metric, its drop, its drift or its gap; with `by_interval`, the interval's bad end.
+    /// `limit` and `value` are shares of the reference's value.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub relative: bool,
+    /// What was held against the limit: the metric, or its drop, gain, drift, gap or ratio; with `by_interval`, the interval's bad end.
     /// With `slice`, the worst one. Null if the gate could not be checked.
     pub value: Option<f64>,
     pub status: GateStatus,
@@ -44,6 +48,8 @@ pub(crate) struct Limit {
     pub subject: GateSubject,
     pub rule: GateRule,
     pub limit: f64,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub relative: bool,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -71,6 +77,8 @@ pub(crate) enum GateRule {
     MaxDrop,
     MaxDrift,
     MaxGap,
+    MinGain,
+    MinRatio,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -88,7 +96,7 @@ impl GateResult {
 
     /// What follows the metric's name: "in each country is at least 0.8".
     pub fn demand(&self) -> String {
-        let among = if self.rule == GateRule::MaxGap { "across" } else { "in each" };
+        let among = if self.rule.compares_slices() { "across" } else { "in each" };
         let slice = self.slice.as_ref().map(|slice| format!("{among} {} ", name(slice))).unwrap_or_default();
         let rule = match self.rule {
             GateRule::Min => "is at least",
@@ -96,26 +104,51 @@ impl GateResult {
             GateRule::MaxDrop => "worsens by at most",
             GateRule::MaxDrift => "drifts from its best by at most",
             GateRule::MaxGap => "differs by at most",
+            GateRule::MinGain => "improves by at least",
+            GateRule::MinRatio => "has a ratio of at least",
         };
-        format!("{slice}{rule} {}", self.limit)
+        format!("{slice}{rule} {}", crate::number::limit(self.limit, self.relative))
+    }
+
+    /// Whether it compares a model with its earlier run or the baseline.
+    pub fn needs_reference(&self) -> bool {
+        self.rule.needs_reference(&self.metric)
     }
 
     pub fn as_limit(&self) -> Limit {
         let subject = GateSubject { metric: self.metric.clone(), class: self.class.clone(), slice: self.slice.clone() };
-        Limit { subject, rule: self.rule, limit: self.limit }
+        Limit { subject, rule: self.rule, limit: self.limit, relative: self.relative }
     }
 }
 
 impl GateRule {
     /// Whether it holds a model against its own past.
     pub fn limits_a_change(self) -> bool {
-        matches!(self, Self::MaxDrop | Self::MaxDrift)
+        matches!(self, Self::MaxDrop | Self::MinGain | Self::MaxDrift)
+    }
+
+    pub fn needs_reference(self, metric: &str) -> bool {
+        matches!(self, Self::MaxDrop | Self::MinGain) || crate::metrics::is_flip_rate(metric)
+    }
+
+    pub fn compares_slices(self) -> bool {
+        matches!(self, Self::MaxGap | Self::MinRatio)
+    }
+
+    pub fn is_minimum(self) -> bool {
+        matches!(self, Self::Min | Self::MinGain | Self::MinRatio)
     }
 }
 
 impl Limit {
-    /// Whether it is the same gate as `other`, with a limit that more models pass.
+    /// Whether it is the same gate as `other`, with a limit that more models may pass.
     pub fn is_looser_than(&self, other: &Self) -> bool {
-        if self.rule == GateRule::Min { self.limit < other.limit } else { self.limit > other.limit }
+        self.relative != other.relative
+            || if self.rule.is_minimum() { self.limit < other.limit } else { self.limit > other.limit }
+    }
+
+    /// Of a limit on a change. A gain that it demands is a negative drop.
+    pub fn allowed_drop(&self) -> Change {
+        Change { size: if self.rule == GateRule::MinGain { -self.limit } else { self.limit }, is_share: self.relative }
     }
 }

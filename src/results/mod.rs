@@ -1,5 +1,6 @@
 //! What `metrics.json` and `details/` store. Every key here is a promise; unknown keys are ignored when read.
 
+mod across;
 mod charted;
 mod dataset;
 mod decisions;
@@ -18,6 +19,7 @@ mod terms;
 mod trend;
 mod weak_spot;
 
+pub(crate) use across::*;
 pub(crate) use charted::*;
 pub(crate) use dataset::*;
 pub(crate) use decisions::*;
@@ -61,7 +63,13 @@ pub(crate) struct Results {
     pub accepted: bool,
     /// The level of every interval; one minus this is the level of every test.
     pub confidence: f64,
+    /// The tracked columns in which higher is better.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub higher_is_better: Vec<String>,
     pub datasets: Vec<Dataset>,
+    /// The tests over datasets, if at least five have the same models and primary metric.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub across_datasets: Option<AcrossDatasets>,
     pub gates: Vec<GateResult>,
     /// The most severe first.
     pub findings: Vec<Finding>,

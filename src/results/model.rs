@@ -8,6 +8,7 @@ use super::{
     ChangedTestSet, Doubt, EarlierValues, Gap, GateOutcome, Mass, Measured, ModelDetails, ScoreKind, Terms,
     ThresholdRule, TotalCosts, Tuning, WeakSpot,
 };
+use super::{ConstantCost, CoveragePoint};
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
 pub(crate) struct Model {
@@ -55,6 +56,12 @@ pub(crate) struct Model {
     pub tuning: Option<Tuning>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub costs: Option<TotalCosts>,
+    /// With a cost matrix of more than two classes: the cheapest answer that needs no model.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub cheapest_constant: Option<ConstantCost>,
+    /// For each coverage metric, the confidence threshold that gives it.
+    #[serde(default, skip_serializing_if = "IndexMap::is_empty")]
+    pub coverage: IndexMap<String, CoveragePoint>,
     /// By column, and within it the worst on the primary metric first. Periods stand in the order of time.
     pub slices: Vec<Slice>,
     /// For each slice column and each of the leaderboard's metrics.
@@ -110,6 +117,18 @@ impl Model {
     /// What a reader sees it called.
     pub fn shown_name(&self) -> &str {
         self.shown_as.as_ref().or(self.display_name.as_ref()).unwrap_or(&self.name)
+    }
+
+    /// The cheapest policy that needs no model, in words, and its cost per row.
+    pub fn cost_without_model(&self) -> Option<(String, f64)> {
+        if let Some(constant) = &self.cheapest_constant {
+            return Some((format!("always answering {}", crate::text::name(&constant.class)), constant.cost));
+        }
+        let (costs, rows) = (self.costs?, self.per_class.values().map(|class| class.support.0).sum::<f64>());
+        Some(match costs.calling_everybody < costs.calling_nobody {
+            true => ("flagging everything".into(), costs.calling_everybody / rows),
+            false => ("flagging nothing".into(), costs.calling_nobody / rows),
+        })
     }
 
     /// Its own results on the rows of another model's slice.

@@ -5,6 +5,7 @@ use std::collections::HashSet;
 use indexmap::IndexMap;
 
 use super::{BuildStatus, BuildSummary, Limit, Night, Standing};
+use crate::config::Change;
 use crate::config::Gate;
 
 /// A dataset and a model.
@@ -32,19 +33,14 @@ impl Purpose<'_> {
         matches!(self, Self::EveryGate) || self.gates_of(key).any(Gate::limits_a_change)
     }
 
-    /// The change that it allows in what `other` limits. None if it does not limit that.
-    fn allowance(&self, key: ModelKey, other: &Limit) -> Option<f64> {
+    /// The changes that it allows in what `other` limits. Empty if it does not limit that.
+    fn allowances(&self, key: ModelKey, other: &Limit) -> Vec<Change> {
         let subject = &other.subject;
         let is_alike =
             |gate: &&Gate| gate.metric == subject.metric && gate.class == subject.class && gate.slice == subject.slice;
         match self {
-            Self::EveryGate => Some(0.0),
-            Self::Gates(_) => self
-                .gates_of(key)
-                .filter(is_alike)
-                .flat_map(|it| [it.max_drop, it.max_drift])
-                .flatten()
-                .reduce(f64::max),
+            Self::EveryGate => vec![Change { size: 0.0, is_share: other.relative }],
+            Self::Gates(_) => self.gates_of(key).filter(is_alike).flat_map(Gate::allowed_drops).collect(),
         }
     }
 }
@@ -115,8 +111,12 @@ fn can_replace(night: &Night, reference: &Night, purpose: Purpose) -> bool {
         return true;
     }
     let is_kept = |earlier: &Limit| {
-        let Some(allowed) = purpose.allowance(key, earlier) else { return true };
-        night.guards().any(|own| own.subject == earlier.subject && own.limit <= allowed.max(earlier.limit))
+        let allowed = purpose.allowances(key, earlier);
+        let is_as_strict = |own: Change| {
+            allowed.iter().chain([&earlier.allowed_drop()]).any(|it| own.is_share == it.is_share && own.size <= it.size)
+        };
+        allowed.is_empty()
+            || night.guards().any(|own| own.subject == earlier.subject && is_as_strict(own.allowed_drop()))
     };
     // An accepted model failed some of its build's limits, and they are the ones to keep.
     let earlier = reference.build.guards().filter(|_| reference.model.standing == Standing::Accepted);

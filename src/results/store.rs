@@ -50,6 +50,7 @@ pub(crate) fn read_metrics(folder: &Path) -> Result<Results> {
         bail!("{}: no {METRICS} here. Give a report's folder, or one of an archive's snapshots/.", folder.display());
     }
     let mut results: Results = read_versioned(&path)?;
+    crate::metrics::directions::recall(&results.higher_is_better);
     super::give_shown_names(results.datasets.iter_mut().flat_map(|dataset| &mut dataset.models).collect());
     results.note_gates_on_models();
     Ok(results)

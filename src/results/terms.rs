@@ -90,7 +90,7 @@ impl Terms {
             if let EarlierValues::MeasuredAgain { tolerance } = values { tolerance.max(ROUNDING) } else { ROUNDING };
         let has_other_prices = now.total_prices.zip(then.total_prices).is_some_and(|(now, then)| {
             self.test_set == earlier.test_set
-                && (0..2).any(|side| (now[side] - then[side]).abs() > tolerance * then[side])
+                && (0..2).any(|side| (now[side] - then[side]).abs() > tolerance * then[side].abs())
         });
         if has_other_prices || now.costs.as_ref().zip(then.costs.as_ref()).is_some_and(|(now, then)| now != then) {
             doubts.push(changed("the costs", MetricKind::Only("cost")));

@@ -16,6 +16,9 @@ pub(crate) struct BuildSummary {
     /// It had `--accept`, whether or not a gate failed.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub accepted: bool,
+    /// The tracked columns in which higher is better.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub higher_is_better: Vec<String>,
     /// As it is shown. A snapshot stores it beside this summary.
     #[serde(skip)]
     pub commit: Option<String>,

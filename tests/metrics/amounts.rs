@@ -14,7 +14,10 @@ fn a_miss_costs_its_own_amount() {
     let built = results(COSTS, &[("m", table)]);
     let own = model(&built, "m");
     near(&own["metrics"]["cost"]["value"], 32.5, 1e-12);
-    assert_eq!(own["costs"], serde_json::json!({"total": 325.0, "calling_nobody": 420.0, "calling_everybody": 35.0}));
+    assert_eq!(
+        own["costs"],
+        serde_json::json!({"total": 325.0, "calling_nobody": 420.0, "calling_everybody": 35.0, "if_all_right": 0.0})
+    );
     // The last positive is worth 20, and reaching it takes six more false alarms.
     let cheapest = &own["operating_points"][2]["point"];
     assert_eq!([&cheapest["threshold"], &cheapest["cost"]], [0.4, 2.5]);

@@ -41,7 +41,8 @@ const NAMES: [&str; 4] = ["ash", "elm", "fir", "oak"];
 
 const OTHER_NAMES: [&str; 4] = ["a", "b", "c", "d"];
 const AT_BUDGETS: &str = "recall_at_fpr_0.4, specificity_at_recall_0.6, precision_at_recall_0.5, recall_at_precision_0.5, \
-    precision_at_top_0.3, recall_at_top_0.3, selection_rate";
+    precision_at_top_0.3, recall_at_top_0.3, selection_rate, calibration_slope, calibration_intercept";
+const AT_COVERAGE: &str = "accuracy_at_coverage_0.6, coverage_at_accuracy_0.45";
 
 fn table<'a>(rows: impl IntoIterator<Item = &'a Row>, model: usize, names: [&str; 4]) -> String {
     let mut rows = rows.into_iter().peekable();
@@ -72,13 +73,17 @@ fn config(rows: &[Row], positive: &str, more: &str) -> String {
     let of_task = match rows[0].votes[0].len() {
         _ if rows[0].is_multilabel => "task: multilabel\nmetrics: [mean_ms]".into(),
         2 => format!(
-            "positive_label: {positive}\ncosts: {{false_positive: 1, false_negative: ms}}\nmetrics: [{AT_BUDGETS}, mean_ms]"
+            "positive_label: {positive}\ncosts: {{false_positive: 1, false_negative: ms, true_positive: -2}}\nmetrics: [{AT_BUDGETS}, {AT_COVERAGE}, mean_ms]"
         ),
         classes => {
             let names = if positive == "elm" { NAMES } else { OTHER_NAMES };
             format!(
-                "top_k: [1, 2]\nmetrics: [linear_kappa, quadratic_kappa, mean_ms]\nclasses: {:?}",
-                &names[..classes]
+                "top_k: [1, 2]\nmetrics: [linear_kappa, quadratic_kappa, {AT_COVERAGE}, mean_ms]\nclasses: {:?}\n\
+ costs: {{matrix: {{{}: {{{}: 3, {}: -1}}}}}}",
+                &names[..classes],
+                names[0],
+                names[1],
+                names[0]
             )
         }
     };
@@ -132,7 +137,7 @@ fn a_count_is_a_repeat_and_a_weight_has_its_values(rows: &[Row]) {
     // The top share is rounded up to a whole row, and a weight is not a number of rows.
     let [repeats, weighted] = [repeats, weighted].map(|model| {
         let mut values = values(&model);
-        values.as_object_mut().unwrap().retain(|key, _| !key.contains("_at_top_"));
+        values.as_object_mut().unwrap().retain(|key, _| !key.contains("_at_top_") && !key.contains("_at_coverage_"));
         values
     });
     assert_alike(&repeats, &weighted, "values");

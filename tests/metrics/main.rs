@@ -3,11 +3,14 @@
 #[path = "../common/mod.rs"]
 mod common;
 
+mod across_datasets;
 mod agreement;
 mod amounts;
 mod bins;
 mod budgets;
+mod change_limits;
 mod comparisons;
+mod coverage;
 mod datasets;
 mod earlier;
 mod evidence;
@@ -15,6 +18,7 @@ mod false_alarms;
 mod findings;
 mod folds;
 mod frozen;
+mod gains;
 mod gaps;
 mod grades;
 mod groups;
@@ -23,6 +27,7 @@ mod invariants;
 mod known_decisions;
 mod missing_rows;
 mod names_and_order;
+mod probabilities;
 mod seeds;
 mod slices;
 mod small_samples;
@@ -30,4 +35,5 @@ mod support;
 mod sweeps;
 mod thresholds;
 mod tuning;
+mod tuning_over_folds;
 mod unanswered;

@@ -3,6 +3,7 @@
 mod reading;
 mod slices;
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use itertools::Itertools;
@@ -30,6 +31,8 @@ pub(crate) struct Plan {
     /// A path, or `git:REF` as it was written.
     pub against: Option<PathBuf>,
     pub gates: Vec<Gate>,
+    /// For each tracked column, whether higher is better.
+    pub directions: BTreeMap<String, bool>,
     pub report: ReportOptions,
     pub archive: Option<ArchiveOptions>,
     /// The flags that were laid over the config.
@@ -69,6 +72,8 @@ pub(crate) struct Analysis {
     pub top_k: Vec<u32>,
     /// Includes every column whose mean those name.
     pub track: Vec<String>,
+    /// For those of them that `track` gives with `better`: whether higher is. Their values may be negative.
+    pub higher_is_better: BTreeMap<String, bool>,
     /// The other metrics that are measured because those name them.
     pub named_metrics: Vec<String>,
     pub exclude_from_averages: Vec<String>,
@@ -106,7 +111,7 @@ impl Analysis {
             (Some(k), _) => add(&mut self.top_k, k),
             (_, Some(column)) if self.track.iter().any(|own| own == column) => {}
             (_, Some(column)) => self.track.push(column.into()),
-            _ if metric.is_on_request() => add(&mut self.named_metrics, metric.key()),
+            _ if metric.is_on_request() && !metric.is_flip_rate() => add(&mut self.named_metrics, metric.key()),
             _ => {}
         }
     }
@@ -116,6 +121,14 @@ impl Analysis {
         let top_k = self.top_k.iter().map(|k| format!("top_{k}_accuracy"));
         let means = self.track.iter().map(|column| format!("mean_{column}"));
         top_k.chain(self.named_metrics.iter().cloned()).chain(means).filter_map(|key| metrics::find(&key)).collect()
+    }
+
+    /// Whether this cost or tracked column may be below 0.
+    pub fn allows_negative(&self, metric: Metric) -> bool {
+        match metric.tracked_column() {
+            Some(column) => self.higher_is_better.contains_key(column),
+            None => self.costs.as_ref().is_some_and(Costs::has_gains),
+        }
     }
 
     /// The share of the rows that may be missing, or otherwise differ, between two runs.
@@ -161,8 +174,8 @@ pub(crate) enum MissingRows {
 
 #[derive(Debug, Clone, PartialEq)]
 pub(crate) struct TuneThreshold {
-    /// A split word in the files' paths, or a dataset's name or a word of it.
-    pub split: String,
+    /// A split word in the files' paths, or a dataset's name or a word of it. None for `over_folds`.
+    pub split: Option<String>,
     pub goal: OperatingGoal,
 }
 
@@ -180,7 +193,14 @@ impl Default for Statistics {
     }
 }
 
-/// At least one of `min`, `max`, `max_drop`, `max_drift` and `max_gap` is set.
+/// A limit on a change: in the metric's units, or as a share of the reference's value.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(crate) struct Change {
+    pub size: f64,
+    pub is_share: bool,
+}
+
+/// At least one limit is set.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub(crate) struct Gate {
     pub metric: String,
@@ -191,9 +211,11 @@ pub(crate) struct Gate {
     pub models: Vec<String>,
     pub min: Option<f64>,
     pub max: Option<f64>,
-    pub max_drop: Option<f64>,
-    pub max_drift: Option<f64>,
+    pub max_drop: Option<Change>,
+    pub min_gain: Option<Change>,
+    pub max_drift: Option<Change>,
     pub max_gap: Option<f64>,
+    pub min_ratio: Option<f64>,
     pub significant_only: bool,
     pub by_interval: bool,
 }
@@ -208,12 +230,25 @@ impl Gate {
     }
 
     pub fn limits_gap(&self, metric: &str, column: &str) -> bool {
-        self.max_gap.is_some() && self.metric == metric && self.slice.as_deref() == Some(column)
+        self.max_gap.or(self.min_ratio).is_some() && self.metric == metric && self.slice.as_deref() == Some(column)
     }
 
     /// Whether it holds a model against its own past.
     pub fn limits_a_change(&self) -> bool {
-        self.max_drop.or(self.max_drift).is_some()
+        self.allowed_drops().next().is_some()
+    }
+
+    /// Whether it compares a model with its earlier run or the baseline.
+    pub fn needs_reference(&self) -> bool {
+        self.max_drop.or(self.min_gain).is_some() || metrics::is_flip_rate(&self.metric)
+    }
+
+    /// Each of its limits on a change. A gain that it demands is a negative drop.
+    pub fn allowed_drops(&self) -> impl Iterator<Item = Change> {
+        let of_gain = self.min_gain.map(|gain| Change { size: -gain.size, ..gain });
+        let of_flips =
+            self.max.filter(|_| metrics::is_flip_rate(&self.metric)).map(|size| Change { size, is_share: false });
+        [self.max_drop, self.max_drift, of_gain, of_flips].into_iter().flatten()
     }
 }
 

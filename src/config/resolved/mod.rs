@@ -10,6 +10,7 @@ use serde_json::{Value, json};
 use self::sparse::{given, without_nulls};
 use super::plan::GIT_PREFIX;
 use super::{Binning, Entry, Gate, MissingRows, OperatingGoal, Plan, Price, Slicing, yaml};
+use super::{Change, Costs};
 use crate::paths;
 
 impl Plan {
@@ -57,10 +58,10 @@ fn entry(entry: &Entry, base: &Path) -> Value {
         "baseline": analysis.baseline,
         "beta": analysis.beta,
         "top_k": analysis.top_k,
-        "track": analysis.track,
+        "track": analysis.track.iter().map(|column| tracked(column, analysis.higher_is_better.get(column))).collect::<Value>(),
         "exclude_from_averages": analysis.exclude_from_averages,
-        "costs": analysis.costs.as_ref().map(|own| json!({"false_positive": price(&own.false_positive), "false_negative": price(&own.false_negative)})),
-        "tune_threshold": analysis.tune_threshold.as_ref().map(|own| json!({"split": own.split, "goal": goal(&own.goal)})),
+        "costs": analysis.costs.as_ref().map(costs),
+        "tune_threshold": analysis.tune_threshold.as_ref().map(|own| given(json!({"split": own.split, "over_folds": own.split.is_none().then_some(true), "goal": goal(&own.goal)}))),
         "operating_points": analysis.operating_points.iter().map(goal).collect::<Value>(),
         "slices": analysis.slices.iter().map(slicing).collect::<Value>(),
         "explain": analysis.explain.0,
@@ -75,11 +76,26 @@ fn entry(entry: &Entry, base: &Path) -> Value {
     given(keys)
 }
 
-fn price(price: &Price) -> Value {
-    match price {
-        Price::Fixed(price) => json!(price),
-        Price::Column(column) => json!(column),
+fn tracked(column: &str, higher_is_better: Option<&bool>) -> Value {
+    match higher_is_better {
+        Some(&is_higher) => json!({"column": column, "better": if is_higher { "higher" } else { "lower" }}),
+        None => json!(column),
     }
+}
+
+fn costs(costs: &Costs) -> Value {
+    let mut keys = json!({});
+    for (key, price) in costs.prices() {
+        keys[key] = if let Price::Fixed(price) = price { json!(price) } else { json!(price.to_string()) };
+    }
+    if let Costs::Matrix(cells) = costs {
+        cells.iter().for_each(|(truth, predicted, cost)| keys["matrix"][truth][predicted] = json!(cost));
+    }
+    keys
+}
+
+fn change(change: Change) -> Value {
+    if change.is_share { json!(crate::number::limit(change.size, true)) } else { json!(change.size) }
 }
 
 fn slicing(Slicing { columns, binning }: &Slicing) -> Value {
@@ -112,9 +128,11 @@ fn gate(gate: &Gate) -> Value {
         "models": gate.models,
         "min": gate.min,
         "max": gate.max,
-        "max_drop": gate.max_drop,
-        "max_drift": gate.max_drift,
+        "max_drop": gate.max_drop.map(change),
+        "min_gain": gate.min_gain.map(change),
+        "max_drift": gate.max_drift.map(change),
         "max_gap": gate.max_gap,
+        "min_ratio": gate.min_ratio,
         "significant_only": gate.significant_only.then_some(true),
         "by_interval": gate.by_interval.then_some(true),
     }))

@@ -67,7 +67,7 @@ fn a_decision_that_makes_no_sense_is_refused() {
         ("gates: [{metric: recall, slice: a, max_gap: 1}]", "can never fail"),
         ("metrics: [recall_at_fpr_5]", "must end in a share from 0 to 1, as in `recall_at_fpr_0.01`"),
         ("tune_threshold: {split: val, goal: min_cost}", "needs `costs`"),
-        ("costs: {false_positive: -1, false_negative: 5}", "must be a number from 0"),
+        ("costs: {false_positive: -1, false_negative: 5}", "costs less than the right answer"),
         ("slices: [{column: a, bins: [50, 30]}]", "must rise"),
         ("slices: [a, {column: a, by: day}]", "in two ways"),
         ("track: [average_precision]", "the name of another metric"),
@@ -88,12 +88,17 @@ fn every_key_reaches_the_plan() {
     assert_eq!(first.analysis.metrics.as_deref().unwrap(), ["recall", "roc_auc", "top_3_accuracy"]);
     assert_eq!(
         first.analysis.costs,
-        Some(Costs { false_positive: Price::Fixed(1.0), false_negative: Price::Fixed(5.0) })
+        Some(Costs::Binary {
+            false_positive: Price::Fixed(1.0),
+            false_negative: Price::Fixed(5.0),
+            true_positive: Price::Fixed(0.0),
+            true_negative: Price::Fixed(0.0)
+        })
     );
     assert_eq!(first.analysis.operating_points[2], OperatingGoal::MaxFpr(0.01));
     assert_eq!(plan.statistics, Statistics { confidence: 0.9, resamples: 1000, seed: u64::MAX, textbook: false });
     assert_eq!((plan.gates[0].metric.as_str(), plan.gates[0].significant_only), ("precision", true));
-    assert_eq!((plan.gates[1].max_drift, plan.gates[1].by_interval), (Some(0.02), true));
+    assert_eq!((plan.gates[1].max_drift.map(|limit| limit.size), plan.gates[1].by_interval), (Some(0.02), true));
     assert_eq!((plan.report.formats, plan.report.images), (vec![Format::Html], vec![]));
     assert_eq!((plan.output, plan.report.font), (plan.base.join("out"), Some(plan.base.join("f.ttf"))));
     assert_eq!(plan.archive, Some(ArchiveOptions { path: plan.base.join("nights"), keep_predictions: false }));

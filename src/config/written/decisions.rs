@@ -1,5 +1,7 @@
 //! The keys that say how a decision is made: costs, goals for a threshold, and slices.
 
+use std::collections::BTreeMap;
+
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -8,17 +10,50 @@ use crate::config::Period;
 
 #[derive(Deserialize, JsonSchema)]
 pub(in crate::config) struct Costs {
-    /// The price of a false alarm: a number, or the column that holds it.
-    pub false_positive: Price,
-    /// The price of a miss: a number, or the column that holds it.
-    pub false_negative: Price,
+    /// The cost of a false positive: a number, or the column that holds it.
+    pub false_positive: Option<Price>,
+    /// The cost of a false negative: a number, or the column that holds it.
+    pub false_negative: Option<Price>,
+    /// The cost of a true positive. A gain is negative, as in -10 or -amount. Default: 0.
+    pub true_positive: Option<Price>,
+    /// The cost of a true negative. Default: 0.
+    pub true_negative: Option<Price>,
+    /// For any number of classes: by true class, the cost of each predicted class. A cell that is left out costs 0.
+    pub matrix: Option<BTreeMap<String, BTreeMap<String, Amount>>>,
 }
+
+#[derive(Deserialize, JsonSchema)]
+pub(in crate::config) struct Amount(
+    #[schemars(range(min = -1_000_000_000_000_000i64, max = 1_000_000_000_000_000u64))] pub f64,
+);
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(untagged)]
 pub(in crate::config) enum Price {
-    Fixed(#[schemars(range(min = 0, max = 1_000_000_000_000_000u64))] f64),
+    Fixed(Amount),
     Column(String),
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(untagged)]
+pub(in crate::config) enum Change {
+    Absolute(#[schemars(range(min = 0))] f64),
+    Percent(String),
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub(in crate::config) struct Tracked {
+    /// The column's name. Its values may be negative.
+    pub column: String,
+    /// Which values are better.
+    pub better: Better,
+}
+
+#[derive(PartialEq, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub(in crate::config) enum Better {
+    Higher,
+    Lower,
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -37,7 +72,9 @@ pub(in crate::config) struct OperatingPoint {
 #[derive(Deserialize, JsonSchema)]
 pub(in crate::config) struct TuneThreshold {
     /// The validation rows: a word in their files' paths, such as val, or their dataset's name.
-    pub split: String,
+    pub split: Option<String>,
+    /// In place of `split`: each fold's threshold is chosen on the other folds.
+    pub over_folds: Option<bool>,
     /// What the threshold is chosen for. Default: max_f1.
     pub goal: Option<Goal>,
 }

@@ -94,9 +94,9 @@ pub(super) struct AnalysisKeys {
     /// Classes that the macro, weighted and micro averages leave out.
     #[schemars(length(max = 1_000))]
     pub exclude_from_averages: Setting<Vec<String>>,
-    /// Columns such as a latency or a price. Each adds the metric mean_<column>, in which lower is better.
+    /// Columns such as a latency or a profit. Each adds the metric mean_<column>. Lower is better unless it says otherwise.
     #[schemars(length(max = 20))]
-    pub track: Setting<Vec<String>>,
+    pub track: Setting<Vec<TextOr<Tracked>>>,
     /// Goals to find a threshold for, one to an item.
     #[schemars(length(max = 100))]
     pub operating_points: Setting<Vec<OperatingPoint>>,
@@ -148,21 +148,26 @@ pub(super) struct Gate {
     /// The highest value that passes.
     #[serde(default)]
     pub max: Setting<f64>,
-    /// How much worse than its reference a model may be, in the metric's units.
-    #[schemars(range(min = 0))]
+    /// How much worse than its reference a model may be: in the metric's units, or in percent, as in 2%.
     #[serde(default)]
-    pub max_drop: Setting<f64>,
+    pub max_drop: Setting<Change>,
+    /// How much better than its reference a model must be: in the metric's units, or in percent.
+    #[serde(default)]
+    pub min_gain: Setting<Change>,
     /// How much worse a model may be than in its best snapshot since the last --accept.
-    #[schemars(range(min = 0))]
     #[serde(default)]
-    pub max_drift: Setting<f64>,
+    pub max_drift: Setting<Change>,
     /// With `slice`: how far apart the highest and the lowest of its values may be.
     #[schemars(range(min = 0))]
     #[serde(default)]
     pub max_gap: Setting<f64>,
+    /// With `slice`: the least that its lowest value may be, as a share of its highest.
+    #[schemars(range(min = 0, max = 1))]
+    #[serde(default)]
+    pub min_ratio: Setting<f64>,
     /// A drop past `max_drop` fails only if it is significant.
     pub significant_only: Option<bool>,
-    /// Asks for proof: the bad end of the interval must keep `min`, `max`, `max_drop` and `max_gap`.
+    /// Asks for proof: the bad end of the interval must meet each limit but `max_drift`.
     #[serde(default)]
     pub by_interval: Setting<bool>,
 }

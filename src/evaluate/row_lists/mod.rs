@@ -2,14 +2,16 @@
 
 pub(super) mod shown_columns;
 
+use itertools::Itertools;
+
 use self::shown_columns::ShownColumns;
 use super::scored_rows::ScoredModel;
 use crate::config::Chosen;
-use crate::data::{ScoreKind, ScoreLayout, Task, View};
+use crate::data::{Task, View};
 use crate::error::Result;
-use crate::metrics::{BinaryScores, ClassScores};
+use crate::metrics::confidence;
 use crate::resolve::{AlignedModel, Pair};
-use crate::results::{ChangedRow, Changes, ComparisonKind, DatasetDetails, Mistake};
+use crate::results::{ChangedRow, Changes, ComparisonKind, ConfusionCell, DatasetDetails, Mass, Mistake};
 
 const CONFIDENT_MISTAKES: usize = 20;
 const ALWAYS_WRONG: usize = 1000;
@@ -48,22 +50,6 @@ impl WrongRows {
     }
 }
 
-/// Gives the score of the class that the model predicted for a row, if it has one.
-pub(super) fn confidence<'a>(view: &'a View<'a>, positive: Option<u32>) -> impl Fn(usize) -> Option<f64> + 'a {
-    let scores = view.outputs.scores.as_ref().filter(|_| view.task() != Task::Multilabel);
-    let binary = scores.and(positive).and_then(|positive| BinaryScores::new(view, positive));
-    let matrix = scores.filter(|_| binary.is_none()).and_then(|_| ClassScores::new(view));
-    move |row: usize| match (&scores?.layout, &binary, &matrix) {
-        (ScoreLayout::Confidence(values), ..) => Some(values.get(row)),
-        (_, Some(binary), _) if Some(view.predicted[row]) == positive => Some(binary.ranked[row] + binary.offset()),
-        (_, Some(binary), _) => {
-            Some(f64::from(binary.kind == ScoreKind::Probability) - binary.offset() - binary.ranked[row])
-        }
-        (.., Some(matrix)) => matrix.get(view.predicted[row], row).map(|score| matrix.readable(score)),
-        _ => None,
-    }
-}
-
 pub(crate) fn confident_mistakes(model: &AlignedModel, wrong: &WrongRows) -> Vec<Mistake> {
     let view = model.view();
     let confidence = confidence(&view, model.positive);
@@ -91,13 +77,44 @@ pub(super) fn mistakes(model: &AlignedModel, rows: impl Iterator<Item = (usize, 
     rows.map(mistake).collect()
 }
 
+fn confusion_difference(own: &View, reference: &View) -> Vec<ConfusionCell> {
+    if own.task() == Task::Multilabel {
+        return Vec::new();
+    }
+    let mut classes = own.outputs.vocabulary();
+    let (codes, mut cells) =
+        (classes.absorb(&reference.outputs.vocabulary()), hashbrown::HashMap::<(u32, u32), f64>::new());
+    for (row, (&now, &before)) in own.predicted.iter().zip(reference.predicted.iter()).enumerate() {
+        if now != codes[before as usize] {
+            *cells.entry((own.truth[row], now)).or_insert(0.0) += own.weight(row).sum;
+            *cells.entry((own.truth[row], codes[before as usize])).or_insert(0.0) -= own.weight(row).sum;
+        }
+    }
+    let changed = cells.into_iter().filter(|(_, count)| *count != 0.0).sorted_by_key(|(cell, _)| *cell);
+    let largest = changed.sorted_by(|left, right| right.1.abs().total_cmp(&left.1.abs()));
+    largest
+        .map(|((truth, predicted), count): (_, f64)| ConfusionCell {
+            truth: classes.name(truth),
+            predicted: classes.name(predicted),
+            count: Mass(count),
+        })
+        .collect()
+}
+
 /// Up to twice `limit` rows. No fixed row is listed unless every broken one is.
 pub(crate) fn changes(kind: ComparisonKind, pair: Pair<ScoredModel>, limit: usize) -> Changes {
     let model = &pair.own().model;
     let (view, reference) = (&model.view(), &pair.reference().model.view());
     let (own, theirs) = (WrongRows::of(view), WrongRows::of(reference));
     let (names, their_names) = (view.outputs.vocabulary(), reference.outputs.vocabulary());
-    let mut changes = Changes { kind, rows: Vec::new(), capped: false, columns: Vec::new(), spots: Vec::new() };
+    let mut changes = Changes {
+        kind,
+        rows: Vec::new(),
+        capped: false,
+        confusion: confusion_difference(view, reference),
+        columns: Vec::new(),
+        spots: Vec::new(),
+    };
     for (fixed, wrong, right) in [(false, &own, &theirs), (true, &theirs, &own)] {
         let changed = wrong.combined(right, |wrong, other| wrong & !other);
         let mut rows = changed.rows();

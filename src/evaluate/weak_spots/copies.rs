@@ -5,8 +5,8 @@ use itertools::Itertools;
 
 use super::features::{Feature, Kind};
 use crate::data::{ScoreLayout, Task, View};
-use crate::evaluate::row_lists::confidence;
 use crate::metrics::ClassScores;
+use crate::metrics::confidence;
 use crate::resolve::AlignedModel;
 use crate::results::find_word;
 

@@ -7,8 +7,9 @@ use itertools::Itertools;
 use super::copies::shuffled;
 use super::search::Found;
 use crate::data::{Task, View};
+use crate::evaluate::row_lists::mistakes;
 use crate::evaluate::row_lists::shown_columns::ShownColumns;
-use crate::evaluate::row_lists::{confidence, mistakes};
+use crate::metrics::confidence;
 use crate::resolve::AlignedModel;
 use crate::results::{Mistake, SpotExamples};
 

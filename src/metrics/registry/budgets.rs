@@ -1,7 +1,7 @@
 //! Metrics that hold every model to the same budget, each at the threshold that spends it.
 
-use super::Definition::AtBudget;
-use super::{MetricEntry, USUAL};
+use super::Definition::{AtBudget, AtCoverage};
+use super::{MetricEntry, SINGLE_LABEL, USUAL};
 use crate::data::Task;
 use crate::metrics::budget::Budget;
 
@@ -56,6 +56,24 @@ pub(super) const ENTRIES: &[MetricEntry] = &[
         formula: "the share of all positives that are among the ⌈x · rows⌉ highest scores; ties likewise",
         advice: "Says how much a team finds that can review only so many rows: `recall_at_top_0.05`.",
         definition: AtBudget(Budget::RecallAtTop),
+        ..AT_BUDGET
+    },
+    MetricEntry {
+        key: "accuracy_at_coverage_<x>",
+        title: "Accuracy at <x> coverage",
+        formula: "the accuracy on the ⌈x · rows⌉ most confident rows; rows that tie at the cut share the places left",
+        advice: "Use it when the model answers a set share of the rows and people answer the rest: `accuracy_at_coverage_0.8`.",
+        tasks: SINGLE_LABEL,
+        definition: AtCoverage(Budget::PrecisionAtTop),
+        ..AT_BUDGET
+    },
+    MetricEntry {
+        key: "coverage_at_accuracy_<x>",
+        title: "Coverage at <x> accuracy",
+        formula: "the largest share of rows, the most confident first, whose accuracy is x or more; 0 if there is none",
+        advice: "Says how much of the work can be automated at the accuracy that you need: `coverage_at_accuracy_0.98`.",
+        tasks: SINGLE_LABEL,
+        definition: AtCoverage(Budget::ShareAtPrecision),
         ..AT_BUDGET
     },
 ];

@@ -52,7 +52,7 @@ fn with_limit(typed: &str) -> Option<Metric> {
     };
     let family = format!("{}_<x>", start.to_lowercase().replace('@', "_at_").replace([' ', '-'], "_"));
     let metric = all().find(|metric| metric.entry.key == family || metric.entry.synonyms.contains(&&*family))?;
-    let Definition::AtBudget(budget) = metric.entry.definition else { return None };
+    let (Definition::AtBudget(budget) | Definition::AtCoverage(budget)) = metric.entry.definition else { return None };
     budget.allows(limit).then_some(Metric { parameter: Some(Parameter::Limit(limit.abs())), ..metric })
 }
 
@@ -84,6 +84,7 @@ impl Metric {
             Definition::TopK => Some("top_5_accuracy".into()),
             Definition::Tracked => Some("mean_latency_ms".into()),
             Definition::AtBudget(budget) => Some(self.entry.key.replace("<x>", budget.usual_limit())),
+            Definition::AtCoverage(_) => Some(self.entry.key.replace("<x>", "0.9")),
             _ => None,
         }
     }
@@ -96,6 +97,13 @@ impl Metric {
     pub fn budget(self) -> Option<(Budget, f64)> {
         match (self.entry.definition, self.parameter) {
             (Definition::AtBudget(budget), Some(Parameter::Limit(limit))) => Some((budget, limit)),
+            _ => None,
+        }
+    }
+
+    pub fn coverage(self) -> Option<(Budget, f64)> {
+        match (self.entry.definition, self.parameter) {
+            (Definition::AtCoverage(budget), Some(Parameter::Limit(limit))) => Some((budget, limit)),
             _ => None,
         }
     }

@@ -3,6 +3,7 @@
 mod averages;
 mod budgets;
 mod classes;
+pub(crate) mod directions;
 mod keys;
 mod rows;
 mod scores;
@@ -53,6 +54,8 @@ pub(crate) enum Definition {
     Cost,
     /// The mean of a column.
     Tracked,
+    /// It belongs to a comparison, and not to one model.
+    Flips,
     /// Among the rows for which `among(is_class, predicted_as_class)` holds, the share that is right (or wrong).
     ClassShare {
         among: fn(bool, bool) -> bool,
@@ -69,10 +72,20 @@ pub(crate) enum Definition {
     WeightedKappa(i32),
     ClassArea(Area),
     AtBudget(Budget),
+    /// A budget on the rows in the order of their confidence, in which a right answer is the positive.
+    AtCoverage(Budget),
     MeanArea(Area, Average),
     TopK,
     Loss(Loss),
     Calibration,
+    /// A coefficient of the logistic regression of the truth on the logit of the score.
+    Recalibration(Coefficient),
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Coefficient {
+    Slope,
+    Intercept,
 }
 
 impl Definition {
@@ -224,7 +237,21 @@ impl Metric {
     }
 
     pub fn higher_is_better(self) -> bool {
-        self.entry.higher_is_better
+        self.tracked_column().map_or(self.entry.higher_is_better, directions::is_higher_better)
+    }
+
+    pub fn is_flip_rate(self) -> bool {
+        matches!(self.entry.definition, Definition::Flips)
+    }
+
+    /// It is a cost, or the mean of a tracked column.
+    pub fn is_amount(self) -> bool {
+        matches!(self.entry.definition, Definition::Cost | Definition::Tracked)
+    }
+
+    /// It takes the scores as probabilities that mean what they say.
+    pub fn judges_probabilities(self) -> bool {
+        matches!(self.entry.definition, Definition::Loss(_) | Definition::Calibration | Definition::Recalibration(_))
     }
 
     pub fn range(self) -> (f64, f64) {
@@ -241,13 +268,13 @@ impl Metric {
     }
 
     pub fn needs_scores(self) -> bool {
-        use Definition::{AtBudget, Calibration, ClassArea, Loss, MeanArea, TopK};
-        matches!(self.entry.definition, ClassArea(_) | AtBudget(_) | MeanArea(..) | TopK | Loss(_) | Calibration)
+        self.ranks_scores() || self.judges_probabilities() || matches!(self.entry.definition, Definition::TopK)
     }
 
     /// It compares the scores of rows with each other, and so is no mean over the rows.
     pub fn ranks_scores(self) -> bool {
-        matches!(self.entry.definition, Definition::ClassArea(_) | Definition::AtBudget(_) | Definition::MeanArea(..))
+        use Definition::{AtBudget, AtCoverage, ClassArea, MeanArea};
+        matches!(self.entry.definition, ClassArea(_) | AtBudget(_) | AtCoverage(_) | MeanArea(..))
     }
 
     /// In a binary task, it would be another number if the other class were the positive one.
@@ -255,6 +282,7 @@ impl Metric {
         match self.entry.definition {
             Definition::ClassArea(area) => area == Area::PrecisionRecall,
             Definition::AtBudget(_) | Definition::Cost => true,
+            Definition::Recalibration(coefficient) => coefficient == Coefficient::Intercept,
             _ => self.is_per_class() || !self.has_direction(),
         }
     }
@@ -267,17 +295,21 @@ impl Metric {
 
     /// The true labels that some rows must have, for a value on them to say anything of the model.
     pub fn needed_labels(self) -> NeededLabels {
-        if self.ranks_scores() { NeededLabels::TwoClasses } else { self.entry.needs }
+        if self.ranks_scores() && self.coverage().is_none() { NeededLabels::TwoClasses } else { self.entry.needs }
     }
 
     /// Another threshold could change it.
     pub fn depends_on_labels(self) -> bool {
-        !self.needs_scores() && !matches!(self.entry.definition, Definition::Tracked)
+        match self.entry.definition {
+            Definition::AtCoverage(_) => true,
+            Definition::Tracked => false,
+            _ => !self.needs_scores(),
+        }
     }
 
     /// It follows from the confusion matrix alone.
     pub fn is_of_cells(self) -> bool {
-        self.depends_on_labels() && !matches!(self.entry.definition, Definition::Cost)
+        !self.needs_scores() && !self.is_amount()
     }
 }
 

@@ -1,6 +1,6 @@
 //! Metrics of whole rows and of the whole confusion matrix.
 
-use super::Definition::{Cost, MacroFunction, PooledFunction, RowMean, RowShare, Tracked, WeightedKappa};
+use super::Definition::{Cost, Flips, MacroFunction, PooledFunction, RowMean, RowShare, Tracked, WeightedKappa};
 use super::NeededLabels::TwoClasses;
 use super::{MetricEntry, SINGLE_LABEL, USUAL};
 use crate::data::Task;
@@ -114,12 +114,32 @@ pub(super) const ENTRIES: &[MetricEntry] = &[
         ..USUAL
     },
     MetricEntry {
+        key: "flip_rate",
+        title: "Flip rate",
+        formula: "rows whose predicted label differs from the reference's / all rows",
+        advice: "Says how many users see another answer. Every comparison has it, and a gate can limit it with `max`.",
+        higher_is_better: false,
+        on_request: true,
+        definition: Flips,
+        ..USUAL
+    },
+    MetricEntry {
+        key: "negative_flip_rate",
+        title: "Negative flip rate",
+        formula: "rows that the reference got right and the model gets wrong / all rows",
+        advice: "Says how many users see a new error, even if the model is better overall.",
+        higher_is_better: false,
+        on_request: true,
+        definition: Flips,
+        ..USUAL
+    },
+    MetricEntry {
         key: "mean_<column>",
         title: "Mean of a column",
         formula: "the column's mean over the rows",
-        advice: "For what a prediction takes, such as time or money. `track: [latency_ms]` gives `mean_latency_ms`.",
+        advice: "For a latency, a price, or your own loss or profit for each row. `track: [latency_ms]` gives `mean_latency_ms`.",
         higher_is_better: false,
-        range: (0.0, f64::INFINITY),
+        range: (f64::NEG_INFINITY, f64::INFINITY),
         on_request: true,
         definition: Tracked,
         ..USUAL
@@ -127,11 +147,11 @@ pub(super) const ENTRIES: &[MetricEntry] = &[
     MetricEntry {
         key: "cost",
         title: "Cost per row",
-        formula: "the prices of all false positives and false negatives / all rows",
-        advice: "The most direct choice when both errors have a price. Set `costs` to get it.",
+        formula: "the costs of all predictions, less their gains / all rows",
+        advice: "The most direct choice when each error has a price. Set `costs` to get it.",
         higher_is_better: false,
-        range: (0.0, f64::INFINITY),
-        tasks: &[Task::Binary],
+        range: (f64::NEG_INFINITY, f64::INFINITY),
+        tasks: &[Task::Binary, Task::Multiclass],
         is_configured: |settings| settings.costs.is_some(),
         definition: Cost,
         ..USUAL

@@ -2,9 +2,19 @@
 
 use super::Definition::{self, Calibration, ClassArea, MeanArea, TopK};
 use super::{Area, Average, Loss, MetricEntry, SINGLE_LABEL, USUAL};
+use super::{Coefficient, NeededLabels};
 use crate::data::Task;
 
 const MANY_CLASSES: &[Task] = &[Task::Multiclass, Task::Multilabel];
+
+const RECALIBRATION: MetricEntry = MetricEntry {
+    has_direction: false,
+    range: (f64::NEG_INFINITY, f64::INFINITY),
+    tasks: &[Task::Binary],
+    on_request: true,
+    needs: NeededLabels::TwoClasses,
+    ..USUAL
+};
 
 pub(super) const ENTRIES: &[MetricEntry] = &[
     MetricEntry {
@@ -109,5 +119,22 @@ pub(super) const ENTRIES: &[MetricEntry] = &[
         tasks: SINGLE_LABEL,
         definition: Calibration,
         ..USUAL
+    },
+    MetricEntry {
+        key: "calibration_slope",
+        title: "Calibration slope",
+        formula: "the coefficient of the score's logit in a logistic regression of the true label",
+        advice: "1 is ideal. Below 1 the probabilities are too extreme, and above 1 they are too cautious.",
+        definition: Definition::Recalibration(Coefficient::Slope),
+        ..RECALIBRATION
+    },
+    MetricEntry {
+        key: "calibration_intercept",
+        synonyms: &["calibration_in_the_large"],
+        title: "Calibration intercept",
+        formula: "the intercept of that regression, with the slope fixed at 1",
+        advice: "0 is ideal. Below 0 the probabilities are too high on average, and above 0 too low.",
+        definition: Definition::Recalibration(Coefficient::Intercept),
+        ..RECALIBRATION
     },
 ];

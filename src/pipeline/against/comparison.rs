@@ -65,7 +65,7 @@ impl Comparer<'_> {
             Match::Unreadable(cause) => unreadable(&cause),
             Match::Lost(snapshot) => {
                 let message = lost_reference(&snapshot);
-                let is_gated = self.evaluator.gates.iter().any(|gate| gate.max_drop.is_some());
+                let is_gated = self.evaluator.gates.iter().any(|gate| gate.needs_reference());
                 let doubt = Doubt { error: is_gated.then_some(Code::NoReference), ..for_max_drop(message.clone()) };
                 Prepared { basis: Basis::Incomparable(message), doubts: vec![doubt], ..Prepared::default() }
             }

@@ -1,4 +1,4 @@
-//! A model's confusion matrix, with counts and each cell's share of its row.
+//! A model's confusion matrix, with counts and each cell's share of its row; and its difference from the reference's.
 
 use std::collections::HashMap;
 
@@ -9,10 +9,10 @@ use super::Figure;
 use crate::number::{fixed, mass};
 use crate::plots::canvas::{Canvas, MARGIN, Point};
 use crate::plots::forest::offset;
-use crate::plots::series::{ChartData, ModelSeries};
+use crate::plots::series::{ChartData, ModelSeries, OWN_CHART};
 use crate::plots::style::{BODY, Colour, GRID, INK, LABEL_LINE, LINE, SMALL, STRONG, Type};
 use crate::plots::text::{fit, fit_on_two_lines, percent, widest, width, without_shared_ends};
-use crate::results::{ConfusionCell, Mass, Mistake};
+use crate::results::{Changes, ComparisonKind, ConfusionCell, Mass, Mistake, Model};
 use crate::text::{counted, name};
 
 /// Up to this many classes are all shown.
@@ -34,6 +34,8 @@ struct Matrix<'a> {
     with_examples: HashMap<(usize, usize), usize>,
     /// How many classes there are, shown or not.
     all_classes: usize,
+    /// It is the difference of two matrices.
+    is_change: bool,
 }
 
 impl<'a> Matrix<'a> {
@@ -56,7 +58,13 @@ impl<'a> Matrix<'a> {
                 counts[row][shown.get_index_of(cell.predicted.as_str()).unwrap_or(shown.len())] += cell.count.0;
             }
         }
-        Self { classes: shown.into_iter().collect(), counts, with_examples: HashMap::new(), all_classes: all.len() }
+        Self {
+            classes: shown.into_iter().collect(),
+            counts,
+            with_examples: HashMap::new(),
+            all_classes: all.len(),
+            is_change: false,
+        }
     }
 
     fn mark_examples(&mut self, cells: &[ConfusionCell], examples: &[Mistake]) {
@@ -73,16 +81,45 @@ impl<'a> Matrix<'a> {
     }
 }
 
-/// The commonest first.
+/// The most common first.
 fn mistakes(cells: &[ConfusionCell]) -> Vec<&ConfusionCell> {
     let mut mistakes: Vec<_> = cells.iter().filter(|cell| cell.truth != cell.predicted).collect();
-    mistakes.sort_by(|a, b| b.count.0.total_cmp(&a.count.0));
+    mistakes.sort_by(|a, b| b.count.0.abs().total_cmp(&a.count.0.abs()));
     mistakes
 }
 
 pub(in crate::plots) fn draw(chart: &ChartData) -> Vec<Figure> {
     let with_matrix = chart.members.iter().filter(|member| !member.model.confusion.is_empty());
     with_matrix.map(|member| draw_model(chart, member).about(member)).collect()
+}
+
+/// Against the earlier run if there is one, or else the baseline.
+pub(in crate::plots) fn draw_change(chart: &ChartData) -> Vec<Figure> {
+    fn changes(model: &Model) -> Option<&Changes> {
+        let all = model.details.changes.iter().min_by_key(|changes| changes.kind != ComparisonKind::Against);
+        all.filter(|changes| !changes.confusion.is_empty())
+    }
+    let figure = |member: &ModelSeries| {
+        let changes = changes(member.model)?;
+        let matrix = Matrix { is_change: true, ..Matrix::new(&chart.dataset.classes, &changes.confusion) };
+        let reference = if changes.kind == ComparisonKind::Against { "the earlier run" } else { "the baseline" };
+        let mut subtitle = format!("Against {reference} · red is worse, blue is better");
+        if matrix.is_partial() {
+            subtitle +=
+                &format!(" · the {MOST_CONFUSED} most changed of {}", counted(matrix.all_classes as u64, "class"));
+        }
+        let told = |cell: &ConfusionCell| {
+            format!("{} as {} {}", name(&cell.truth), name(&cell.predicted), signed(cell.count.0))
+        };
+        let largest: Vec<String> = mistakes(&changes.confusion).into_iter().take(3).map(told).collect();
+        let (title, shows) =
+            (format!("Change in the matrix: {}", member.name()), format!("Largest changes: {}", largest.join(", ")));
+        Some(
+            Figure::new(&title, &chart.subtitle(&subtitle), &shows, |canvas| draw_matrix(canvas, &matrix))
+                .about(member),
+        )
+    };
+    chart.featured(OWN_CHART, |model| changes(model).is_some()).into_iter().filter_map(figure).collect()
 }
 
 fn draw_model(chart: &ChartData, member: &ModelSeries) -> Figure {
@@ -101,11 +138,11 @@ fn draw_model(chart: &ChartData, member: &ModelSeries) -> Figure {
     }
     let mistake =
         |cell: &ConfusionCell| format!("{} as {} {}", name(&cell.truth), name(&cell.predicted), amount(cell.count.0));
-    let commonest: Vec<_> = mistakes(cells).into_iter().take(3).map(mistake).collect();
-    let shows = if commonest.is_empty() {
+    let most_common: Vec<_> = mistakes(cells).into_iter().take(3).map(mistake).collect();
+    let shows = if most_common.is_empty() {
         "No mistakes".into()
     } else {
-        format!("Commonest mistakes: {}", commonest.join(", "))
+        format!("Most common mistakes: {}", most_common.join(", "))
     };
     let title = format!("Confusion matrix: {}", member.name());
     Figure::new(&title, &chart.subtitle(&subtitle), &shows, |canvas| draw_matrix(canvas, &matrix))
@@ -124,6 +161,7 @@ fn draw_matrix(canvas: &mut Canvas, matrix: &Matrix) {
     let cell_height = (cell_width * 0.55).clamp(34.0, 84.0);
     let bottom = top + cell_height * matrix.classes.len() as f64;
 
+    let largest = matrix.counts.iter().flatten().fold(0.0, |most: f64, count| most.max(count.abs()));
     for (row, (lines, counts)) in row_labels.iter().zip(&matrix.counts).enumerate() {
         let y = top + (row as f64 + 0.5) * cell_height;
         for (place, line) in lines.iter().enumerate() {
@@ -131,7 +169,12 @@ fn draw_matrix(canvas: &mut Canvas, matrix: &Matrix) {
         }
         let total: f64 = counts.iter().sum();
         for (column, &count) in counts.iter().enumerate() {
-            let cell = MatrixCell { count, share: count / total, colour: if row == column { RIGHT } else { WRONG } };
+            let cell = MatrixCell {
+                count,
+                share: count.abs() / if matrix.is_change { largest } else { total },
+                colour: if (row == column) == (count >= 0.0) { RIGHT } else { WRONG },
+                is_change: matrix.is_change,
+            };
             let centre = (left + (column as f64 + 0.5) * cell_width, y);
             let draw = |canvas: &mut Canvas| cell.draw(canvas, centre, (cell_width, cell_height));
             match matrix.with_examples.get(&(row, column)) {
@@ -166,9 +209,10 @@ fn draw_matrix(canvas: &mut Canvas, matrix: &Matrix) {
 
 struct MatrixCell {
     count: f64,
-    /// NaN in the row of a class that never occurs.
+    /// Of its row or, for a change, of the largest change. NaN in the row of a class that never occurs.
     share: f64,
     colour: Colour,
+    is_change: bool,
 }
 
 impl MatrixCell {
@@ -191,6 +235,15 @@ impl MatrixCell {
         let style =
             Type { size: count_size, colour: if dark { ON_COLOUR } else { INK }, bold: roomy, ..BODY.centred() };
         let room = cell_width - 3.0;
+        if self.is_change {
+            let text = signed(self.count);
+            canvas.text(
+                &text,
+                (x, y),
+                Type { size: style.size.min((style.size * room / width(&text, style)).floor()), ..style },
+            );
+            return;
+        }
         let count = Some(amount(self.count)).filter(|count| width(count, style) <= room);
         let count = count.unwrap_or_else(|| abbreviated(self.count));
         let share = percent(self.share, usize::from(roomy));
@@ -206,6 +259,10 @@ impl MatrixCell {
 /// A number of rows, or a sum of weights.
 fn amount(count: f64) -> String {
     if count < 1e15 { mass(Mass(count)) } else { abbreviated(count) }
+}
+
+fn signed(change: f64) -> String {
+    format!("{}{}", if change < 0.0 { '−' } else { '+' }, amount(change.abs()))
 }
 
 /// "1.2k", "35M".

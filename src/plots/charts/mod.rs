@@ -3,10 +3,12 @@
 pub(super) mod class_curves;
 pub(super) mod classes;
 pub(super) mod confusion;
+pub(super) mod coverage;
 pub(super) mod curves;
 pub(super) mod deltas;
 pub(super) mod folds;
 pub(super) mod gain;
+pub(super) mod mean_ranks;
 pub(super) mod metrics;
 pub(super) mod net_benefit;
 pub(super) mod parameters;

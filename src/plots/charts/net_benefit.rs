@@ -73,6 +73,8 @@ pub(in crate::plots) fn draw(chart: &ChartData) -> Option<Figure> {
 /// The risk at which a false alarm and a miss, each at its mean price, cost the same.
 fn break_even(model: &Model, prevalence: f64) -> Option<f64> {
     let costs = model.costs?;
-    let (false_alarm, miss) = (costs.calling_everybody / (1.0 - prevalence), costs.calling_nobody / prevalence);
+    let [of_negatives, of_positives] =
+        [costs.calling_everybody, costs.calling_nobody].map(|total| total - costs.if_all_right);
+    let (false_alarm, miss) = (of_negatives / (1.0 - prevalence), of_positives / prevalence);
     Some(false_alarm / (false_alarm + miss)).filter(|risk| risk.is_finite())
 }

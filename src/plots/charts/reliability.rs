@@ -34,7 +34,10 @@ pub(in crate::plots) fn draw(chart: &ChartData) -> Option<Figure> {
         let mut entries: Vec<_> = shown.iter().map(|member| member.line_entry().with_value(ece(member))).collect();
         entries.push(LegendEntry::new(Swatch::Line(GUIDE), "Perfect").with_value(chart.value(Some(0.0))));
         legend::draw_titled(canvas, "Expected calibration error", &entries);
-        canvas.note(&format!("A larger dot stands for more rows; a thin line leads to one with under {FEW_ROWS}."));
+        canvas.note(&format!(
+            "Bars are {}. A larger dot has more rows, and a thin line leads to one with under {FEW_ROWS}.",
+            chart.intervals()
+        ));
     }))
 }
 
@@ -49,6 +52,10 @@ fn draw_bins(canvas: &mut Canvas, frame: &Frame, member: &ModelSeries) {
         canvas.line(pair.iter().map(at), Stroke { width, ..member.stroke });
     }
     for bin in bins {
+        if let Some((low, high)) = bin.interval {
+            let x = frame.x(bin.mean_probability);
+            canvas.rect((x - 1.0, frame.y(high)), (x + 1.0, frame.y(low)), member.stroke.colour, 0.35);
+        }
         canvas.dot(at(bin), 1.8 + 6.0 * (bin.rows.0 / total).sqrt(), member.stroke.colour);
     }
 }

@@ -5,13 +5,14 @@ use itertools::Itertools;
 use super::methods;
 use crate::metrics;
 use crate::number::{self, DASH, Decimals};
-use crate::report::view::{Scope, metric_phrase, metric_title};
-use crate::results::{Model, Results};
+use crate::report::view::{Scope, datasets_by_models, metric_phrase, metric_title};
+use crate::results::{AcrossDatasets, Model, Results};
 use crate::text::{counted, file_stem, name, one_line};
 
 /// As many as fit the width and the height of an article's page.
 const COLUMNS: usize = 4;
 const ROWS: usize = 16;
+const MODELS_ACROSS: usize = 6;
 const NAME_ON_ONE_LINE: usize = 16;
 
 const PREAMBLE: &str = "\
@@ -21,15 +22,82 @@ const PREAMBLE: &str = "\
 
 pub(super) fn render(results: &Results) -> String {
     let mut text = PREAMBLE.to_owned();
-    for scope in Scope::all(results, &[]) {
+    let scopes = Scope::all(results, &[]);
+    text.extend(results.across_datasets.as_ref().map(|across| table_of_datasets(&scopes, across)));
+    for scope in &scopes {
         for (part, keys) in scope.metrics().chunks(COLUMNS).enumerate() {
-            text += &Table::new(&scope, keys).render(part);
+            text += &Table::new(scope, keys).render(part);
         }
     }
     format!(
         "{text}\n\\paragraph{{Evaluation.}}\n{}\n",
         methods::sentences(results).iter().map(|it| escape(it)).join("\n")
     )
+}
+
+/// A row for each dataset, and a column for each of the best models.
+fn table_of_datasets(scopes: &[Scope], across: &AcrossDatasets) -> String {
+    let rows = datasets_by_models(scopes, across, MODELS_ACROSS);
+    let models = rows.first().map_or(&[][..], |(_, models)| models);
+    let heading = |model: &&Model| {
+        let name = name(model.shown_name());
+        let is_long = name.chars().count() > 10;
+        if is_long {
+            format!(r"\parbox[b]{{0.1\linewidth}}{{\centering {}}}", breakable(&name, 8))
+        } else {
+            escape(&name)
+        }
+    };
+    let friedman = across.friedman_p.map(|p| format!(" Friedman's test gives {}.", number::p_phrase(p)));
+    let caption = format!(
+        "{} on {}. The best value of a row is bold.{}",
+        metric_title(&across.metric),
+        counted(rows.len() as u64, "dataset"),
+        friedman.unwrap_or_default()
+    );
+    let mut lines = vec![
+        "\n\\begin{table}[tbp]\n\\centering\n\\small\n\\setlength{\\tabcolsep}{3pt}".to_owned(),
+        format!(
+            r"\caption{{{} $^\dagger$Not significantly behind the best mean rank (Wilcoxon, Holm).}}",
+            escape(&caption)
+        ),
+        format!(
+            "\\label{{tab:all:datasets}}\n\\smallskip\n\\begin{{tabular}}{{@{{}}l{}@{{}}}}\n\\toprule",
+            "c".repeat(models.len())
+        ),
+        format!("Dataset & {} \\\\\n\\midrule", models.iter().map(heading).join(" & ")),
+    ];
+    for (scope, models) in &rows {
+        let value = |model: &&Model| {
+            let text = escape(&scope.decimals.optional(model.measured.value(&across.metric)));
+            if model.rank == Some(1) { format!("\\textbf{{{text}}}") } else { text }
+        };
+        lines.push(format!("{} & {} \\\\", name_cell(&scope.name, ""), models.iter().map(value).join(" & ")));
+    }
+    let mut ranks = across.models.iter().take(models.len()).map(|model| {
+        let mark = if across.is_better(&across.models[0].name, &model.name) { "" } else { r"$^\dagger$" };
+        format!("{:.2}{mark}", model.mean_rank)
+    });
+    lines.push(format!(
+        "\\midrule\nMean rank & {} \\\\\n\\bottomrule\n\\end{{tabular}}\n\\end{{table}}\n",
+        ranks.join(" & ")
+    ));
+    lines.join("\n")
+}
+
+fn name_cell(name: &str, marks: &str) -> String {
+    if name.chars().count() <= NAME_ON_ONE_LINE {
+        // The braces keep a name that starts with `[` or `*` from being read as part of the line break before it.
+        return format!("{{{}}}{marks}", escape(name));
+    }
+    format!(r"\parbox[t]{{0.26\linewidth}}{{\raggedright {}{marks}\strut}}", breakable(name, NAME_ON_ONE_LINE))
+}
+
+/// It may break after a separator, and within a word that is longer than `longest`.
+fn breakable(name: &str, longest: usize) -> String {
+    let words = name.split_inclusive(['_', '-', '/', '=', ',']).map(|word| word.chars().collect_vec());
+    let pieces = words.flat_map(|word| word.chunks(longest).map(String::from_iter).collect_vec());
+    pieces.map(|piece| escape(&piece)).join(r"\allowbreak{}")
 }
 
 struct Table<'a> {
@@ -69,7 +137,11 @@ impl<'a> Table<'a> {
         ];
         for (row, model) in self.models.iter().enumerate() {
             let cells = || columns.iter().map(|column| &column[row]);
-            lines.push(format!("{} & {} \\\\", self.name_cell(model), cells().map(|it| &it.text).join(" & ")));
+            lines.push(format!(
+                "{} & {} \\\\",
+                name_cell(&name(model.shown_name()), self.marks(model)),
+                cells().map(|it| &it.text).join(" & ")
+            ));
             if cells().any(|cell| !cell.interval.is_empty()) {
                 let intervals = cells().map(|cell| format!("{{\\scriptsize {}}}", cell.interval)).join(" & ");
                 lines.push(format!(" & {intervals} \\\\[2pt]"));
@@ -94,18 +166,6 @@ impl<'a> Table<'a> {
             }
         }
         cells
-    }
-
-    fn name_cell(&self, model: &Model) -> String {
-        let (name, marks) = (name(model.shown_name()), self.marks(model));
-        if name.chars().count() <= NAME_ON_ONE_LINE {
-            // The braces keep a name that starts with `[` or `*` from being read as part of the line break before it.
-            return format!("{{{}}}{marks}", escape(&name));
-        }
-        let words = name.split_inclusive(['_', '-', '/', '=', ',']).map(|word| word.chars().collect_vec());
-        let pieces = words.flat_map(|word| word.chunks(NAME_ON_ONE_LINE).map(String::from_iter).collect_vec());
-        let breakable = pieces.map(|piece| escape(&piece)).join(r"\allowbreak{}");
-        format!(r"\parbox[t]{{0.26\linewidth}}{{\raggedright {breakable}{marks}\strut}}")
     }
 
     fn marks(&self, model: &Model) -> &'static str {
@@ -217,6 +277,7 @@ fn command(letter: char) -> Option<&'static str> {
         '≤' => r"$\leq$",
         '≥' => r"$\geq$",
         '…' => r"\dots{}",
+        'š' => r"\v{s}",
         'α' => r"$\alpha$",
         'β' => r"$\beta$",
         'γ' => r"$\gamma$",

@@ -21,6 +21,11 @@ pub(in crate::report) fn sentences(results: &Results) -> Vec<String> {
     sentences.extend(intervals(results, &models));
     sentences.extend(tests(results, &models));
 
+    if results.across_datasets.is_some() {
+        sentences.push(
+            "Over the datasets, models were compared with Friedman's test and Wilcoxon's signed-rank test, with Holm's correction (Demšar, 2006).".into(),
+        );
+    }
     let any = |has: fn(&Model) -> bool| models.iter().any(|(_, model)| has(model));
     if results.datasets.iter().any(|dataset| dataset.groups.is_some()) {
         sentences.push("Whole groups, not rows, were treated as the independent units.".into());

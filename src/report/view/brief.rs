@@ -77,8 +77,11 @@ fn thresholds(scope: &Scope, models: &[usize]) -> Option<Table> {
         table.rows.push(scope.row(index, cells));
     }
     table.notes.push(match tuned {
-        Some(tuning) => {
-            format!("The thresholds were chosen on {}, for {}.", name(&tuning.dataset), tuning::goal(tuning))
+        Some(tuning) if !tuning.fold_thresholds.is_empty() => format!(
+ "The thresholds were chosen on all rows, for {}. Each fold was measured at a threshold from the other folds.",
+ tuning::goal(tuning)),
+Some(tuning) => {
+ format!("The thresholds were chosen on {}, for {}.", name(&tuning.dataset), tuning::goal(tuning))
         }
         None => "The thresholds were not tuned.".into(),
     });

@@ -18,10 +18,12 @@ const LISTED_ROWS: usize = 1000;
 const ROWS_A_LIST: std::ops::RangeInclusive<usize> = 10..=200;
 const ALWAYS_WRONG_ROWS: usize = 100;
 
-pub(super) fn blocks(scope: &Scope) -> Vec<Block> {
+/// `charts` follow the first table.
+pub(super) fn blocks(scope: &Scope, mut charts: Vec<Block>) -> Vec<Block> {
     let mut blocks = Vec::new();
     for kind in references(scope.dataset) {
         blocks.extend(totals(scope, kind));
+        blocks.append(&mut charts);
         blocks.extend(changed_rows(scope, kind));
         blocks.extend(by_class(scope, kind));
     }
@@ -108,12 +110,14 @@ fn counts((fixed, broken): (u64, u64), whole: Option<f64>) -> [TableCell; 3] {
 
 fn totals(scope: &Scope, kind: ComparisonKind) -> Option<Block> {
     let caption = format!("Rows fixed and broken against {}", scope.reference_phrase(kind));
-    let mut table = scope.table(caption).words(["Model"]).numbers(["Fixed", "Broken", "Net"]);
+    let flips = ["flip_rate", "negative_flip_rate"];
+    let mut table = scope.table(caption).words(["Model"]).numbers(["Fixed", "Broken", "Net"]).metrics(&flips);
     let listed = scope.listed();
     for &index in &listed {
         let model = scope.model(index);
-        let change = fixed_and_broken(&model.measured, kind);
-        table.rows.extend(change.map(|change| scope.row(index, counts(change, Some(model.rows as f64)))));
+        let Some(change) = fixed_and_broken(&model.measured, kind) else { continue };
+        let rates = flips.map(|key| table.estimate(key, model.measured.estimate(key, kind)));
+        table.rows.push(scope.row(index, counts(change, Some(model.rows as f64)).into_iter().chain(rates)));
     }
     table.notes.push(
         "A fixed row was wrong and is now right; a broken row is the reverse. Percentages are of all rows.".into(),

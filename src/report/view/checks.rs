@@ -119,7 +119,7 @@ fn what_was_checked(results: &Results) -> String {
     let checks = [
         (true, "the files and their test sets", ""),
         (true, "common signs of a broken model", ""),
-        (models().any(|model| model.costs.is_some()), "the cost against using no model", ""),
+        (models().any(|model| model.cost_without_model().is_some()), "the cost against using no model", ""),
         (has(ComparisonKind::Against), "changes since the earlier run", ""),
         (has_reference, "the recall of each class", "losses against a `baseline` or an earlier run"),
         (models().any(|model| !model.slices.is_empty()), "losses on each slice", "parts of the data (`slices`)"),

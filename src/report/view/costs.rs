@@ -3,7 +3,7 @@
 use super::table::TableCell;
 use super::{Block, Scope};
 use crate::number::{self, Decimals};
-use crate::results::TotalCosts;
+use crate::results::{Model, TotalCosts};
 use crate::text::counted;
 
 const AMOUNTS: Decimals = Decimals(2);
@@ -13,7 +13,13 @@ pub(super) fn blocks(scope: &Scope) -> Vec<Block> {
     let is_comparable = |&index: &usize| scope.dataset.shares_test_set(scope.model(index));
     let models: Vec<(usize, TotalCosts)> =
         scope.listed().into_iter().filter(is_comparable).filter_map(priced).collect();
-    let Some(&(_, first)) = models.first() else { return Vec::new() };
+    let Some(&(_, first)) = models.first() else {
+        let constant = scope.dataset.leader().and_then(Model::cost_without_model);
+        let sentence = |(policy, cost)| {
+            format!("With no model, {policy} is the cheapest policy. It costs {} per row.", scope.decimals.value(cost))
+        };
+        return Vec::from_iter(constant.map(sentence).map(Block::Text));
+    };
     let lead = format!(
         "On these {}, calling nobody positive would cost {}, and calling everybody {}. Amounts are in the unit of the config's costs.",
         counted(scope.dataset.rows, "row"),
@@ -26,7 +32,7 @@ pub(super) fn blocks(scope: &Scope) -> Vec<Block> {
     for &(index, costs) in &models {
         let per_row = scope.model(index).measured.metrics.get("cost");
         let interval = per_row.and_then(|it| {
-            let rows = costs.total / it.value.filter(|&value| value > 0.0)?;
+            let rows = costs.total / it.value.filter(|&value| value != 0.0)?;
             Some(AMOUNTS.interval(it.low? * rows, it.high? * rows))
         });
         let total = amount(costs.total).with_detail(interval.unwrap_or_default());
@@ -44,6 +50,6 @@ fn amount(value: f64) -> TableCell {
 }
 
 fn saving(total: f64, policy: f64) -> TableCell {
-    let share = (policy > total).then(|| number::percent(1.0 - total / policy));
+    let share = (policy > total && total >= 0.0).then(|| number::percent(1.0 - total / policy));
     amount(policy - total).with_detail(share.unwrap_or_default())
 }

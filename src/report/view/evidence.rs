@@ -24,6 +24,7 @@ pub(super) fn locate(finding: &Finding, scopes: &[Scope], views: &[DatasetView])
         }
         Code::WeakSpot => Some(Topic::WeakSpots),
         Code::WorseOnSlice | Code::GapBetweenSlices => Some(Topic::Slices),
+        Code::Miscalibrated => Some(Topic::Calibration),
         Code::Drifting => Some(Topic::Trend),
         Code::ClassNeverPredicted | Code::OneAnswerDominates | Code::UnknownPredictedClass | Code::PerfectScore => {
             Some(Topic::Confusion)

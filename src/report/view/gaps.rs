@@ -5,7 +5,7 @@ use indexmap::IndexSet;
 use super::table::{Table, TableCell};
 use super::{Block, Scope, higher_is_better, metric_phrase};
 use crate::number;
-use crate::results::{Gap, GateRule};
+use crate::results::Gap;
 use crate::text::name;
 
 const COLUMNS: usize = 6;
@@ -13,8 +13,7 @@ const CHANCE: &str = "May be noise: slices this many and this small often differ
 
 /// Gated gaps stand open, and so do the primary metric's if any is more than chance. The others are in a panel.
 pub(super) fn blocks(scope: &Scope) -> Vec<Block> {
-    let is_gated =
-        |key: &str| scope.results.gates.iter().any(|gate| gate.rule == GateRule::MaxGap && gate.metric == key);
+    let is_gated = |key: &str| scope.results.gates.iter().any(|gate| gate.rule.compares_slices() && gate.metric == key);
     let is_news = |key: &str| {
         let mut gaps = scope.charted.iter().flat_map(|&index| &scope.model(index).gaps);
         key == scope.dataset.primary_metric && gaps.any(|gap| gap.metric == key && !gap.may_be_chance())

@@ -1,5 +1,6 @@
 //! What templates see: results put into words, tables and figures. The HTML and Markdown reports share these views.
 
+mod across;
 mod block;
 mod brief;
 mod changes;
@@ -8,12 +9,14 @@ mod classes;
 mod conclusion;
 mod confusion;
 mod costs;
+mod coverage;
 mod differences;
 mod evidence;
 mod findings;
 mod folds;
 mod gaps;
 mod gated_choice;
+mod highlights;
 mod leaderboard;
 mod models;
 mod overview;
@@ -31,6 +34,7 @@ mod thresholds;
 mod tuning;
 mod weak_spots;
 
+pub(super) use across::datasets_by_models;
 pub(super) use block::{Block, Figure};
 pub(super) use brief::Brief;
 pub(crate) use checks::failure_messages;
@@ -38,9 +42,10 @@ pub(super) use checks::{Checks, gate_rule, gate_tally_after_errors, gates_by_urg
 pub(super) use conclusion::Conclusion;
 pub(super) use confusion::confusion_table;
 pub(crate) use findings::FindingGroup;
+pub(super) use highlights::highlights;
 pub(super) use leaderboard::{compact_leaderboard, facts, leaderboard, majority};
 pub(super) use overview::{conclusion, overview};
-pub(super) use parameters::what_mattered;
+use parameters::what_mattered;
 pub(super) use scope::Scope;
 pub(super) use scope::where_other_splits_are;
 pub(crate) use since::damage;
@@ -50,6 +55,7 @@ pub(super) use table::{Table, TableCell};
 use std::collections::HashSet;
 
 use chrono::Timelike;
+use itertools::Itertools;
 use serde::Serialize;
 
 use super::glossary::GlossaryEntry;
@@ -77,8 +83,8 @@ pub(super) struct Page {
     since_earlier: Vec<String>,
     /// The slice that holds a model's loss, and the part of a change that came from new rows.
     explanations: Vec<String>,
-    /// In a sweep, the parameter that mattered most on the first dataset.
-    what_mattered: Option<String>,
+    /// Answers to what the config asks, if one dataset decides.
+    highlights: Vec<String>,
     /// The strongest weak spot.
     weak_spot: Option<String>,
     /// The id of the section that holds it.
@@ -113,7 +119,9 @@ struct Answer {
 impl Page {
     pub fn new(results: &Results, plots: &[Plot], options: &ReportOptions) -> Self {
         let scopes = Scope::with_detail(results, plots, &options.detail);
-        let datasets = DatasetView::all(&scopes, &Gallery::new(options));
+        let gallery = Gallery::new(options);
+        let mean_ranks = sections::figures_of_overview(&scopes, &gallery);
+        let datasets = DatasetView::all(&scopes, &gallery);
         let Conclusion { sentence, which, certainty, .. } = overview::conclusion(&scopes);
         let models: HashSet<&str> =
             results.datasets.iter().flat_map(|dataset| &dataset.models).map(|model| model.name.as_str()).collect();
@@ -135,7 +143,7 @@ impl Page {
             size: size[..scopes.len().clamp(1, 2)].join(" on "),
             since_earlier: since_earlier(results),
             explanations: explanations(&scopes),
-            what_mattered: scopes.first().and_then(what_mattered),
+            highlights: scopes.iter().filter(|scope| scope.votes).exactly_one().map_or(Vec::new(), highlights),
             weak_spot,
             weak_spot_section: weak_spot_section.map(|(id, _)| id),
             commit: results.git.as_ref().map(Git::short_commit),
@@ -145,7 +153,7 @@ impl Page {
             checks: Checks::with_evidence(results, CHECKS, CHECKS, |it| evidence::locate(it, &scopes, &datasets)),
             unknown_in_detail: models::unknown_in_detail(results, &options.detail),
             gates: checks::gate_table(results),
-            overview: overview::blocks(&scopes),
+            overview: across::blocks(&scopes, mean_ranks).unwrap_or_else(|| overview::blocks(&scopes)),
             one_decides: scopes.iter().filter(|scope| scope.votes).count() == 1,
             datasets,
             sources: sources::blocks(results),

@@ -4,7 +4,7 @@ use indexmap::IndexMap;
 
 use super::gated_choice::{Candidate, heed_gates};
 use super::table::{Column, TableCell};
-use super::{Block, Conclusion, Scope, Table, higher_is_better, metric_phrase};
+use super::{Block, Conclusion, Scope, Table, across, higher_is_better, metric_phrase};
 use crate::results::Model;
 use crate::text::{counted, list, name};
 
@@ -90,9 +90,17 @@ fn by_mean_rank(entrants: &[Entrant], voters: &[&Scope], others_abstain: bool) -
         _ if wins == voters.len() => "and is significantly ahead on each".into(),
         _ => format!("but has a significant lead on only {wins} of them"),
     };
+    // A significant lead on every dataset needs no test over datasets.
+    let tested = across::of_all_voters(voters).filter(|_| best.len() == 1 && wins < voters.len());
+    let tested = tested.map(|tests| across::significance(tests, voters[0]));
+    let significance = tested.as_ref().map_or(significance, |(words, _)| words.clone());
     let verb = if best.len() > 1 { "share" } else { "has" };
     let mut sentence = format!("{names} {verb} the best mean rank ({}) over {datasets}, {significance}.", mean(first));
     let mut certainty = match wins {
+        _ if tested.is_some() => match tested {
+            Some((_, true)) => ("Yes", format!("By Wilcoxon's test over {datasets}"), "good"),
+            _ => ("No", format!("By Wilcoxon's test over {datasets}"), "warning"),
+        },
         _ if best.len() > 1 => ("No", "The best mean rank is shared".into(), "warning"),
         _ if wins == voters.len() => ("Yes", "Significantly ahead on every dataset".into(), "good"),
         _ => ("No", format!("Significantly ahead on {wins} of {datasets}"), "warning"),
@@ -176,15 +184,17 @@ pub(in crate::report) fn overview(scopes: &[Scope], models: usize, datasets: usi
     }
     table.mark_best(|_| true);
     if voters > 1 {
-        table
-            .notes
-            .push("Mean ranks are not tested. Models that tie on a dataset share the mean of their places.".into());
+        let mut note = "Models that tie on a dataset share the mean of their places.".to_owned();
+        if first.results.across_datasets.is_none() {
+            note += " Mean ranks are tested only if five or more datasets have the same 2 to 100 models.";
+        }
+        table.notes.push(note);
     }
     if voters < scopes.len() {
         let abstaining = list(scopes.iter().filter(|scope| !scope.votes).map(|scope| &scope.name), 5);
-        table
-            .notes
-            .push(format!("The conclusion leaves out {abstaining}: rows for training or tuning flatter a model."));
+        table.notes.push(format!(
+            "The conclusion leaves out {abstaining}: results on training or validation rows are optimistic."
+        ));
     }
     table.note_cap(table.rows.len(), entrants.len(), "models", "metrics.json");
     table.note_cap(shown.len(), scopes.len(), "datasets", "metrics.json");

@@ -22,7 +22,7 @@ pub(super) fn blocks(scope: &Scope) -> Vec<Block> {
 }
 
 /// Which parameter mattered, if there are runs enough to tell.
-pub(in crate::report) fn what_mattered(scope: &Scope) -> Option<String> {
+pub(super) fn what_mattered(scope: &Scope) -> Option<String> {
     let differing = parameters::differing(scope.dataset);
     let rated = rated(&differing);
     (!rated.is_empty()).then(|| conclusion(scope, &rated))

@@ -5,8 +5,8 @@ use serde::Serialize;
 use super::block::{Block, Gallery};
 use super::table::{Table, prose};
 use super::{
-    Conclusion, Scope, changes, classes, confusion, costs, differences, folds, gaps, leaderboard, models, parameters,
-    seeds, slices, slider, thresholds, tuning, weak_spots,
+    Conclusion, Scope, changes, classes, confusion, costs, coverage, differences, folds, gaps, leaderboard, models,
+    parameters, seeds, slices, slider, thresholds, tuning, weak_spots,
 };
 use crate::plots::PlotKind;
 use crate::results::Task;
@@ -41,6 +41,7 @@ pub(super) enum Topic {
     WeakSpots,
     Tuning,
     Costs,
+    Coverage,
     Tradeoffs,
     Parameters,
     Trend,
@@ -64,6 +65,7 @@ impl Topic {
             (Self::WeakSpots, _) => ("Weak spots", ""),
             (Self::Tuning, _) => ("Tuned thresholds", ""),
             (Self::Costs, _) => ("Costs", ""),
+            (Self::Coverage, _) => ("Coverage", ""),
             (Self::Tradeoffs, _) => ("Trade-offs", ""),
             (Self::Parameters, _) => ("Parameters", ""),
             (Self::Trend, _) => ("Recent trend", ""),
@@ -86,7 +88,10 @@ impl Topic {
     }
 
     fn is_a_question(self) -> bool {
-        matches!(self, Self::WeakSpots | Self::Tuning | Self::Costs | Self::Tradeoffs | Self::Parameters)
+        matches!(
+            self,
+            Self::WeakSpots | Self::Tuning | Self::Costs | Self::Coverage | Self::Tradeoffs | Self::Parameters
+        )
     }
 
     fn id(self, scope: &Scope) -> String {
@@ -108,6 +113,9 @@ enum Place {
     Tradeoffs,
     Parameters,
     Folds,
+    Coverage,
+    Changes,
+    Overview,
     /// In the panel of the chart's own model.
     Model,
 }
@@ -126,6 +134,9 @@ fn place(kind: PlotKind) -> Place {
         PlotKind::Parameters => Place::Parameters,
         PlotKind::Classes => Place::Classes,
         PlotKind::Folds => Place::Folds,
+        PlotKind::Coverage => Place::Coverage,
+        PlotKind::ConfusionChange => Place::Changes,
+        PlotKind::MeanRanks => Place::Overview,
         PlotKind::ClassCurves => Place::Model,
     }
 }
@@ -187,6 +198,10 @@ impl DatasetView {
     }
 }
 
+pub(super) fn figures_of_overview(scopes: &[Scope], gallery: &Gallery) -> Option<Block> {
+    scopes.iter().find_map(|scope| figures(scope, gallery, Place::Overview))
+}
+
 fn figures(scope: &Scope, gallery: &Gallery, wanted: Place) -> Option<Block> {
     gallery.figures(scope.plots.iter().copied().filter(|plot| place(plot.kind) == wanted))
 }
@@ -219,12 +234,25 @@ fn contents(scope: &Scope, gallery: &Gallery) -> Vec<(Topic, Vec<Block>)> {
         (Topic::WeakSpots, weak_spots::blocks(scope)),
         (Topic::Tuning, tuning::blocks(scope)),
         (Topic::Costs, beside_last_table(costs::blocks(scope), charts(Place::Costs))),
+        (
+            Topic::Coverage,
+            section(
+                COVERAGE,
+                vec![
+                    Block::row([
+                        charts(Place::Coverage),
+                        coverage::table(scope).map(Block::from).into_iter().collect(),
+                    ]),
+                    coverage::steps(scope),
+                ],
+            ),
+        ),
         (Topic::Tradeoffs, charts(Place::Tradeoffs)),
         (Topic::Parameters, section("", vec![parameters::blocks(scope), charts(Place::Parameters)])),
         (Topic::Trend, charts(Place::Trend)),
         (Topic::Slices, section(SLICES, vec![gaps::blocks(scope), charts(Place::Slices), slices::blocks(scope)])),
         (Topic::Differences, section(DIFFERENCES, vec![differences::blocks(scope)])),
-        (Topic::Changes, changes::blocks(scope)),
+        (Topic::Changes, changes::blocks(scope, charts(Place::Changes))),
         (Topic::Classes, section("", vec![classes::blocks(scope), charts(Place::Classes)])),
         (Topic::Curves, section(curves, vec![charts(Place::Curves)])),
         (Topic::Confusion, section("", vec![charts(Place::Confusion), confusion::blocks(scope)])),
@@ -243,6 +271,8 @@ const DIFFERENCES: &str = "A paired test compares two models on the same rows, s
     even where their own intervals overlap. Unclear does not mean equal: the data cannot say which is better.";
 const BINARY_CURVES: &str = "These show how well the scores rank rows, whatever the threshold. Gain and lift answer \
     \"whom do we call first?\": take the highest scores and see how many of the positives they hold.";
+const COVERAGE: &str = "A model can answer only the rows on which it is confident, and leave the rest to people. \
+    These thresholds were chosen on the test set, so confirm the one that you pick on other rows.";
 const CALIBRATION: &str = "A calibrated model is right about 80% of the time when it says 0.8: its line follows the \
     diagonal.";
 const SLICES: &str = "Each model's metrics on parts of the test set. A verdict here is corrected for the number of \

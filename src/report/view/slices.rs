@@ -7,6 +7,7 @@ use indexmap::IndexSet;
 use super::table::{Table, TableCell};
 use super::{Block, Scope, higher_is_better, metric_phrase, metric_title};
 use crate::inference::leader_on_slices::leader_shortfalls;
+use crate::results::ComparisonKind;
 use crate::results::{GateRule, Measured, Model, Slice, most_telling};
 use crate::text::{name, names};
 
@@ -61,12 +62,14 @@ fn flags<'a>(scope: &Scope<'a>) -> Vec<Flag<'a>> {
         let model = dataset.models.iter().position(|model| gate.model.as_ref() == Some(&model.name))?;
         let judged = |slice: &Slice| match gate.rule.limits_a_change() {
             true => Some(slice.measured.difference(scope.reference?, &gate.metric)?.delta),
-            false => slice.measured.value(&gate.metric),
+            false => slice.measured.estimate(&gate.metric, scope.reference.unwrap_or(ComparisonKind::Baseline))?.value,
         };
         let low_is_bad = match gate.rule {
-            GateRule::Min => true,
+            GateRule::Min | GateRule::MinRatio => true,
             GateRule::Max => false,
-            GateRule::MaxDrop | GateRule::MaxDrift | GateRule::MaxGap => higher_is_better(&gate.metric),
+            GateRule::MaxDrop | GateRule::MinGain | GateRule::MaxDrift | GateRule::MaxGap => {
+                higher_is_better(&gate.metric)
+            }
         };
         Some(Flag { model, slice: worst(scope.model(model), gate.slice.as_ref()?, low_is_bad, judged)? })
     });

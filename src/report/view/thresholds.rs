@@ -143,7 +143,7 @@ pub(super) fn point_in_use(scope: &Scope, model: &Model) -> Option<ThresholdPoin
 fn as_evaluated(scope: &Scope, model: &Model, has_cost: bool) -> Option<Vec<TableCell>> {
     let mut cells = cells(scope, &point_in_use(scope, model)?, has_cost);
     if model.threshold.is_none() {
-        cells[0] = TableCell::text("stored");
+        cells[0] = TableCell::text(if model.tuning.is_some() { "by fold" } else { "stored" });
     }
     Some(cells)
 }
@@ -166,14 +166,23 @@ pub(super) fn outcomes(Outcomes { tp, fp, fn_, tn }: Outcomes) -> [TableCell; 4]
 }
 
 pub(super) fn calibration(scope: &Scope) -> Vec<Block> {
-    let keys = ["ece", "brier", "log_loss"];
+    let mut keys = vec!["ece", "brier", "log_loss"];
+    let is_measured = |key: &&str| scope.dataset.models.iter().any(|model| model.measured.metrics.contains_key(*key));
+    keys.extend(["calibration_slope", "calibration_intercept"].into_iter().filter(is_measured));
     let mut table = scope.table("").words(["Model"]).metrics(&keys);
     for (index, model) in scope.charted_models().filter(|(_, model)| model.measured.metrics.contains_key("ece")) {
-        let cells = keys.map(|key| table.estimate(key, model.measured.metrics.get(key)));
+        let cells: Vec<_> = keys.iter().map(|&key| table.estimate(key, model.measured.metrics.get(key))).collect();
         table.rows.push(scope.row(index, cells));
     }
     table.mark_best(|row| scope.competes(row));
-    table.notes.push("Lower is better.".into());
+    table.notes.push(
+        if keys.len() > 3 {
+            "Lower errors are better. The ideal slope is 1, and the ideal intercept is 0."
+        } else {
+            "Lower is better."
+        }
+        .into(),
+    );
     table.note_cap(scope.charted.len(), scope.dataset.models.len(), "models", "metrics.json");
     if table.rows.is_empty() { Vec::new() } else { vec![table.into()] }
 }

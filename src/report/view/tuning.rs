@@ -1,5 +1,7 @@
 //! The thresholds that were chosen on validation rows, with what they gave there and here.
 
+use itertools::Itertools;
+
 use super::table::{Table, TableCell};
 use super::{Block, Scope, metric_phrase};
 use crate::number;
@@ -46,6 +48,13 @@ pub(super) fn blocks(scope: &Scope) -> Vec<Block> {
     let has_one_goal =
         models.iter().all(|(_, it)| (it.rule, it.limit, &it.dataset) == (first.rule, first.limit, &first.dataset));
     let chosen_for = if has_one_goal { goal(first) } else { "its goal".into() };
+    if !first.fold_thresholds.is_empty() {
+        let lead = format!(
+            "Each fold was judged at a threshold that was chosen on the other folds, for {chosen_for}. \
+             The threshold to use on new rows was chosen on all rows."
+        );
+        return vec![Block::Text(lead), table_over_folds(scope, &models).into()];
+    }
     if first.dataset == scope.dataset.name {
         return vec![Block::Caution(format!(
             "Each threshold was chosen on these very rows, for {chosen_for}. Their numbers are better than new rows will give."
@@ -54,7 +63,7 @@ pub(super) fn blocks(scope: &Scope) -> Vec<Block> {
     let place = if has_one_goal { name(&first.dataset) } else { "its validation rows".into() };
     let mut blocks = vec![Block::Text(format!(
         "Each model's threshold was chosen on {place}, for {chosen_for}, and is used here unchanged. \
-         What it gives here is what to expect of it."
+         These test results are an unbiased estimate for that threshold."
     ))];
     blocks.push(table(scope, &models, has_one_goal).into());
     let misses = |&&(index, tuning): &&(usize, &Tuning)| {
@@ -70,6 +79,20 @@ pub(super) fn blocks(scope: &Scope) -> Vec<Block> {
         )));
     }
     blocks
+}
+
+fn table_over_folds(scope: &Scope, models: &[(usize, &Tuning)]) -> Table {
+    let keys = metrics_of(models[0].1.rule);
+    let mut table =
+        scope.table("").words(["Model"]).numbers(["Threshold to use", "Thresholds of the folds"]).metrics(&keys);
+    for &(index, tuning) in models {
+        let range = tuning.fold_thresholds.iter().copied().minmax().into_option();
+        let range = range.map(|(lowest, highest)| number::Decimals(4).interval(lowest, highest));
+        let mut cells = vec![thresholds(tuning), TableCell::text(range.unwrap_or_default())];
+        cells.extend(keys.map(|key| table.estimate(key, scope.model(index).measured.metrics.get(key))));
+        table.rows.push(scope.row(index, cells));
+    }
+    table
 }
 
 fn on_validation<'a>(datasets: &'a [Dataset], model: &Model, tuning: &Tuning) -> Option<&'a Model> {

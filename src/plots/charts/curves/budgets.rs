@@ -38,6 +38,7 @@ pub(in crate::plots::charts) fn marks<'a>(
             (Budget::SpecificityAtRecall, limit) => (Plane::Roc, (1.0 - value, limit), true),
             (Budget::PrecisionAtRecall, limit) => (Plane::PrecisionRecall, (limit, value), false),
             (Budget::RecallAtPrecision, limit) => (Plane::PrecisionRecall, (value, limit), true),
+            (Budget::ShareAtPrecision, _) => return None,
             (Budget::RecallAtTop, limit) => (Plane::Gain, (limit, value), false),
             (Budget::PrecisionAtTop, limit) => {
                 (Plane::Gain, (limit, value * limit / prevalence(chart, member.model)), false)

@@ -1,0 +1,188 @@
+//! What each prediction costs. A gain is a negative cost.
+
+use std::fmt::{self, Display};
+
+use itertools::Itertools;
+
+use super::classes::find_class;
+use super::outputs::Task;
+use super::view::{View, require_amounts};
+use crate::text::{list, name};
+
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) enum Costs {
+    Binary {
+        false_positive: Price,
+        false_negative: Price,
+        true_positive: Price,
+        true_negative: Price,
+    },
+    /// A true class, a predicted class and the cost. Other cells cost 0.
+    Matrix(Vec<(String, String, f64)>),
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) enum Price {
+    Fixed(f64),
+    /// Each row has its own, in this column.
+    Column(String),
+    /// The negative of this column.
+    Gain(String),
+}
+
+/// For each row of a task with two classes.
+pub(crate) struct BinaryCosts {
+    pub if_right: Vec<f64>,
+    /// How much more an error costs. It is never negative.
+    pub of_error: Vec<f64>,
+}
+
+impl Costs {
+    /// With their config keys. A right answer that costs nothing is left out.
+    pub fn prices(&self) -> Vec<(&'static str, &Price)> {
+        let Self::Binary { false_positive, false_negative, true_positive, true_negative } = self else {
+            return Vec::new();
+        };
+        let of_right = [("true_positive", true_positive), ("true_negative", true_negative)];
+        let of_right = of_right.into_iter().filter(|(_, price)| **price != Price::Fixed(0.0));
+        [("false_positive", false_positive), ("false_negative", false_negative)].into_iter().chain(of_right).collect()
+    }
+
+    pub fn columns(&self) -> impl Iterator<Item = &String> {
+        self.prices().into_iter().filter_map(|(_, price)| match price {
+            Price::Fixed(_) => None,
+            Price::Column(name) | Price::Gain(name) => Some(name),
+        })
+    }
+
+    pub fn are_all_zero(&self) -> bool {
+        match self {
+            Self::Binary { .. } => self.prices().iter().all(|(_, price)| **price == Price::Fixed(0.0)),
+            Self::Matrix(cells) => cells.iter().all(|(.., cost)| *cost == 0.0),
+        }
+    }
+
+    pub fn has_gains(&self) -> bool {
+        match self {
+            Self::Binary { .. } => {
+                self.prices().iter().any(|(_, price)| matches!(price, Price::Gain(_) | Price::Fixed(..0.0)))
+            }
+            Self::Matrix(cells) => cells.iter().any(|(.., cost)| *cost < 0.0),
+        }
+    }
+
+    pub fn applies_to(&self, task: Task) -> bool {
+        task == Task::Binary || task == Task::Multiclass && matches!(self, Self::Matrix(_))
+    }
+
+    /// The cost of each row's prediction, or why it is not known. An answer that is no class costs as much as the
+    /// worst mistake on that row.
+    pub fn of_predictions(&self, view: &View, positive: Option<u32>) -> Result<Vec<f64>, String> {
+        let labels = view.truth.iter().zip(view.predicted.iter());
+        if let Some(positive) = positive {
+            let BinaryCosts { if_right, of_error } = self.of_two_classes(view, positive)?;
+            let cost = |(row, (truth, predicted))| if_right[row] + f64::from(truth != predicted) * of_error[row];
+            return Ok(labels.enumerate().map(cost).collect());
+        }
+        let matrix = self.matrix(view)?;
+        let cost = |(truth, predicted): (&u32, &u32)| {
+            let (cells, is_class) = (&matrix[*truth as usize], !view.outputs.unknown_classes.contains(predicted));
+            match cells.iter().find(|(class, _)| class == predicted) {
+                Some(&(_, cost)) => cost,
+                None if is_class => 0.0,
+                None => cells.iter().map(|&(_, cost)| cost).fold(0.0, f64::max),
+            }
+        };
+        Ok(labels.map(cost).collect())
+    }
+
+    /// For each true class, the predicted classes that the config gives a cost.
+    pub fn matrix(&self, view: &View) -> Result<Vec<Vec<(u32, f64)>>, String> {
+        let (classes, mut matrix) = (view.classes(), vec![Vec::new(); view.classes().len()]);
+        let find = |typed: &String| {
+            find_class(classes, typed)
+                .ok_or_else(|| format!("`matrix` names {}, and the classes are {}", name(typed), list(classes, 10)))
+        };
+        if let Self::Matrix(cells) = self {
+            for (truth, predicted, cost) in cells {
+                matrix[find(truth)?].push((find(predicted)? as u32, *cost));
+            }
+        }
+        Ok(matrix)
+    }
+
+    /// A row needs only the prices of its own true class.
+    pub fn of_two_classes(&self, view: &View, positive: u32) -> Result<BinaryCosts, String> {
+        let [if_right, if_wrong] = match self {
+            Self::Binary { false_positive, false_negative, true_positive, true_negative } => [
+                by_truth(view, positive, [true_negative, true_positive])?,
+                by_truth(view, positive, [false_positive, false_negative])?,
+            ],
+            Self::Matrix(_) => {
+                let matrix = self.matrix(view)?;
+                [true, false].map(|is_right| {
+                    let cell =
+                        |truth: u32| matrix[truth as usize].iter().find(|(class, _)| (*class == truth) == is_right);
+                    view.truth.iter().map(|&truth| cell(truth).map_or(0.0, |&(_, cost)| cost)).collect()
+                })
+            }
+        };
+        let of_error: Vec<f64> = if_wrong.iter().zip(&if_right).map(|(wrong, right)| wrong - right).collect();
+        if of_error.iter().any(|&cost| cost < 0.0) {
+            return Err("on some rows an error costs less than the right answer".into());
+        }
+        Ok(BinaryCosts { if_right, of_error })
+    }
+}
+
+/// `prices` are those of a negative row and of a positive one.
+fn by_truth(view: &View, positive: u32, prices: [&Price; 2]) -> Result<Vec<f64>, String> {
+    let mut costs = vec![0.0; view.len()];
+    for (price, of_positives) in prices.into_iter().zip([false, true]) {
+        let rows = (0..view.len()).filter(|&row| (view.truth[row] == positive) == of_positives);
+        let (column, sign) = match price {
+            Price::Fixed(0.0) => continue,
+            Price::Fixed(price) => {
+                rows.for_each(|row| costs[row] = *price);
+                continue;
+            }
+            Price::Column(column) => (column, 1.0),
+            Price::Gain(column) => (column, -1.0),
+        };
+        let Some(amounts) = view.prices.iter().find(|amounts| amounts.column == *column) else {
+            return Err(format!("no file has the column {}", name(column)));
+        };
+        rows.for_each(|row| costs[row] = sign * view.score(&amounts.values, row));
+        require_amounts(column, &costs)?;
+    }
+    Ok(costs)
+}
+
+impl BinaryCosts {
+    /// What the rows cost together if every prediction is right.
+    pub fn total_if_right(&self, view: &View) -> f64 {
+        self.if_right.iter().enumerate().map(|(row, cost)| view.weight(row).sum * cost).sum()
+    }
+}
+
+impl Display for Price {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Fixed(price) => write!(out, "{price}"),
+            Self::Column(column) => write!(out, "{column}"),
+            Self::Gain(column) => write!(out, "-{column}"),
+        }
+    }
+}
+
+impl Display for Costs {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let text = match self {
+            Self::Binary { .. } => self.prices().iter().map(|(key, price)| format!("{key}: {price}")).join(", "),
+            Self::Matrix(cells) => {
+                cells.iter().map(|(truth, predicted, cost)| format!("{truth} as {predicted}: {cost}")).join(", ")
+            }
+        };
+        out.write_str(&text)
+    }
+}

@@ -1,0 +1,44 @@
+//! Which model is the best over many datasets.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+pub(crate) struct AcrossDatasets {
+    pub metric: String,
+    /// The datasets that were tested over.
+    pub datasets: Vec<String>,
+    /// Of Friedman's test that all models are equally good. Null with two models.
+    pub friedman_p: Option<f64>,
+    /// The best first.
+    pub models: Vec<MeanRank>,
+    pub pairs: Vec<PairAcrossDatasets>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+pub(crate) struct MeanRank {
+    pub name: String,
+    /// Models that tie on a dataset share the mean of their places.
+    pub mean_rank: f64,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+pub(crate) struct PairAcrossDatasets {
+    pub models: [String; 2],
+    /// Of Wilcoxon's signed-rank test, two-sided.
+    pub p: f64,
+    /// After Holm's correction.
+    pub p_adjusted: f64,
+    /// The model that is significantly better, by this test and by Friedman's. Null if neither is.
+    pub better: Option<String>,
+}
+
+impl AcrossDatasets {
+    pub fn pair(&self, one: &str, other: &str) -> Option<&PairAcrossDatasets> {
+        self.pairs.iter().find(|pair| pair.models == [one, other] || pair.models == [other, one])
+    }
+
+    pub fn is_better(&self, one: &str, other: &str) -> bool {
+        self.pair(one, other).is_some_and(|pair| pair.better.as_deref() == Some(one))
+    }
+}
