@@ -221,7 +221,10 @@ def test_paths_are_from_the_working_folder_and_nothing_is_written_unasked(tmp_pa
 def test_a_report_shows_itself_confined():
     report = pickle.loads(pickle.dumps(clfreport.compare({'"><script>': LABEL}, y_true=Y, title='a" onload="x')))
     shown = report._repr_html_()
-    assert shown.count("<") == 2 and shown.count('"') == 12 and "allow-same-origin" not in shown
+    frame, text = shown.split("</iframe>")
+    assert frame.count("<") == 1 and frame.count('"') == 12 and "allow-same-origin" not in frame
+    # An untrusted notebook removes the frame and keeps the rest.
+    assert "&lt;script&gt;" in text and "<script" not in text
     assert html.unescape(shown).count("<style>") >= 2
     assert f"{value(report, 'f1', report.results['datasets'][0]['models'][0]['name']):.3f}" in repr(report)
 
@@ -260,3 +263,10 @@ def test_advice_is_keywords_that_work():
     keywords = [line.removeprefix("# ") for line in str(refusal.value).splitlines() if "=" in line]
     reports = [clfreport.compare({"m": frame}, **eval(f"dict({line})")) for line in keywords]
     assert [value(report, "accuracy") for report in reports] == [0.75, 0.5]
+
+
+def test_out_of_fold_scores_give_a_threshold_to_ship():
+    truth = {"y_true": [1, 0, 1, 0] * 10, "fold": [0, 0, 1, 1] * 10}
+    scores = np.array([[0.2, 0.8], [0.4, 0.6], [0.6, 0.4], [0.8, 0.2]] * 10)
+    report = clfreport.compare({"m": scores}, truth, tune_threshold={"over_folds": True})
+    assert value(report, "recall", "m") == 0.5 and "with a threshold of 0.4" in repr(report)

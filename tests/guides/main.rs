@@ -22,7 +22,7 @@ use reader::Reader;
 
 /// Its code is Python, which python/tests/test_guide.py runs.
 const NOTEBOOK: &str = "notebook.md";
-const FOLLOWED: [&str; 5] = ["fraud-budget.md", "nightly.md", "prompts.md", "pull-request.md", "study.md"];
+const FOLLOWED: [&str; 6] = ["fraud-budget.md", "nightly.md", "prompts.md", "pull-request.md", "study.md", "export.md"];
 
 fn guide(name: &str) -> Page {
     Page::read(&repository("docs/guides").join(name))
@@ -39,6 +39,11 @@ fn follow(name: &str) {
         }
     }
     assert!(reader.checked_outputs > 0, "{name} quotes no output of the program");
+}
+
+#[test]
+fn check_an_exported_model() {
+    follow(FOLLOWED[5]);
 }
 
 #[test]
