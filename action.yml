@@ -11,6 +11,9 @@ inputs:
   key:
     description: Tells this report's comment and artifact from those of the workflow's other jobs
     default: ""
+  upload:
+    description: Uploads the report as an artifact. Set it to `false` on GitHub Enterprise Server.
+    default: "true"
   token:
     description: Writes the comment, and needs `pull-requests` set to `write`. If it is empty, no comment is written.
     default: ${{ github.token }}
@@ -58,6 +61,7 @@ runs:
       run: bash "$GITHUB_ACTION_PATH/.github/action/compare.sh"
       env:
         ARGS: ${{ inputs.args }}
+        KEY: ${{ inputs.key }}
         OUTPUT: ${{ inputs.output }}
 
     # Forks and Dependabot get a read-only token, so they have the step summary alone.
@@ -73,8 +77,8 @@ runs:
         KEY: ${{ inputs.key }}
         OUTPUT: ${{ inputs.output }}
 
-    - if: "!cancelled() && steps.compare.outputs.reported == 'true'"
+    - if: "!cancelled() && steps.compare.outputs.reported == 'true' && inputs.upload == 'true'"
       uses: actions/upload-artifact@v6
       with:
-        name: model-report${{ inputs.key && '-' }}${{ inputs.key }}
+        name: ${{ steps.compare.outputs.artifact }}
         path: ${{ inputs.output }}

@@ -1,5 +1,6 @@
 # Save as .github/workflows/nightly.yml. It keeps the archive on the branch `model-archive`. Start that branch with:
 #   git switch --orphan model-archive && git commit --allow-empty -m "Start the archive" && git push origin model-archive
+# The job needs a clfreport.yaml at the top of the repository. `clfreport init runs` writes one to start from.
 # Replace OWNER with the account that hosts clfreport, and ./predict.sh with your own command.
 name: Nightly models
 
@@ -33,7 +34,7 @@ jobs:
         run: ./predict.sh
 
       - name: Compare with the last good night
-        uses: OWNER/clfreport@v0.2.0
+        uses: OWNER/clfreport@v0.3.0
         with:
           args: --archive archive --against archive ${{ inputs.accept && '--accept' || '' }}
 

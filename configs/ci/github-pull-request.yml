@@ -1,4 +1,5 @@
 # Save as .github/workflows/models.yml. It compares a pull request's models with those of its base branch.
+# The job needs a clfreport.yaml at the top of the repository. `clfreport init runs` writes one to start from.
 # Replace OWNER with the account that hosts clfreport, and ./predict.sh with your own command.
 name: Models
 
@@ -30,6 +31,6 @@ jobs:
           git worktree add --detach base HEAD^1
           cd base && ./predict.sh
 
-      - uses: OWNER/clfreport@v0.2.0
+      - uses: OWNER/clfreport@v0.3.0
         with:
           args: --against base/runs

@@ -1,4 +1,5 @@
 # Add to .gitlab-ci.yml. It compares a merge request's models with those of the commit that it is tested on.
+# The job needs a clfreport.yaml at the top of the repository. `clfreport init runs` writes one to start from.
 # Replace OWNER with the account that hosts clfreport, and ./predict.sh and the image with what your models need: any
 # Linux image with glibc, git and curl will do. Set the CI/CD variable GITLAB_TOKEN to a project access token with the
 # `api` scope and the Reporter role. Mask it, but do not protect it, or merge requests will not get it.
@@ -8,7 +9,7 @@ models:
     - if: $CI_PIPELINE_SOURCE == "merge_request_event"
   interruptible: true
   variables:
-    CLFREPORT_RELEASE: https://github.com/OWNER/clfreport/releases/download/v0.2.0
+    CLFREPORT_RELEASE: https://github.com/OWNER/clfreport/releases/download/v0.3.0
   script:
     - mkdir .tools && export PATH="$PWD/.tools:$PATH"
     - curl -fsSL "$CLFREPORT_RELEASE/clfreport-$(uname -m)-unknown-linux-gnu.tar.gz" | tar -xz -C .tools

@@ -103,7 +103,8 @@ pub(crate) fn resolve(path: &Path) -> Result<PathBuf> {
         } else {
             resolved.push(part);
         }
-        resolved.canonicalize().unwrap_or(resolved)
+        // Git for Windows rejects the `\\?\` paths that the standard library gives.
+        dunce::canonicalize(&resolved).unwrap_or(resolved)
     });
     Ok(resolved)
 }

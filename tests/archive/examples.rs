@@ -203,10 +203,16 @@ fn an_action_pinned_to_a_commit_builds_itself_and_is_cached_before_any_gate_fail
     let release = scratch.path(format!("../host/OWNER/clfreport/releases/download/{VERSION}/clfreport"));
     script(&scratch, "../tools/cargo", &format!("test -f \"$4/Cargo.lock\" && cp '{}' \"$6/bin\"", release.display()));
     scratch.write("../temp/path", format!("{}\n", scratch.path("../tools").display()));
-    runner.action("OWNER/clfreport", "0a1b2c3", &serde_yaml::from_str("{args: models, key: my key}").unwrap());
+    runner.action("OWNER/clfreport", "0a1b2c3", &serde_yaml::from_str("{args: models, key: 'linux/py:3'}").unwrap());
     assert!(!runner.failed && forge.bodies().len() == 1, "{}", runner.log);
     assert_eq!(runner.used, ["actions/cache/restore", "actions/cache/save", "actions/upload-artifact"]);
     assert_eq!(runner.value("steps.source.outputs.digest").len(), "Linux-X64-".len() + 40);
+    let artifact = runner.value("steps.compare.outputs.artifact");
+    assert!(Regex::new(r"^model-report-linux-py-3-\d+$").unwrap().is_match(&artifact), "{artifact}");
+
+    runner.used.clear();
+    runner.action("OWNER/clfreport", "0a1b2c3", &serde_yaml::from_str("{args: models, upload: 'false'}").unwrap());
+    assert_eq!(runner.used, ["actions/cache/restore", "actions/cache/save"], "{}", runner.log);
 }
 
 #[test]

@@ -25,7 +25,7 @@ impl Scratch {
     /// An empty folder named `project`, so that names taken from it are the same in every run.
     pub fn new() -> Self {
         let folder = tempfile::tempdir().unwrap();
-        let root = folder.path().canonicalize().unwrap().join("project");
+        let root = dunce::canonicalize(folder.path()).unwrap().join("project");
         fs::create_dir(&root).unwrap();
         Self { root, _folder: folder }
     }

@@ -70,7 +70,7 @@ impl Reader {
                 copy_folder(&repository(from), &self.folder.join(to));
             }
             ["cp", from, to] => _ = fs::copy(self.folder.join(from), self.folder.join(to)).unwrap(),
-            ["cd", folder] => self.folder = self.folder.join(folder).canonicalize().unwrap(),
+            ["cd", folder] => self.folder = dunce::canonicalize(self.folder.join(folder)).unwrap(),
             ["mkdir", folder] => fs::create_dir(self.folder.join(folder)).unwrap(),
             ["head", "-n", count, file] => {
                 let text = fs::read_to_string(self.folder.join(file)).unwrap();
@@ -82,7 +82,7 @@ impl Reader {
     }
 
     fn run_program(&self, arguments: &[&str], variable: Option<(&str, &str)>) -> (i32, String) {
-        // One file takes both streams, so that their lines stand in the order that a terminal shows.
+        // One file takes both streams, so that their lines are in the order that a terminal shows.
         let screen = File::create(self.scratch.path("screen")).unwrap();
         let mut command = self.scratch.command(arguments);
         command.current_dir(&self.folder).envs(variable).stdout(screen.try_clone().unwrap()).stderr(screen);
@@ -103,7 +103,7 @@ fn copy_folder(from: &Path, to: &Path) {
     }
 }
 
-/// Whether the passages between the `...` of `quoted` stand in `text`, in order. Spacing and line breaks may differ.
+/// Whether the passages between the `...` of `quoted` are in `text`, in order. Spacing and line breaks may differ.
 fn is_excerpt(quoted: &str, text: &str) -> bool {
     let (quoted, text): (Vec<&str>, Vec<&str>) =
         (quoted.split_whitespace().collect(), text.split_whitespace().collect());

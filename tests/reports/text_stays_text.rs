@@ -40,8 +40,10 @@ fn project() -> Scratch {
         let about = json!({"name": model, "description": joined, "params": {&joined: model}});
         scratch.write(format!("runs/m{number}/model.yaml"), about.to_string());
     }
-    scratch.write("runs/@team <b> `x/predictions.csv", "id,y_true,y_pred,y_score\n1,0,0,<i>@team\n");
-    scratch.write("runs/@team <b> notes.csv", "epoch,<img src=x>\n1,2\n");
+    // Windows forbids `<` and `>` in file names.
+    let markup = if cfg!(windows) { "&lt;b" } else { "<b>" };
+    scratch.write(format!("runs/@team {markup} `x/predictions.csv"), "id,y_true,y_pred,y_score\n1,0,0,<i>@team\n");
+    scratch.write(format!("runs/@team {markup} notes.csv"), "epoch,<img src=x>\n1,2\n");
     let config = json!({
         "title": joined,
         "experiments": [{"path": "runs", "dataset": joined, "columns": {"confidence": "confidence"}}],
