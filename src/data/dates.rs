@@ -3,13 +3,26 @@
 use chrono::{DateTime, Datelike, NaiveDate};
 
 /// The day that a cell starts with, year first: `2026-01-31`, `2026/1/31` or `2026-01-31T09:30:00Z`. A time and its
-/// zone are passed over. Other orders are not read, since `01/02/2026` is two different days.
+/// zone are skipped. Other orders are not read, since `01/02/2026` is two different days.
 pub(crate) fn parse_date(text: &str) -> Option<NaiveDate> {
+    if let Some(day) = iso_date(text.as_bytes()) {
+        return Some(day);
+    }
     let day = text.trim().split(['T', ' ']).next()?;
     if !day.as_bytes().get(..4)?.iter().all(u8::is_ascii_digit) {
         return None;
     }
     ["%Y-%m-%d", "%Y/%m/%d"].iter().find_map(|format| NaiveDate::parse_from_str(day, format).ok())
+}
+
+/// Reads the usual form, `2026-01-31`, directly. A column of timestamps has a new text in every row, and parsing by a
+/// format string is slow.
+fn iso_date(text: &[u8]) -> Option<NaiveDate> {
+    let ([y1, y2, y3, y4, b'-', m1, m2, b'-', d1, d2], [] | [b'T' | b' ', ..]) = text.split_first_chunk()? else {
+        return None;
+    };
+    let number = |digits: &[&u8]| digits.iter().try_fold(0, |sum, &&it| Some(sum * 10 + char::from(it).to_digit(10)?));
+    NaiveDate::from_ymd_opt(number(&[y1, y2, y3, y4])? as i32, number(&[m1, m2])?, number(&[d1, d2])?)
 }
 
 /// How a whole column writes its dates. One cell may not tell, where the column does.
@@ -113,7 +126,7 @@ mod tests {
         for text in ["2026-01-31", "2026/1/31", "2026-01-31 23:59:59+02:00", " 2026-01-31T00:00:00Z"] {
             assert_eq!(parse_date(text), NaiveDate::from_ymd_opt(2026, 1, 31), "{text}");
         }
-        for text in ["01/02/2026", "26-01-31", "2026-02-30", "2026", ""] {
+        for text in ["01/02/2026", "26-01-31", "2026-02-30", "2026-01-311", "2o26-01-31", "2026", ""] {
             assert_eq!(parse_date(text), None, "{text}");
         }
     }

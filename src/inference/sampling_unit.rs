@@ -17,7 +17,7 @@ pub(super) const NEGLIGIBLE: f64 = 1e-12;
 const LEAST_CHANGED: f64 = 6.0;
 /// With fewer errors than this, the data cannot show whether errors come in groups.
 const EVENTS_TO_SHOW_CLUSTERING: f64 = 4.0;
-/// Cluster-robust intervals on fewer degrees of freedom are marked rough.
+/// Cluster-robust intervals on fewer degrees of freedom are marked unreliable.
 const LEAST_FREEDOM: f64 = 2.0;
 pub(super) const NO_VARIANCE: &str = "the rows show no variation to estimate an interval from";
 pub(super) const ONE_GROUP: &str = "the rows that decide it are all of one group";
@@ -231,7 +231,15 @@ impl SamplingUnit {
     pub fn units_in(&self, table: &CellTable, wanted: impl Fn(usize) -> bool) -> f64 {
         match self.groups {
             Some(_) => {
-                table.groups().filter(|parts| parts.iter().any(|part| wanted(part.cell as usize))).count() as f64
+                // This runs for every metric and pair of seeds, so it avoids branches that cannot be predicted.
+                let is_wanted: Vec<bool> = (0..table.weights.len()).map(wanted).collect();
+                let (mut count, mut last_counted) = (0_usize, u32::MAX);
+                for part in &table.by_group {
+                    let is_hit = is_wanted[part.cell as usize];
+                    count += usize::from(is_hit & (part.group != last_counted));
+                    last_counted = std::hint::select_unpredictable(is_hit, part.group, last_counted);
+                }
+                count as f64
             }
             None => table.sum(wanted).rows / self.repeats,
         }
