@@ -314,6 +314,22 @@ def export() -> None:
         write(f"export/runs/int{bits}.csv", {"id": test, "y_pred": network.predict(images[test] / 16)})
 
 
+def networks() -> None:
+    """The logits of two networks on the digits, as arrays in the order of the truth file. One saw few sevens."""
+    images, labels = datasets.load_digits(return_X_y=True)
+    rows = np.arange(len(labels))
+    train, test = model_selection.train_test_split(rows, test_size=0.5, stratify=labels, random_state=0)
+    few_sevens = np.setdiff1d(train, train[labels[train] == 7][3:])
+    write("networks/labels.csv", {"label": labels[test]})
+    (HERE / "networks/runs").mkdir(exist_ok=True)
+    for name, width, seen in [("small", 6, train), ("wide", 128, few_sevens)]:
+        network = neural_network.MLPClassifier((width,), max_iter=3000, random_state=0)
+        network.fit(images[seen] / 16, labels[seen])
+        hidden = np.maximum(images[test] / 16 @ network.coefs_[0] + network.intercepts_[0], 0)
+        logits = hidden @ network.coefs_[1] + network.intercepts_[1]
+        np.save(HERE / f"networks/runs/{name}.npy", logits.astype(np.float32))
+
+
 if __name__ == "__main__":
     churn()
     imbalanced()
@@ -327,3 +343,4 @@ if __name__ == "__main__":
     holdout("digits", datasets.load_digits())
     wine()
     export()
+    networks()

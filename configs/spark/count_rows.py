@@ -21,7 +21,7 @@ def binned(probability: Column, decimals: int | None) -> Column:
         return probability
     bins = 10**decimals
     middle = (sql.least(sql.floor(probability * bins), sql.lit(bins - 1)) + 0.5) / bins
-    # `least` passes over a null, and `floor` turns NaN into 0. Both must reach clfreport, which refuses them.
+    # `least` skips a null, and `floor` turns NaN into 0. Both must reach clfreport, which refuses them.
     return sql.when(probability.between(0, 1), middle).otherwise(probability)
 
 

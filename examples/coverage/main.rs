@@ -28,7 +28,9 @@ fn main() -> Result<ExitCode, Box<dyn Error>> {
     let is_chosen = |number: u64| chosen.is_empty() || chosen.contains(&number);
     let (mut holds, mut coverages) = (true, Vec::new());
 
-    println!("| Case | Rows | Coverage | Mostly rough | False alarms | Power (ideal) |\n|---|--:|---|---|--:|--:|");
+    println!(
+        "| Case | Rows | Coverage | Mostly unreliable | False alarms | Power (ideal) |\n|---|--:|---|---|--:|--:|"
+    );
     for (case, _) in CASES.iter().zip(1..).filter(|&(_, number)| is_chosen(number)) {
         let outcomes = pairs::simulate(case, trials)?;
         holds &= report(case, &outcomes, !chosen.is_empty());
@@ -56,7 +58,7 @@ fn main() -> Result<ExitCode, Box<dyn Error>> {
     Ok(if holds { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }
 
-/// An interval that is rough in three trials of four leaves too few others to judge.
+/// An interval that is unreliable in three trials of four leaves too few others to judge.
 fn is_judged(outcome: &Outcome) -> bool {
     outcome.rough < 75.0
 }

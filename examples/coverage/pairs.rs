@@ -14,7 +14,7 @@ const POPULATION: usize = 2_000_000;
 /// Percentages of the trials, for one metric.
 pub struct Outcome {
     pub metric: String,
-    /// Among the intervals that are not marked rough.
+    /// Among the intervals that are not marked unreliable.
     pub covered: f64,
     /// Marked rough, or given no interval.
     pub rough: f64,
@@ -26,7 +26,7 @@ pub struct Outcome {
 
 #[derive(Default)]
 struct Trial {
-    /// None if there is no interval, or it is rough.
+    /// None if there is no interval, or it is unreliable.
     covered: Option<bool>,
     false_alarm: bool,
     found_gap: bool,

@@ -125,7 +125,7 @@ def _with_keys_for_flags(config: dict[str, Any]) -> dict[str, Any]:
 
 
 def _with_absolute_paths(config: dict[str, Any]) -> dict[str, Any]:
-    """The config stands in a temporary folder, and the user's paths are from the working one."""
+    """The config is in a temporary folder, and the user's paths are from the working one."""
     if str(config.get("against")).startswith("git:"):
         raise Error("`against='git:…'` needs prediction files in a repository. `save` them, then call `build`.")
     places = [(config, key) for key in ["output", "against", "archive", "truth"]]

@@ -17,7 +17,7 @@ use crate::error::{Error, bail};
 use crate::evaluate::Differences;
 use crate::evaluate::{Scope, ScoredModel, compare_models, measure_model};
 use crate::metrics;
-use crate::resolve::{Admission, AlignedModel, Pair, align_alone, align_with};
+use crate::resolve::{AlignedModel, Pair, Validator, align_alone, align_with};
 
 /// One model's predictions, to be measured as `clfreport build` would with its default settings.
 ///
@@ -172,7 +172,7 @@ impl Predictions {
     /// One recipe from its trainings with different seeds, which have the same truth and classes. Its metrics are their
     /// means, with intervals and tests that allow for the variance between them.
     pub fn over_seeds(trainings: &[Self]) -> Result<Self, Error> {
-        let Some(Self { model: first, analysis }) = trainings.first() else { bail!("a recipe needs a training") };
+        let Some(Self { model: first, analysis }) = trainings.first() else { bail!("a model needs at least one seed") };
         let analysis = analysis.clone();
         if trainings.iter().any(|other| other.model.view().outputs.label_space() != first.view().outputs.label_space())
         {
@@ -206,7 +206,7 @@ impl Predictions {
         let scope = self.scope();
         let has_same_task = self.model.view().task() == reference.model.view().task();
         let theirs =
-            ScoredModel::new(align_with(&self.model, reference.trainings(), &[], &Admission::default())?, &scope);
+            ScoredModel::new(align_with(&self.model, reference.trainings(), &[], &Validator::default())?, &scope);
         let own = ScoredModel::new(self.model.clone(), &scope);
         let Some(pair) = Pair::new(&own, &theirs).filter(|_| has_same_task) else {
             bail!("the two models do not have the same truth and weights, so they cannot be compared");

@@ -82,6 +82,6 @@ fn describe(nights: &[Night], series: &Series, confidence: f64) -> Option<(f64, 
     );
     let message = Message::new(fact)
         .with_details("That is more than its nightly noise.")
-        .with_advice("Look at what changed then. A `max_drift` gate limits such a slide.");
+        .with_advice("Look at what changed then. A `max_drift` gate limits such a slow decline.");
     Some((fall, message))
 }

@@ -81,7 +81,7 @@ impl Writer {
     }
 
     /// Has the trend page say that the last build added no snapshot. That build has its own error to tell, so a
-    /// failure here is passed over.
+    /// failure here is skipped.
     pub fn record_stop(path: &Path, stopped: &Stopped, warn: Warn) {
         if let Ok(mut writer) = Archive::open(path).and_then(|archive| Self::open(archive, &|_| {})) {
             writer.listing.stops.push(stopped.clone());

@@ -19,7 +19,7 @@ Examples:
   clfreport build                                  Follow clfreport.yaml
   clfreport build runs --baseline logistic         No config needed
   clfreport build runs --truth labels.csv --json   The labels stand apart; print the numbers
-  clfreport build --against ../main/runs           Compare each model with its namesake there
+  clfreport build --against ../main/runs           Compare each model with the one of the same name there
   clfreport build --against git:main               The same, with the files of a commit
   clfreport build --archive archive --against archive
 
@@ -53,7 +53,7 @@ pub(super) struct Args {
     /// Search all other columns for weak spots, and show them beside the rows
     #[arg(long)]
     explain: bool,
-    /// Compare each model with its namesake in a folder of runs, an archive, a snapshot or git:REF
+    /// Compare each model with the one of the same name in a folder of runs, an archive, a snapshot or git:REF
     #[arg(long, value_name = "PATH")]
     against: Option<PathBuf>,
     /// Add a snapshot to this archive

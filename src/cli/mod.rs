@@ -58,12 +58,13 @@ enum Status {
     Failed = 1,
     /// Nothing was written, or standard output was lost. Every `Err` ends so.
     Error = 2,
-    /// A prediction file was refused, an entry gave no model, or a build without gates has another error.
+    /// A prediction file was refused, an entry has no usable prediction file, or a build without gates has another error.
     Incomplete = 3,
 }
 
 /// Runs the `clfreport` command line on this process's arguments.
 pub fn run() -> ExitCode {
+    crate::input::hide_decoder_panics();
     let command = match Cli::try_parse() {
         Ok(cli) => cli.command,
         // Help, the version or a fault of usage. Clap's own exit would not notice that they were lost.

@@ -21,7 +21,7 @@ Examples:
 Exit status:
   0  Every prediction file can be read
   2  No file can be read, or the config is wrong
-  3  A file was refused or an entry gave no model")]
+  3  A file was refused, or an entry has no usable prediction file")]
 pub(super) struct Args {
     /// One config, or folders and prediction files [default: clfreport.yaml]
     #[arg(value_name = "CONFIG | PATH")]

@@ -100,7 +100,7 @@ fn no_better_than_majority(Subject { dataset, model, .. }: &Subject) -> Option<O
     let balanced = model.measured.metrics.get("balanced_accuracy")?;
     let has_skill = !is_mostly_invalid(model) && balanced.low.is_some_and(|low| low > 1.0 / classes as f64);
     let advice = match has_skill {
-        true => "It does tell the classes apart, so judge it by F1, MCC or balanced accuracy, not by accuracy.",
+        true => "It does separate the classes, so judge it by F1, MCC or balanced accuracy, not by accuracy.",
         false if is_mostly_invalid(model) => MOSTLY_INVALID,
         false => "Its accuracy reflects class sizes, not skill. Check its threshold and the class balance in training.",
     };
@@ -149,7 +149,7 @@ fn identical_seeds(Subject { model, diagnostics, .. }: &Subject) -> Option<Obser
     (distinct < seeds).then(|| {
         Observation::new(
             format!("has {}, but only {} of predictions", counted(seeds, "seed"), counted(distinct, "distinct set")),
-            "Seeds with identical predictions are one training, so the spread between seeds looks too small. \
+            "Seeds with identical predictions are not independent runs, so the spread between seeds looks too small. \
              Check that the seed reaches the training code, or give the model one file.",
         )
     })
@@ -191,7 +191,7 @@ fn unknown_predicted_class(Subject { model, diagnostics, .. }: &Subject) -> Opti
         diagnostics.unknown_classes.iter().filter(|class| *class != INVALID && answers.contains(class)).collect();
     (!predicted.is_empty()).then(|| {
         Observation::new(
-            format!("predicts {}, which the truth never holds", list(predicted, 5)),
+            format!("predicts {}, which is never a true label", list(predicted, 5)),
             "Those rows count as wrong. If it is another spelling of a class, map it with `rename`.",
         )
     })
@@ -309,9 +309,7 @@ fn small_support(dataset: &Dataset) -> Option<Finding> {
     let thin = dataset.models.iter().map(|model| (model, thin_metrics(model)));
     let (models, metrics): (Vec<&Model>, Vec<Vec<String>>) = thin.filter(|(_, metrics)| !metrics.is_empty()).unzip();
     let message = format!(
-        "Some intervals of {} rest on few rows of a class, or on few errors: those of {}. They are marked rough or left \
-         out, since they may hold the true value less often than stated. Intervals hold from about ten rows of each \
-         class, in ten groups or more.",
+        "Some confidence intervals of {} are based on very few rows of a class, or on very few errors: those of {}. They may hold the true value less often than stated, so they are marked with ≈ or left out. Add test rows of the rare kind: most intervals need at least five.",
         list(models.iter().map(|model| model.shown_name()), 5),
         list(metrics.iter().flatten().unique(), 3)
     );

@@ -113,7 +113,7 @@ fn observation(tests: &[&Test]) -> Option<Observation> {
     let overall = |kind: ComparisonKind| {
         let is_better = model.measured.difference(kind, key).is_some_and(|it| it.verdict == Verdict::Better);
         let reference = if kind == ComparisonKind::Against { "its earlier run" } else { "the baseline" };
-        format!("{} {reference} overall", if is_better { "beats" } else { "keeps up with" })
+        format!("{} {reference} overall", if is_better { "beats" } else { "is not significantly worse than" })
     };
     let fact = match sign {
         Sign::SliceWorse(kind) => format!("{}, but its {key} is significantly worse where {named}", overall(kind)),

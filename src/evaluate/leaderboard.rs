@@ -79,7 +79,7 @@ pub(crate) fn rank(dataset: &mut Dataset) -> Vec<usize> {
     order
 }
 
-/// The commonest class in a model's truth.
+/// The most common class in a model's truth.
 pub(crate) fn majority(model: &Model, task: Task) -> Option<Majority> {
     let supports = model.per_class.iter().map(|(class, result)| (class, result.support.0));
     let (class, most) = supports.clone().reduce(|most, next| if next.1 > most.1 { next } else { most })?;

@@ -80,7 +80,7 @@ pub(crate) fn seeds_as_models(dataset: &Dataset) -> Option<Finding> {
         list(siblings, 3)
     );
     let message = Message::new(fact)
-        .with_advice(format!("To compare recipes, with the mean and spread of their seeds, {remedy}"))
+        .with_advice(format!("To treat them as one model, with the mean and spread over its seeds, {remedy}"))
         .with_config(config);
     Some(Finding::new(Code::SeedsAsModels, Some(&dataset.name), None, message))
 }

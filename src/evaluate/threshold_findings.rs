@@ -33,12 +33,12 @@ pub(crate) fn threshold_hides_ranking(dataset: &Dataset) -> Option<Finding> {
     let &(hidden, ahead) = pairs.iter().reduce(|best, next| if auc(next.0) > auc(best.0) { next } else { best })?;
     let others = match pairs.len() - 1 {
         0 => String::new(),
-        1 => " One more model is held back likewise.".into(),
-        more => format!(" {more} more models are held back likewise."),
+        1 => " The same is true of one more model.".into(),
+        more => format!(" The same is true of {more} more models."),
     };
     let fact = format!(
         "{} is behind {} on {key} ({:.3} against {:.3}), yet its scores rank the rows better (ROC AUC {:.3} against \
-         {:.3}), so its threshold holds it back.{others}",
+         {:.3}), so its threshold is probably badly chosen.{others}",
         name(hidden.shown_name()),
         name(ahead.shown_name()),
         hidden.measured.value(key)?,

@@ -29,7 +29,7 @@ impl Rule<'_> {
         );
         let Some((fall, at, same_rows, from_rows)) = falls.max_by(|left, right| left.0.total_cmp(&right.0)) else {
             return Ok(Verdict::skipped(format!(
-                "{} has nothing to drift from: no snapshot has it yet.",
+                "{} has no earlier value, since no snapshot has it yet.",
                 part.subject
             )));
         };

@@ -19,7 +19,7 @@ impl Rule<'_> {
             }
             (Some(_), _) => Ok(()),
             (None, _) if self.reference() == ComparisonKind::Against => {
-                let message = Message::new("the earlier run has no such model to drop from");
+                let message = Message::new("the earlier run has no model of this name to compare with");
                 Err(Doubt::since_reference(message.with_advice(self.way_in())))
             }
             (None, Some(baseline)) => Err(format!("the baseline {} is missing", name(baseline)).into()),

@@ -40,7 +40,7 @@ enum Kind {
 }
 
 impl Proof {
-    /// Or the first thing that stands in the way. Guesses come last.
+    /// Or the first thing that is in the way. Guesses come last.
     fn gather<'a>(
         rule: &Rule,
         dataset: &'a Dataset,

@@ -64,7 +64,7 @@ pub(super) fn by<'a>(rule: &Rule<'a>) -> Vec<Expected<'a>> {
         }
     }
     if expected.is_empty() && missing.is_empty() {
-        let message = Message::new("the gate covers only the baseline, which cannot drop from itself");
+        let message = Message::new("the gate covers only the baseline, which cannot be compared with itself");
         missing
             .insert((gate.dataset.as_deref(), None), Doubt::new(message.with_advice("Add a model, or use --against.")));
     }

@@ -8,7 +8,7 @@ use crate::number;
 use crate::results::{Doubt, Estimate, Gap, GateRule, Model, Slice};
 use crate::text::{counted, name};
 
-const ROUGH: &str = "`by_interval` asks for proof, and a slice's interval rests on too few rows to be one";
+const ROUGH: &str = "`by_interval` needs reliable confidence intervals, and a slice has too few rows for one";
 
 impl Rule<'_> {
     /// `parts` are those of `slices`.

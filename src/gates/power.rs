@@ -36,6 +36,6 @@ pub(super) fn warning(rule: &Rule, judged: &[(Option<f64>, GateResult)]) -> Opti
             "Smaller drops may pass as not significant. Finding {} takes about {times:.0} times the rows.",
             crate::number::limit(wanted, rule.is_share)
         ))
-        .with_advice("Until then, remove `significant_only`, or ask for proof with `by_interval`.");
+        .with_advice("Until then, remove `significant_only`, or use `by_interval`.");
     Some(Finding::new(Code::GateUnderpowered, dataset, Some(model), message))
 }

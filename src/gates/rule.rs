@@ -176,7 +176,7 @@ impl Rule<'_> {
                 if self.kind.limits_a_change() {
                     self.measure(model, part)?;
                 }
-                let why = "has nothing to drop from: the archive has no snapshot to compare with yet.";
+                let why = "has no earlier value, since the archive has no snapshot to compare with yet.";
                 Ok(Verdict::skipped(format!("{} {why}", self.subject())))
             }
             GateRule::Min | GateRule::Max | GateRule::MaxGap | GateRule::MinRatio => self.check_bound(model, part),
@@ -229,7 +229,7 @@ impl Rule<'_> {
         let end = if is_min { estimate.low } else { estimate.high };
         let end = end.ok_or_else(|| no_interval(estimate.reason.as_deref()))?;
         if estimate.rough && self.holds(end) {
-            return Err("`by_interval` asks for proof, and its interval rests on too few rows to be one".into());
+            return Err("`by_interval` needs a reliable confidence interval, and there are too few rows for one".into());
         }
         let message = format!(
             "{subject} is {value:.4}, {} its {} interval reaches {end:.*}, {}.",

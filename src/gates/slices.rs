@@ -158,11 +158,10 @@ fn require_values(slices: &[&Slice], column: &str) -> Checked<()> {
             Message::new(format!("the column {column} is blank in {share} of the rows, which hides their slices"))
                 .with_advice("Restore its values or, if blank is a group of its own, give it a name.")
         }
-        [only] => Message::new(format!(
-            "the column {column} is {} in every row, so it has no slices to tell apart",
-            shown(only)
-        ))
-        .with_advice("Restore its values, or remove `slice` from the gate."),
+        [only] => {
+            Message::new(format!("the column {column} is {} in every row, so it gives only one slice", shown(only)))
+                .with_advice("Restore its values, or remove `slice` from the gate.")
+        }
         _ => return Ok(()),
     };
     Err(Doubt::new(message))

@@ -6,7 +6,7 @@ use crate::data::WeightSums;
 use crate::metrics::CellTable;
 use crate::results::{Difference, Estimate, Method};
 
-/// With weights, a proportion with fewer effective rows on either side is marked rough.
+/// With weights, a proportion with fewer effective rows on either side is marked unreliable.
 const LEAST_WEIGHTED_ROWS: f64 = 5.0;
 
 impl SamplingUnit {

@@ -66,7 +66,7 @@ impl Files {
         &self.opened[0].file.shown
     }
 
-    /// Whether a column stands in the file itself, not in the name of a folder.
+    /// Whether a column is in the file itself, not in the name of a folder.
     pub fn is_stored(&self, column: usize) -> bool {
         column < self.opened[0].own_columns
     }

@@ -3,7 +3,7 @@
 use super::files::{Files, Unopened};
 use super::formats::{self, LogFacts, ModelName, Unreadable, is_part};
 use super::opening::{open_model, open_truth};
-use super::roles::{Layout, Question, Source, producers};
+use super::roles::{Layout, SchemaRequest, Source, producers};
 use super::selection::{self, Division};
 use super::source::{SourceFile, Subset};
 use super::table::{Want, cells};
@@ -86,7 +86,7 @@ fn as_table(file: &SourceFile, configured: &Reading, slices: &[String]) -> Inspe
         Ok(truth_file) => truth_file,
         Err(unopened) => return refused(unopened.into()),
     };
-    let question = Question::new(&files, truth_file.as_ref(), &reading, slices);
+    let question = SchemaRequest::new(&files, truth_file.as_ref(), &reading, slices);
     match question.layout(None) {
         Ok(layout) if is_prose(&question, &layout) => unrelated("its lines are not labels"),
         Ok(layout) if !is_part(&file.path) && !has_rows(&files, &layout) => Inspection::Empty,
@@ -112,7 +112,7 @@ fn as_table(file: &SourceFile, configured: &Reading, slices: &[String]) -> Inspe
 /// The models and datasets of a long table. This reads the columns that name them to the end.
 pub(super) fn subsets(files: &[SourceFile], configured: &Reading, slices: &[String]) -> Result<Division> {
     let ((files, reading), truth_file) = (open_model(files, configured, slices)?, open_truth(configured, slices)?);
-    let selectors = Question::new(&files, truth_file.as_ref(), &reading, slices).layout(None)?.own.selectors;
+    let selectors = SchemaRequest::new(&files, truth_file.as_ref(), &reading, slices).layout(None)?.own.selectors;
     let table = files.load(selectors.wanted())?;
     selection::divide(&table, &selectors)
 }
@@ -128,7 +128,7 @@ fn has_rows(files: &Files, layout: &Layout) -> bool {
 }
 
 /// Beside a truth file any list of lines could be labels. In a log or a note, none is a number, repeats or is a class.
-fn is_prose(question: &Question, layout: &Layout) -> bool {
+fn is_prose(question: &SchemaRequest, layout: &Layout) -> bool {
     let (Some(truth_file), Some(Source::One(column)), Source::One(truth)) =
         (question.truth_file, &layout.predicted, &layout.truth)
     else {
@@ -151,7 +151,7 @@ fn is_prose(question: &Question, layout: &Layout) -> bool {
 }
 
 /// Free text may be anything, so only their number tells answers from a log.
-fn own_rows_match(question: &Question) -> bool {
+fn own_rows_match(question: &SchemaRequest) -> bool {
     let rows = |files: &Files| files.load([(0, Want::Answer)]).map(|table| table.rows()).ok();
     rows(question.files) == question.truth_file.and_then(rows)
 }

@@ -18,6 +18,7 @@ mod table;
 #[cfg(test)]
 mod tests;
 
+pub(crate) use formats::hide_decoder_panics;
 pub(crate) use read::{TruthFiles, passes, read};
 pub(crate) use scan::{layout_advice, scan};
 pub(crate) use source::*;

@@ -10,9 +10,9 @@ use super::assemble::{self, Wanted};
 use super::files::Files;
 use super::formats::NO_ROWS;
 use super::opening::{open_model, open_truth};
-use super::roles::{Layout, Question};
+use super::roles::{Layout, SchemaRequest};
 use super::selection::{self, BY_WHERE, LeftOut};
-use super::source::{Loaded, ModelSource, Scope};
+use super::source::{ConfigPlace, Loaded, ModelSource};
 use super::table::{Table, Want};
 use crate::config::TruthFile;
 use crate::error::{Error, Result};
@@ -73,7 +73,8 @@ pub(crate) fn read(sources: &[&ModelSource], truth_files: &TruthFiles, mut deliv
         Ok(opened) => opened,
         Err(cause) => return (0..sources.len()).for_each(|place| deliver(place, Err(cause.clone()))),
     };
-    let question = Question::new(&files, truth_file.as_ref(), &reading, slices).explaining(&first.analysis.explain);
+    let question =
+        SchemaRequest::new(&files, truth_file.as_ref(), &reading, slices).explaining(&first.analysis.explain);
     let mut members = Vec::new();
     for (place, source) in sources.iter().enumerate() {
         match question.layout(source.member.as_deref()) {
@@ -84,7 +85,7 @@ pub(crate) fn read(sources: &[&ModelSource], truth_files: &TruthFiles, mut deliv
     Pass { question: &question, truth_files }.read(members, &mut deliver);
 }
 
-fn with_scope(scope: &Scope, loaded: Result<Loaded>) -> Result<Loaded> {
+fn with_scope(scope: &ConfigPlace, loaded: Result<Loaded>) -> Result<Loaded> {
     let mut loaded = loaded.map_err(|cause| Error::new(scope.place(cause.into_message())))?;
     for finding in &mut loaded.findings {
         finding.message = scope.place(std::mem::take(&mut finding.message));
@@ -101,7 +102,7 @@ struct Member<'a> {
 }
 
 struct Pass<'a> {
-    question: &'a Question<'a>,
+    question: &'a SchemaRequest<'a>,
     truth_files: &'a TruthFiles,
 }
 

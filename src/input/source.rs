@@ -15,7 +15,7 @@ use crate::text::{list, name, quoted};
 pub(crate) struct Scan {
     pub models: Vec<ModelSource>,
     pub skipped: Vec<SkippedFile>,
-    /// Files that should hold predictions and cannot be read, and entries that gave no model.
+    /// Files that should hold predictions and cannot be read, and entries that has no usable prediction file.
     pub refused: Vec<Refusal>,
     /// Models of which `where` leaves no row.
     pub filtered_out: Vec<ModelName>,
@@ -54,7 +54,7 @@ pub(crate) struct ModelSource {
     pub member: Option<String>,
     /// Which rows these are, where a column tells models or datasets apart.
     pub subset: Subset,
-    pub scope: Scope,
+    pub scope: ConfigPlace,
     /// The place of its entry among `experiments`.
     pub entry: usize,
     /// Its `model.yaml` sets or clears `threshold`.
@@ -95,7 +95,7 @@ pub(crate) struct Subset {
 
 /// Where config lines go that are to change how one file is read, and no other.
 #[derive(Debug, Clone, Default)]
-pub(crate) enum Scope {
+pub(crate) enum ConfigPlace {
     #[default]
     TopLevel,
     /// The entry with this path.
@@ -106,7 +106,7 @@ pub(crate) enum Scope {
     Notes(String),
 }
 
-impl Scope {
+impl ConfigPlace {
     /// Says where the message's config lines go.
     pub(super) fn place(&self, mut message: Message) -> Message {
         let lines = message.config_mut();

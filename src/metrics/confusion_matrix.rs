@@ -145,7 +145,7 @@ impl<const MODELS: usize> ConfusionMatrix<MODELS> {
     }
 }
 
-/// Where a row stands in a table of every true label and every model's prediction.
+/// Where a row is in a table of every true label and every model's prediction.
 #[inline]
 fn place_of<const MODELS: usize>(truth: u32, predicted: [u32; MODELS], codes: usize) -> usize {
     predicted.iter().fold(truth as usize, |place, &code| place * codes + code as usize)

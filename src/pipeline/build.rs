@@ -64,7 +64,7 @@ fn timestamp(time: DateTime<Utc>) -> String {
 fn try_build(plan: &Plan, accept: bool, progress: Progress, warn: Warn) -> Result<Results> {
     let against_own_archive = preflight::check(plan, accept)?;
     let mut writer = plan.archive.as_ref().map(|archive| Writer::open_or_create(&archive.path, warn)).transpose()?;
-    // Read once the archive is ours, so that builds which waited for each other stand in their true order.
+    // Read once the archive is ours, so that builds which waited for each other are in their true order.
     let time = clock::now()?;
     let own_archive = writer.as_ref().map(Writer::listing);
     let other_archive = plan.against.as_deref().filter(|path| !against_own_archive && Archive::is_at(path));

@@ -5,7 +5,7 @@ use crate::config::Plan;
 use crate::data::Task;
 use crate::error::Result;
 use crate::input::{self, ModelSource, Refusal, Stamps};
-use crate::resolve::{self, Admission, Facts, Identity, ReadModel};
+use crate::resolve::{self, Facts, Identity, ReadModel, Validator};
 use crate::results::SkippedFile;
 
 pub(crate) struct DryRun {
@@ -39,7 +39,7 @@ impl DryRun {
 pub(crate) fn dry_run(plan: &Plan) -> Result<DryRun> {
     let scan = input::scan(plan)?;
     let sources: Vec<&ModelSource> = scan.models.iter().collect();
-    let reader = Reader { admission: &Admission::default(), stamps: &Stamps::take(&scan.models) };
+    let reader = Reader { validator: &Validator::default(), stamps: &Stamps::take(&scan.models) };
     let outcomes: Vec<_> = if sources.iter().any(|source| source.analysis.tune_threshold.is_some()) {
         let mut models = reader.read(&sources, 0, |model| model);
         resolve::tune(&mut models);

@@ -12,7 +12,7 @@ use crate::evaluate;
 use crate::inference;
 use crate::input::{self, ModelSource, Refusal, Scan, Stamps};
 use crate::message::Message;
-use crate::resolve::{self, Admission, ReadModel, ResolvedDataset};
+use crate::resolve::{self, ReadModel, ResolvedDataset, Validator};
 use crate::results::{Code, Finding, Results, SCHEMA_VERSION, give_shown_names};
 use crate::text::counted;
 
@@ -46,8 +46,8 @@ fn evaluate_once(plan: &Plan, scan: &Scan, stamps: &Stamps, hooks: &Hooks) -> Re
     // Reading a model is half of its work, and measuring it the other half.
     let halves = AtomicUsize::new(0);
     let step = || (hooks.progress)(halves.fetch_add(1, Ordering::Relaxed).div_ceil(2), scan.models.len());
-    let admission = Admission::default();
-    let reader = Reader { admission: &admission, stamps };
+    let validator = Validator::default();
+    let reader = Reader { validator: &validator, stamps };
     let earlier_models = hooks.earlier.as_ref().map(|earlier| earlier.models(&scan.models, &reader));
     let (models, mut findings) = read_models(scan, &reader, &step)?;
     // A refused file may hold the value.
@@ -55,15 +55,15 @@ fn evaluate_once(plan: &Plan, scan: &Scan, stamps: &Stamps, hooks: &Hooks) -> Re
         findings = doubts::unmatched_filters(&models);
     }
 
-    let datasets = resolve::datasets(models, &plan.gates, &admission)?;
+    let datasets = resolve::datasets(models, &plan.gates, &validator)?;
     findings.extend(datasets.iter().flat_map(ResolvedDataset::findings_of_reading));
     let (mut matches, mut against) = (Vec::new(), None);
     if let Some((run, models)) = hooks.earlier.as_ref().zip(earlier_models) {
-        let (found, roster) = run.match_with(&models, &datasets, &admission)?;
+        let (found, roster) = run.match_with(&models, &datasets, &validator)?;
         (matches, against) = (found, Some(roster));
         findings.extend(run.finding());
     }
-    let measurer = Measurer { plan, admission: &admission, keep: hooks.keep, models: scan.models.len() };
+    let measurer = Measurer { plan, validator: &validator, keep: hooks.keep, models: scan.models.len() };
     let mut measured = measurer.measure(datasets, matches, &step)?;
     give_shown_names(measured.iter_mut().flat_map(|(_, models)| models).map(|model| &mut model.results).collect());
     findings.extend(evaluate::splits_share_groups(&measured.iter().map(|(spec, _)| spec).collect::<Vec<_>>()));

@@ -12,7 +12,7 @@ use crate::error::Result;
 use crate::evaluate::{self, Description, Diagnostics, Evaluator, Reference, Rival, Scope, ScoredModel, WrongRows};
 use crate::metrics::{self, Metric};
 use crate::resolve::{
-    Admission, AlignedModel, DatasetSpec, Identity, Pair, ResolvedDataset, SliceFaults, WaitingModel,
+    AlignedModel, DatasetSpec, Identity, Pair, ResolvedDataset, SliceFaults, Validator, WaitingModel,
 };
 use crate::results::{ComparisonKind, Model};
 
@@ -25,7 +25,7 @@ pub(super) type Keep<'a> = &'a (dyn Fn(&PredictionsRef) -> Result<String> + Sync
 
 pub(super) struct Measurer<'a> {
     pub plan: &'a Plan,
-    pub admission: &'a Admission,
+    pub validator: &'a Validator,
     pub keep: Option<Keep<'a>>,
 
     /// How many there are in the build.
@@ -168,7 +168,7 @@ impl Measurer<'_> {
     fn load_model(&self, spec: &DatasetSpec, model: AlignedModel, role: Role, kept_as: Vec<String>) -> LoadedModel {
         let primary_metric = evaluate::primary_metric(spec);
         let needs_scores = metrics::find(&primary_metric).is_some_and(Metric::needs_scores);
-        let for_leader = role.has_peers.then(|| model.park_copy(&self.admission.room, needs_scores));
+        let for_leader = role.has_peers.then(|| model.spill_copy(&self.validator.room, needs_scores));
 
         let evaluator = self.evaluator(spec, &model);
         let (mut scored, description) = evaluator.score(model, role.will_compare);
@@ -187,7 +187,7 @@ impl Measurer<'_> {
         let (model, evaluator) = (&loaded.scored, self.evaluator(job.spec, loaded.scored.as_ref()));
         let has_truth_file = job.identity.source.reading.truth.is_some();
         let comparer =
-            Comparer { today: model.as_ref(), evaluator: &evaluator, admission: self.admission, has_truth_file };
+            Comparer { today: model.as_ref(), evaluator: &evaluator, validator: self.validator, has_truth_file };
         let earlier = job.earlier.map(|found| comparer.prepare(found));
         let against = Reference { kind: ComparisonKind::Against, name: &job.identity.name };
 

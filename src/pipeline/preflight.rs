@@ -50,7 +50,7 @@ pub(super) fn check_output(output: &Path, archive: Option<&Path>, options: &Repo
     publish::check(output, &pages.chain(["summary.md"]).collect::<Vec<_>>())
 }
 
-/// The scanner passes over an archive, so models in its folder would drop out of every later build unseen.
+/// The scanner skips an archive, so models in its folder would drop out of every later build unseen.
 fn keep_apart_from_runs(archive: &Path, plan: &Plan) -> Result<()> {
     let place = disk::resolve(archive)?;
     let is_visible = |entry: std::fs::DirEntry| !entry.file_name().as_encoded_bytes().starts_with(b".");

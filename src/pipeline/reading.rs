@@ -3,10 +3,10 @@
 use super::workers;
 use crate::error::Result;
 use crate::input::{self, Loaded, ModelSource, Stamps, TruthFiles};
-use crate::resolve::{Admission, Identity, ReadModel, Stay};
+use crate::resolve::{Identity, ReadModel, Stay, Validator};
 
 pub(super) struct Reader<'a> {
-    pub admission: &'a Admission,
+    pub validator: &'a Validator,
     pub stamps: &'a Stamps,
 }
 
@@ -57,10 +57,10 @@ impl Reader<'_> {
         predictions.track(&analysis.track, is_signed, |column| {
             measured.iter().any(|it| it == column) || analysis.explain.includes(column)
         });
-        let model = self.admission.admit_explained((predictions, &measured), &sources, configured, stay);
+        let model = self.validator.admit_explained((predictions, &measured), &sources, configured, stay);
         let model = model.map_err(|cause| source.error(cause))?;
         let unpredicted =
-            unpredicted.map(|rows| self.admission.admit(rows, &[], (None, None), Stay::Long).map(Box::new));
+            unpredicted.map(|rows| self.validator.admit(rows, &[], (None, None), Stay::Long).map(Box::new));
         let unpredicted = unpredicted.transpose().map_err(|cause| source.error(cause))?;
         Ok((
             Identity {

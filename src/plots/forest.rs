@@ -34,7 +34,7 @@ impl Mark {
         Self { model: member.index, stroke, value, interval: None, hollow: false, name, reading, parts: Vec::new() }
     }
 
-    /// A rough interval is dotted.
+    /// An unreliable interval is dotted.
     pub fn estimate(member: &ModelSeries, estimate: Option<&Estimate>) -> Option<Self> {
         let estimate = estimate?;
         let (interval, decimals) = (estimate.low.zip(estimate.high), member.decimals.for_estimate(estimate));
@@ -109,7 +109,7 @@ impl Panel {
 /// Explains dotted intervals, if there are any.
 pub(super) fn note_rough(canvas: &mut Canvas, panels: &[Panel]) {
     if panels.iter().flat_map(Panel::marks).any(|mark| mark.stroke.dash.is_some()) {
-        canvas.note("A dotted interval is rough: it rests on few rows.");
+        canvas.note("A dotted interval is unreliable, since it is based on few rows.");
     }
 }
 

@@ -88,7 +88,7 @@ pub(crate) struct Plot {
     pub title: String,
     /// What the chart shows, with its key numbers.
     pub alt: String,
-    /// Has no ids and no stylesheet, so any number can stand in one page.
+    /// Has no ids and no stylesheet, so any number can be in one page.
     pub svg: String,
 }
 

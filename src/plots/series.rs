@@ -81,7 +81,7 @@ impl<'a> ChartData<'a> {
         }
     }
 
-    /// The members that may stand in one chart: those tested on the same rows.
+    /// The members that may be in one chart: those tested on the same rows.
     pub fn rivals(&self) -> Vec<&ModelSeries<'a>> {
         self.members.iter().filter(|member| self.dataset.shares_test_set(member.model)).collect()
     }

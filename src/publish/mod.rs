@@ -169,7 +169,7 @@ fn refuse_clashes<'a>(folder: &Path, own: &Checksums, names: impl Iterator<Item 
     }
 }
 
-/// The lock stands beside the folder, which may be exchanged, unless only the folder itself can be written.
+/// The lock is beside the folder, which may be exchanged, unless only the folder itself can be written.
 fn lock(folder: &Path) -> Result<Lock> {
     Lock::acquire(beside(folder, "lock"), || {})
         .or_else(

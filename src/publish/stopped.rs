@@ -36,7 +36,7 @@ impl Stopped {
         Some(format!("{} {}", at.get(..10)?, at.get(11..16)?))
     }
 
-    /// The note stands beside the folder, which a failed build leaves untouched. The next report removes it.
+    /// The note is beside the folder, which a failed build leaves untouched. The next report removes it.
     pub fn leave_beside(&self, report: &Path) {
         if let Some(folder) = disk::resolve(report).ok().filter(|folder| holds_report(folder)) {
             Self::write_all(std::slice::from_ref(self), &beside(&folder, PURPOSE));

@@ -46,7 +46,7 @@ const METRICS_HEADER: &str = "dataset,model,scope,class,slice,slice_value,fold,\
 type Value<'a> = (&'a str, Option<f64>, Option<f64>, Option<f64>, Option<Method>, Option<bool>, Option<Text<'a>>);
 type Delta = (Option<f64>, Option<f64>, Option<Verdict>);
 
-/// One row for each metric of each model, class, slice, fold and seed. A seed's name stands in the column `fold`.
+/// One row for each metric of each model, class, slice, fold and seed. A seed's name is in the column `fold`.
 pub(super) fn metrics(results: &Results) -> Result<Vec<u8>> {
     write(METRICS_HEADER, models(results).flat_map(|(dataset, model)| metric_rows(dataset, model)))
 }

@@ -25,7 +25,7 @@ pub(super) fn escape(text: &str) -> String {
     escaped
 }
 
-/// `|`, `<` and `>` stay outside code spans: tables are split before spans are read, and no tag should stand in the file.
+/// `|`, `<` and `>` stay outside code spans: tables are split before spans are read, and no tag should be in the file.
 fn word_end(text: &str) -> usize {
     // What a message already marks as `code` is one word, spaces and all.
     let inside = text.trim_start_matches('(').strip_prefix('`');

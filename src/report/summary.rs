@@ -4,7 +4,7 @@ use serde::Serialize;
 use tera::Context;
 
 use super::templates::Templates;
-use super::view::{self, Block, Checks, Figure, Scope, Table};
+use super::view::{self, Block, Checks, DatasetContext, Figure, Table};
 use super::{image_path, markdown};
 use crate::config::{Image, ReportOptions};
 use crate::error::Result;
@@ -80,7 +80,7 @@ pub(super) fn render(
     templates: &Templates,
     mut context: Context,
 ) -> Result<String> {
-    let all = Scope::all(results, plots);
+    let all = DatasetContext::all(results, plots);
     let (scopes, others) = all.split_at(all.partition_point(|scope| scope.votes));
     let mut allowance = Allowance {
         plots: true,
@@ -129,8 +129,8 @@ pub(crate) fn summary_of_stop(title: &str, commit: Option<&str>, error: Option<&
 }
 
 /// Where something broke, a model's older weaknesses would only distract from it.
-fn weak_spots(scopes: &[Scope], allowance: Allowance) -> Vec<SpotSummary> {
-    let all = Scope::weak_spots(scopes);
+fn weak_spots(scopes: &[DatasetContext], allowance: Allowance) -> Vec<SpotSummary> {
+    let all = DatasetContext::weak_spots(scopes);
     let alike = all.iter().take(WEAK_SPOTS).filter(|told| told.is_loss() == all[0].is_loss());
     let summary = alike.map(|told| SpotSummary {
         is_loss: told.is_loss(),
@@ -140,7 +140,7 @@ fn weak_spots(scopes: &[Scope], allowance: Allowance) -> Vec<SpotSummary> {
     summary.collect()
 }
 
-fn dataset(scope: &Scope, allowance: Allowance, options: &ReportOptions) -> DatasetSummary {
+fn dataset(scope: &DatasetContext, allowance: Allowance, options: &ReportOptions) -> DatasetSummary {
     let models = scope.worse_then_best(allowance.models);
     let matrices = models.iter().take(allowance.matrices).filter_map(|&index| view::confusion_table(scope, index));
     DatasetSummary {
@@ -155,7 +155,7 @@ fn dataset(scope: &Scope, allowance: Allowance, options: &ReportOptions) -> Data
     }
 }
 
-fn figures(scope: &Scope, options: &ReportOptions) -> Vec<Figure> {
+fn figures(scope: &DatasetContext, options: &ReportOptions) -> Vec<Figure> {
     let image = [Image::Png, Image::Svg].into_iter().find(|image| options.images.contains(image));
     let (Some(base), Some(image)) = (&options.image_base_url, image) else { return Vec::new() };
     let base = percent_encoding::utf8_percent_encode(base.trim().trim_end_matches('/'), LINK_BREAKERS);

@@ -2,7 +2,7 @@
 
 use comfy_table::{CellAlignment, presets};
 
-use super::view::{self, Scope, Table, TableCell};
+use super::view::{self, DatasetContext, Table, TableCell};
 use crate::results::{GateStatus, Results, key_of};
 use crate::text::{counted, one_line, shorten_apart};
 
@@ -12,7 +12,7 @@ const GATES: usize = 30;
 
 pub(crate) fn leaderboard(results: &Results) -> String {
     let mut lines = Vec::new();
-    let all = Scope::all(results, &[]);
+    let all = DatasetContext::all(results, &[]);
     let (scopes, others) = all.split_at(all.partition_point(|scope| scope.votes));
     if let Some(table) = view::overview(scopes, MODELS, DATASETS) {
         lines.extend([plain(&table, &scopes[0]), String::new()]);
@@ -50,7 +50,7 @@ pub(crate) fn leaderboard(results: &Results) -> String {
 }
 
 /// Values alone keep the table narrow; only the primary metric has its interval and its delta.
-fn plain(table: &Table, scope: &Scope) -> String {
+fn plain(table: &Table, scope: &DatasetContext) -> String {
     let primary = table.columns.iter().position(|column| column.primary);
     let has_delta = primary.is_some_and(|at| table.rows.iter().any(|row| !row.cells[at].delta.is_empty()));
     let line = |texts: Vec<String>, interval: String, delta: String| {
@@ -75,7 +75,8 @@ fn plain(table: &Table, scope: &Scope) -> String {
         let texts = columns.iter().map(|column| column[place].clone()).collect();
         let cell = primary.map_or(&blank, |at| &row.cells[at]);
         let moved = cell.delta.starts_with(['+', '−']);
-        let delta = if moved { format!("{} {}", cell.delta, cell.tone) } else { cell.delta.clone() };
+        let verdict = if cell.tone == "unclear" { "not significant" } else { cell.tone };
+        let delta = if moved { format!("{} {verdict}", cell.delta) } else { cell.delta.clone() };
         plain.add_row(line(texts, cell.detail.clone(), delta));
     }
     if let Some(rank) = plain.column_mut(0).filter(|_| table.columns[0].numeric) {

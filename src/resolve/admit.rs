@@ -5,11 +5,11 @@ use std::collections::{BTreeMap, HashMap};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use super::decision_rule::{DecisionRule, PositiveClassSource, check_threshold, choose_positive};
-use super::explain_columns::{ColumnStore, HeldColumns, ParkedColumn};
+use super::explain_columns::{ColumnStore, HeldColumns, SpilledColumn};
 use super::fingerprint::{TrueLabels, fingerprint};
 use super::folds::FoldColumns;
+use super::spill::{SpillFile, Spilled, SpilledOutputs, Stay};
 use super::test_set::{Interner, TestSet};
-use super::waiting_room::{Parked, ParkedOutputs, Stay, WaitingRoom};
 use crate::data::{Categories, Groups, Ids, LabelSpace, Predictions, View, Vocabulary, inverse, pick};
 use crate::error::{Error, Result, bail};
 use crate::results::Source;
@@ -20,12 +20,12 @@ const WEIGHTS: std::ops::RangeInclusive<f64> = 1e-30..=1e30;
 
 const MOST_SEEDS: usize = 200;
 
-/// The quick hash of a truth, and the address of its ids in [`Admission::ids`].
+/// The quick hash of a truth, and the address of its ids in [`Validator::ids`].
 type TruthAndIds = (u64, usize);
 
 #[derive(Debug, Default)]
-pub(crate) struct Admission {
-    pub room: WaitingRoom,
+pub(crate) struct Validator {
+    pub room: SpillFile,
     ids: Interner<Ids>,
     test_sets: Interner<TestSet>,
     columns: Interner<Categories>,
@@ -48,32 +48,32 @@ pub(crate) struct Facts {
 }
 
 #[derive(Debug, Clone)]
-pub(crate) struct Admitted {
+pub(crate) struct ValidatedModel {
     pub facts: Facts,
     /// In the order of the test set's rows.
     pub(super) folds: FoldColumns,
     pub(super) slices: Vec<(String, Arc<Categories>)>,
     /// In the order of the first training's file.
-    explain_columns: Vec<ParkedColumn>,
+    explain_columns: Vec<SpilledColumn>,
     pub(super) groups: Option<Arc<Groups>>,
     /// One, or one for each seed.
-    pub(super) trainings: Vec<ParkedTraining>,
+    pub(super) trainings: Vec<SpilledTraining>,
     pub(super) threshold: Option<f64>,
     /// Set once `missing_rows` has given the model another test set than that of its files.
     pub(super) realigned: Option<Realigned>,
 }
 
 #[derive(Debug, Clone)]
-pub(super) struct ParkedTraining {
+pub(super) struct SpilledTraining {
     pub seed: String,
     /// Its code for each of the test set's true labels.
     pub truth_codes: Vec<u32>,
     /// In file order.
-    pub outputs: ParkedOutputs,
+    pub outputs: SpilledOutputs,
     /// The row of the file for each row of the test set; none if they are the same.
-    pub order: Option<Parked<u32>>,
+    pub order: Option<Spilled<u32>>,
     /// In file order.
-    pub tracked: Vec<(String, Parked<f64>)>,
+    pub tracked: Vec<(String, Spilled<f64>)>,
     pub tuned_threshold: Option<f64>,
     /// With `over_folds`: the threshold for each fold's rows.
     pub fold_thresholds: Vec<(String, f64)>,
@@ -81,15 +81,15 @@ pub(super) struct ParkedTraining {
 
 #[derive(Debug, Clone)]
 pub(super) struct Realigned {
-    /// The model as it was read. Its trainings are still parked for that test set.
-    pub as_read: Arc<Admitted>,
+    /// The model as it was read. Its trainings are still spilled for that test set.
+    pub as_read: Arc<ValidatedModel>,
     /// What the true labels of the new test set are, and the code of each.
     pub labels: Arc<(Vocabulary, Vec<u32>)>,
     /// Rows that the model lacks count as wrong.
     pub fills_rows: bool,
 }
 
-impl Admission {
+impl Validator {
     /// `configured` are the positive class and the threshold. An error does not name the files.
     pub fn admit(
         &self,
@@ -97,7 +97,7 @@ impl Admission {
         sources: &[Source],
         configured: (Option<&str>, Option<f64>),
         stay: Stay,
-    ) -> Result<Admitted> {
+    ) -> Result<ValidatedModel> {
         self.admit_trainings(data.into_trainings(), sources, configured, stay)
     }
 
@@ -108,14 +108,14 @@ impl Admission {
         sources: &[Source],
         configured: (Option<&str>, Option<f64>),
         stay: Stay,
-    ) -> Result<Admitted> {
+    ) -> Result<ValidatedModel> {
         let (mut trainings, mut explain_columns) = (data.into_trainings(), Vec::new());
         for (training, (_, data)) in trainings.iter_mut().enumerate() {
             for column in data.slices.extract_if(.., |(name, _)| !measured.contains(name)).filter(|_| training == 0) {
-                explain_columns.push(self.explain_columns.park(column, &self.room, stay));
+                explain_columns.push(self.explain_columns.spill(column, &self.room, stay));
             }
         }
-        Ok(Admitted { explain_columns, ..self.admit_trainings(trainings, sources, configured, stay)? })
+        Ok(ValidatedModel { explain_columns, ..self.admit_trainings(trainings, sources, configured, stay)? })
     }
 
     /// Each training with its seed. There is at least one.
@@ -125,13 +125,13 @@ impl Admission {
         sources: &[Source],
         configured: (Option<&str>, Option<f64>),
         stay: Stay,
-    ) -> Result<Admitted> {
+    ) -> Result<ValidatedModel> {
         if trainings.len() > MOST_SEEDS {
             bail!(
                 "there are more than the limit of {MOST_SEEDS} seeds. Check that `columns.seed` or {{seed}} names the seed."
             );
         }
-        let mut recipe: Option<Admitted> = None;
+        let mut recipe: Option<ValidatedModel> = None;
         for (seed, data) in trainings {
             let in_seed =
                 |cause| if seed.is_empty() { cause } else { Error::new(format!("in seed {}, {cause}", name(&seed))) };
@@ -166,7 +166,7 @@ impl Admission {
         sources: &[Source],
         (positive, threshold): (Option<&str>, Option<f64>),
         stay: Stay,
-    ) -> Result<Admitted> {
+    ) -> Result<ValidatedModel> {
         check_rows(&data)?;
         let view = data.view();
         let positive = choose_positive(&view, positive);
@@ -200,18 +200,18 @@ impl Admission {
         };
         let shared = |column: Categories| self.columns.intern(column.renumbered(rows));
         let grouped = |groups: Groups| self.groups.intern(rows.map(|rows| groups.select(rows)).unwrap_or(groups));
-        Ok(Admitted {
+        Ok(ValidatedModel {
             facts,
             folds: Vec::from_iter(data.folds.map(|column| (seed.clone(), shared(column)))),
             slices: data.slices.into_iter().map(|(name, column)| (name, shared(column))).collect(),
             explain_columns: Vec::new(),
             groups: data.groups.map(grouped),
-            trainings: vec![ParkedTraining {
+            trainings: vec![SpilledTraining {
                 seed,
                 truth_codes: labels.0.iter().map(|label| label.code).collect(),
-                outputs: self.room.park_outputs(data.outputs, stay),
-                order: order.map(|order| self.room.park(order, stay)),
-                tracked: self.room.park_amounts(&data.tracked, stay),
+                outputs: self.room.spill_outputs(data.outputs, stay),
+                order: order.map(|order| self.room.spill(order, stay)),
+                tracked: self.room.spill_amounts(&data.tracked, stay),
                 tuned_threshold: None,
                 fold_thresholds: Vec::new(),
             }],
@@ -249,17 +249,17 @@ impl Admission {
 
     /// Two files with the same truth in the same order hold the same rows, though only one of them has ids.
     /// `model` takes the ids of `other`, or its lack of them, and with that its order of rows.
-    pub(super) fn infer_ids(&self, model: &mut Admitted, other: &Admitted) -> Result<()> {
+    pub(super) fn infer_ids(&self, model: &mut ValidatedModel, other: &ValidatedModel) -> Result<()> {
         let places = match (model.trainings[0].order.clone(), other.trainings[0].order.clone()) {
             (Some(own), _) => Some(Arc::new(inverse(&own.fetch()?))),
-            (None, theirs) => theirs.map(Parked::fetch).transpose()?,
+            (None, theirs) => theirs.map(Spilled::fetch).transpose()?,
         };
         if let Some(places) = places {
             self.select_columns(model, &places);
             for training in &mut model.trainings {
-                let order = training.order.take().map(Parked::fetch).transpose()?;
+                let order = training.order.take().map(Spilled::fetch).transpose()?;
                 let order = order.map_or_else(|| Arc::clone(&places), |order| pick(&order, &places).into());
-                training.order = Some(self.room.park(order, Stay::Long));
+                training.order = Some(self.room.spill(order, Stay::Long));
             }
         }
         model.facts.test_set = Arc::clone(&other.facts.test_set);
@@ -267,7 +267,7 @@ impl Admission {
     }
 
     /// Keeps these rows, in this order, of the model's folds, slices and groups.
-    pub(super) fn select_columns(&self, model: &mut Admitted, rows: &[u32]) {
+    pub(super) fn select_columns(&self, model: &mut ValidatedModel, rows: &[u32]) {
         for (_, column) in model.folds.iter_mut().chain(&mut model.slices) {
             *column = self.columns.intern(Categories::clone(column).renumbered(Some(rows)));
         }
@@ -277,7 +277,7 @@ impl Admission {
     }
 }
 
-impl Admitted {
+impl ValidatedModel {
     pub fn seeds(&self) -> usize {
         self.trainings.len()
     }
@@ -313,7 +313,7 @@ fn check_rows(data: &Predictions) -> Result<()> {
     if let Some(repeat) = data.ids.as_ref().and_then(|ids| ids.first_repeat(data.folds.as_ref())) {
         let (id, [first, second]) = (name(&repeat.id), repeat.rows.map(|row| row + 1));
         bail!(
-            "the id {id} stands on data rows {first} and {second}, so rows cannot be matched between models. \
+            "the id {id} appears in data rows {first} and {second}, so rows cannot be matched between models. \
              Remove the repeat, or name the column that identifies a row with `columns.id`, or the folds with `columns.fold`."
         );
     }

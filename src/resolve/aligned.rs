@@ -2,13 +2,13 @@
 
 use std::sync::Arc;
 
-use super::admit::{Admitted, ParkedTraining, Realigned};
+use super::admit::{Realigned, SpilledTraining, ValidatedModel};
 use super::decision_rule::{DecisionRule, choose_positive};
 use super::folds::{Fold, FoldColumns};
 use super::rows::Rows;
+use super::spill::{SpillFile, Spilled, Stay};
 use super::test_set::TestSet;
 use super::training::{Training, put_median_first};
-use super::waiting_room::{Parked, Stay, WaitingRoom};
 use crate::data::{Amounts, Categories, LabelSpace, Numbers, PredictionsRef, Task, View, pick};
 use crate::error::Result;
 
@@ -19,7 +19,7 @@ pub(crate) struct WaitingModel {
     label_space: Option<LabelSpace>,
     positive: Option<String>,
     threshold: Option<f64>,
-    trainings: Vec<ParkedTraining>,
+    trainings: Vec<SpilledTraining>,
     realigned: Option<Realigned>,
     own_slices: Vec<(String, Arc<Categories>)>,
     /// On the rows of its own files.
@@ -46,7 +46,7 @@ pub(crate) struct AlignedModel {
 
 impl WaitingModel {
     /// A model that cannot take on `label_space` or lacks the class `positive` keeps its own.
-    pub(super) fn new(model: Admitted, rows: Rows, label_space: &LabelSpace, positive: Option<&str>) -> Self {
+    pub(super) fn new(model: ValidatedModel, rows: Rows, label_space: &LabelSpace, positive: Option<&str>) -> Self {
         // Multiclass models need no common classes: one that never occurs changes none of their numbers.
         let is_multilabel = |space: &LabelSpace| space.task == Task::Multilabel;
         let can_take = label_space.task != Task::Multiclass
@@ -91,8 +91,8 @@ impl WaitingModel {
             own_test_set,
             own_slices: std::mem::take(&mut self.own_slices),
         };
-        for parked in std::mem::take(&mut self.trainings) {
-            self.load_training(parked, &mut model)?;
+        for spilled in std::mem::take(&mut self.trainings) {
+            self.load_training(spilled, &mut model)?;
         }
         // On its own rows, so that the copy in an archive has the same order.
         put_median_first(&mut model.trainings);
@@ -108,16 +108,16 @@ impl WaitingModel {
         Ok(model)
     }
 
-    fn load_training(&self, parked: ParkedTraining, model: &mut AlignedModel) -> Result<()> {
-        let order = parked.order.map(Parked::fetch).transpose()?;
+    fn load_training(&self, spilled: SpilledTraining, model: &mut AlignedModel) -> Result<()> {
+        let order = spilled.order.map(Spilled::fetch).transpose()?;
         let order = order.as_deref().map(Vec::as_slice);
-        let mut outputs = parked.outputs.fetch(order)?;
-        let fetch = |(column, values): (String, Parked<f64>)| {
+        let mut outputs = spilled.outputs.fetch(order)?;
+        let fetch = |(column, values): (String, Spilled<f64>)| {
             Ok(Amounts { column, values: Numbers::Double(values.take(order)?) })
         };
-        let tracked = parked.tracked.into_iter().map(fetch).collect::<Result<_>>()?;
+        let tracked = spilled.tracked.into_iter().map(fetch).collect::<Result<_>>()?;
         let test_set = &model.own_test_set;
-        let truth = pick(&parked.truth_codes, &test_set.truth);
+        let truth = pick(&spilled.truth_codes, &test_set.truth);
         let has_stored_labels = outputs.predicted.is_some();
         if let Some(space) = &self.label_space {
             // A model that scores a third class may predict it, although the dataset's task is binary.
@@ -128,18 +128,18 @@ impl WaitingModel {
         }
         let view = View::new(&outputs, &truth, test_set.weights.as_deref(), test_set.counts.as_deref());
         model.positive = choose_positive(&view, self.positive.as_deref()).map(|(class, _)| class);
-        let rule = DecisionRule::choose(&outputs, model.positive, parked.tuned_threshold.or(self.threshold))?;
+        let rule = DecisionRule::choose(&outputs, model.positive, spilled.tuned_threshold.or(self.threshold))?;
         rule.apply(&mut outputs, &truth)?;
         let mut threshold = rule.threshold();
         if let Some((_, folds)) =
-            self.own_folds.iter().find(|(seed, _)| *seed == parked.seed && !parked.fold_thresholds.is_empty())
+            self.own_folds.iter().find(|(seed, _)| *seed == spilled.seed && !spilled.fold_thresholds.is_empty())
         {
-            rule.apply_by_fold(&mut outputs, &truth, folds, &parked.fold_thresholds);
+            rule.apply_by_fold(&mut outputs, &truth, folds, &spilled.fold_thresholds);
             threshold = None;
         }
 
         model.labels_are_stored = has_stored_labels && rule == DecisionRule::StoredLabels;
-        let ParkedTraining { seed, truth_codes, .. } = parked;
+        let SpilledTraining { seed, truth_codes, .. } = spilled;
         model.trainings.push(Training { seed, outputs, truth, truth_codes, tracked, threshold });
         Ok(())
     }
@@ -202,13 +202,13 @@ impl AlignedModel {
     }
 
     /// A copy that waits for a later comparison, with its labels as they are now.
-    pub fn park_copy(&self, room: &WaitingRoom, with_scores: bool) -> WaitingModel {
-        let parked = |training: &Training| ParkedTraining {
+    pub fn spill_copy(&self, room: &SpillFile, with_scores: bool) -> WaitingModel {
+        let spilled = |training: &Training| SpilledTraining {
             seed: training.seed.clone(),
             truth_codes: training.truth_codes.clone(),
-            outputs: room.park_copy(&training.outputs, with_scores),
+            outputs: room.spill_copy(&training.outputs, with_scores),
             order: None,
-            tracked: room.park_amounts(&training.tracked, Stay::Long),
+            tracked: room.spill_amounts(&training.tracked, Stay::Long),
             tuned_threshold: None,
             fold_thresholds: Vec::new(),
         };
@@ -217,7 +217,7 @@ impl AlignedModel {
             label_space: None,
             positive: self.positive_class().map(Into::into),
             threshold: None,
-            trainings: self.trainings.iter().map(parked).collect(),
+            trainings: self.trainings.iter().map(spilled).collect(),
             realigned: None,
             own_slices: Vec::new(),
             own_folds: Vec::new(),

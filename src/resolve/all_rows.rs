@@ -3,14 +3,14 @@
 use indexmap::{IndexMap, IndexSet};
 use itertools::Itertools;
 
-use super::admit::Admitted;
+use super::admit::ValidatedModel;
 use super::subset::{LEAST_ROWS, is_lost};
 use crate::data::{Categories, Groups, IdIndex, Ids, Outputs, Predictions, Task, Vocabulary, pick};
 use crate::results::LostSlice;
 
 const UNKNOWN: u32 = u32::MAX;
 
-/// Rows stand in the order in which they were added.
+/// Rows are in the order in which they were added.
 pub(super) struct AllRows {
     pub ids: IdIndex,
     task: Task,
@@ -24,7 +24,7 @@ pub(super) struct AllRows {
 }
 
 impl AllRows {
-    pub fn like(first: &Admitted) -> Self {
+    pub fn like(first: &ValidatedModel) -> Self {
         Self {
             ids: IdIndex::new(Ids::Integers(Vec::new())),
             task: first.facts.label_space.task,
@@ -41,7 +41,7 @@ impl AllRows {
     }
 
     /// Adds the model's rows, unless it disagrees on a truth or a weight, or fewer than `least_shared` of them are here.
-    pub fn add(&mut self, model: &Admitted, ids: &IdIndex, least_shared: usize) -> bool {
+    pub fn add(&mut self, model: &ValidatedModel, ids: &IdIndex, least_shared: usize) -> bool {
         let (test_set, (labels, codes)) = (&model.facts.test_set, model.true_labels());
         let mut vocabulary = self.vocabulary.clone();
         let codes = pick(&vocabulary.absorb(&labels.spelt_like(&self.vocabulary)), &codes);

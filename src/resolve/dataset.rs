@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use indexmap::{IndexMap, IndexSet};
 
-use super::admit::{Admission, Admitted, Facts};
+use super::admit::{Facts, ValidatedModel, Validator};
 use super::aligned::WaitingModel;
 use super::classes::{common_label_space, common_positive, listed_classes};
 use super::decision_rule::PositiveClassSource;
@@ -62,7 +62,7 @@ pub(crate) struct Member<'a> {
     /// The dataset's, unless the model has another truth.
     pub(super) label_space: LabelSpace,
     pub(super) positive: Option<String>,
-    pub(super) admitted: Admitted,
+    pub(super) admitted: ValidatedModel,
 }
 
 #[derive(Debug)]
@@ -91,17 +91,17 @@ impl<'a> Member<'a> {
     }
 
     /// Its earlier run on its own terms: with its classes, its positive class and, if only one of the two has any, its ids.
-    pub fn on_own_terms(&self, earlier: &Admitted, admission: &Admission) -> Result<WaitingModel> {
+    pub fn on_own_terms(&self, earlier: &ValidatedModel, validator: &Validator) -> Result<WaitingModel> {
         let mut earlier = earlier.clone();
         if earlier.facts.can_infer_ids_from(&self.admitted.facts) {
-            admission.infer_ids(&mut earlier, &self.admitted)?;
+            validator.infer_ids(&mut earlier, &self.admitted)?;
         }
         let rows = self.rows.for_visitor(&earlier);
         Ok(WaitingModel::new(earlier, rows, &self.label_space, self.positive.as_deref()))
     }
 
     /// Whether an earlier run was tested on the same rows.
-    pub fn has_test_set_of(&self, earlier: &Admitted) -> bool {
+    pub fn has_test_set_of(&self, earlier: &ValidatedModel) -> bool {
         earlier.facts.test_set.fingerprint == self.fingerprint()
             || earlier.facts.can_infer_ids_from(&self.admitted.facts)
     }
@@ -115,12 +115,12 @@ impl<'a> Member<'a> {
 pub(crate) fn datasets<'a>(
     models: Vec<ReadModel<'a>>,
     gates: &[Gate],
-    admission: &Admission,
+    validator: &Validator,
 ) -> Result<Vec<ResolvedDataset<'a>>> {
     let groups = group(&candidates(&models));
     let mut unplaced: Vec<Option<ReadModel>> = models.into_iter().map(Some).collect();
     let resolved = |(name, members): (String, Vec<usize>)| {
-        resolve(name, members.into_iter().filter_map(|member| unplaced[member].take()).collect(), gates, admission)
+        resolve(name, members.into_iter().filter_map(|member| unplaced[member].take()).collect(), gates, validator)
     };
     let mut datasets = groups.into_iter().map(resolved).collect::<Result<Vec<_>>>()?;
     link_tunings(&mut datasets)?;
@@ -153,19 +153,19 @@ fn resolve<'a>(
     name: String,
     mut models: Vec<ReadModel<'a>>,
     gates: &[Gate],
-    admission: &Admission,
+    validator: &Validator,
 ) -> Result<ResolvedDataset<'a>> {
     let analysis = common_analysis(&name, &models)?;
-    infer_ids(&mut models, admission)?;
+    infer_ids(&mut models, validator)?;
     let baseline = models.iter().position(|(identity, _)| Some(&identity.name) == analysis.baseline.as_ref());
     distinguish_names(&mut models, baseline);
 
     let is_of_logs = models.iter().all(|(identity, _)| identity.source.is_log);
     let guessed_group = settle_guessed_groups(&mut models);
-    let aligned = missing_rows::align(&mut models, analysis, admission)?;
+    let aligned = missing_rows::align(&mut models, analysis, validator)?;
     let reference_truth = match &aligned {
         Some(aligned) => baseline.filter(|baseline| aligned.members.contains(baseline)).unwrap_or(aligned.members[0]),
-        None => baseline.unwrap_or_else(|| holder_of_commonest_truth(&models)),
+        None => baseline.unwrap_or_else(|| first_with_most_common_truth(&models)),
     };
     check_groups(&models)?;
     let reference_first: Vec<usize> =
@@ -236,17 +236,17 @@ fn all_classes(members: &[Member], space: &LabelSpace) -> Vec<String> {
     classes.into_iter().collect()
 }
 
-fn infer_ids(models: &mut [ReadModel], admission: &Admission) -> Result<()> {
+fn infer_ids(models: &mut [ReadModel], validator: &Validator) -> Result<()> {
     for (member, source) in id_sources(&candidates(models)).into_iter().enumerate() {
         if let Some(source) = source.map(|source| models[source].1.clone()) {
-            admission.infer_ids(&mut models[member].1, &source)?;
+            validator.infer_ids(&mut models[member].1, &source)?;
         }
     }
     Ok(())
 }
 
 /// Of equally common ones, the one with the most rows.
-fn holder_of_commonest_truth(models: &[ReadModel]) -> usize {
+fn first_with_most_common_truth(models: &[ReadModel]) -> usize {
     let test_set = |member: usize| &models[member].1.facts.test_set;
     let mut holders: HashMap<&str, usize> = HashMap::new();
     (0..models.len()).for_each(|member| *holders.entry(&test_set(member).fingerprint).or_default() += 1);

@@ -16,7 +16,7 @@ pub(crate) enum PositiveClassSource {
     Rarer,
 }
 
-/// A binary task's positive class. A `configured` one that is no class of this model is passed over.
+/// A binary task's positive class. A `configured` one that is no class of this model is skipped.
 pub(super) fn choose_positive(view: &View, configured: Option<&str>) -> Option<(u32, PositiveClassSource)> {
     let known: Vec<u32> = view.outputs.known_classes().filter(|_| view.task() == Task::Binary).collect();
     let names: Vec<&str> = known.iter().map(|&class| &*view.classes()[class as usize]).collect();
@@ -78,7 +78,9 @@ impl DecisionRule {
         match (&scores.layout, positive, outputs.task) {
             (ScoreLayout::Single { .. } | ScoreLayout::PerClass(_), Some(positive), _) => {
                 let Some(negative) = outputs.known_classes().find(|&class| class != positive) else {
-                    bail!("the truth holds one class, so low scores have no class to go to. Name both in `classes`.");
+                    bail!(
+                        "the true labels have only one class, so the class of a low score is not known. Name both in `classes`."
+                    );
                 };
                 // At the default cut a tie goes as in scikit-learn's `predict`: against a lone score's class, or to the earlier class.
                 let wins_ties = match scores.layout {

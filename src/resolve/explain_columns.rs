@@ -6,8 +6,8 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use itertools::Itertools;
 
+use super::spill::{SpillFile, Spilled, Stay};
 use super::test_set::TestSet;
-use super::waiting_room::{Parked, Stay, WaitingRoom};
 use crate::data::Categories;
 use crate::error::Result;
 use crate::text::sha256;
@@ -64,46 +64,46 @@ fn packed(values: &[String]) -> (String, Vec<usize>) {
 
 /// In the order of its file.
 #[derive(Debug, Clone)]
-pub(super) struct ParkedColumn {
+pub(super) struct SpilledColumn {
     name: String,
-    codes: Parked<u32>,
-    text: Parked<u8>,
-    ends: Parked<usize>,
+    codes: Spilled<u32>,
+    text: Spilled<u8>,
+    ends: Spilled<usize>,
 }
 
-/// Parks one copy of the columns that many models have, such as those of a truth file.
+/// Spills one copy of the columns that many models have, such as those of a truth file.
 #[derive(Debug, Default)]
-pub(super) struct ColumnStore(Mutex<HashMap<[String; 4], ParkedColumn>>);
+pub(super) struct ColumnStore(Mutex<HashMap<[String; 4], SpilledColumn>>);
 
 impl ColumnStore {
-    pub fn park(&self, (name, column): (String, Categories), room: &WaitingRoom, stay: Stay) -> ParkedColumn {
+    pub fn spill(&self, (name, column): (String, Categories), room: &SpillFile, stay: Stay) -> SpilledColumn {
         let (text, ends) = packed(&column.values);
         let digest = (stay == Stay::Long).then(|| {
             let parts =
                 [name.as_bytes(), text.as_bytes(), bytemuck::cast_slice(&ends), bytemuck::cast_slice(&column.codes)];
             parts.map(sha256)
         });
-        let park = || ParkedColumn {
+        let spill = || SpilledColumn {
             name,
-            codes: room.park(column.codes.into(), stay),
-            text: room.park(text.into_bytes().into(), stay),
-            ends: room.park(ends.into(), stay),
+            codes: room.spill(column.codes.into(), stay),
+            text: room.spill(text.into_bytes().into(), stay),
+            ends: room.spill(ends.into(), stay),
         };
         match digest {
             Some(digest) => {
-                self.0.lock().unwrap_or_else(PoisonError::into_inner).entry(digest).or_insert_with(park).clone()
+                self.0.lock().unwrap_or_else(PoisonError::into_inner).entry(digest).or_insert_with(spill).clone()
             }
-            None => park(),
+            None => spill(),
         }
     }
 }
 
-/// The parked columns of one model's files, and how their rows are placed.
+/// The spilled columns of one model's files, and how their rows are placed.
 #[derive(Debug, Clone)]
 pub(super) struct HeldColumns {
-    pub columns: Vec<ParkedColumn>,
+    pub columns: Vec<SpilledColumn>,
     /// The row of the file for each row of `test_set`; none if they are the same.
-    pub order: Option<Parked<u32>>,
+    pub order: Option<Spilled<u32>>,
     pub test_set: Arc<TestSet>,
 }
 
@@ -111,7 +111,7 @@ impl HeldColumns {
     /// For each model: its own columns, then those that it lacks from the first model to have them.
     pub fn shared(models: &[Self]) -> Vec<Arc<[Self]>> {
         let all = models.iter().enumerate().flat_map(|(model, held)| held.columns.iter().map(move |it| (model, it)));
-        let first_of_each: Vec<(usize, &ParkedColumn)> = all.unique_by(|(_, column)| &column.name).collect();
+        let first_of_each: Vec<(usize, &SpilledColumn)> = all.unique_by(|(_, column)| &column.name).collect();
         let with_lent = |own: &Self| {
             let lacking =
                 first_of_each.iter().filter(|(_, column)| own.columns.iter().all(|it| it.name != column.name));
@@ -127,19 +127,19 @@ impl HeldColumns {
 
     /// For the rows of `wanted`, which `missing_rows` may have made other than those of the files.
     pub fn fetch(&self, wanted: &TestSet) -> Result<Vec<TextColumn>> {
-        let order = self.order.clone().map(Parked::fetch).transpose()?;
+        let order = self.order.clone().map(Spilled::fetch).transpose()?;
         let places =
             (!self.test_set.pairs_with(wanted)).then(|| match wanted.id_index().zip(self.test_set.id_index()) {
                 Some((wanted, own)) => wanted.find_in(&own),
                 None => vec![None; wanted.truth.len()],
             });
-        let fetch = |parked: &ParkedColumn| {
+        let fetch = |spilled: &SpilledColumn| {
             let mut column = TextColumn {
-                name: parked.name.clone(),
-                codes: parked.codes.clone().take(order.as_deref().map(Vec::as_slice))?,
-                // It was text when it was parked.
-                text: String::from_utf8(parked.text.clone().take(None)?).unwrap_or_default(),
-                ends: parked.ends.clone().take(None)?,
+                name: spilled.name.clone(),
+                codes: spilled.codes.clone().take(order.as_deref().map(Vec::as_slice))?,
+                // It was text when it was spilled.
+                text: String::from_utf8(spilled.text.clone().take(None)?).unwrap_or_default(),
+                ends: spilled.ends.clone().take(None)?,
             };
             if let Some(places) = &places {
                 column.keep_rows(places);

@@ -141,7 +141,7 @@ impl Conflicts {
         match self.found {
             0 => String::new(),
             found => format!(
-                " The folds disagree on the truth of {}, which is taken for a corrected label.",
+                " The folds disagree on the true label of {}, which is treated as a corrected label.",
                 counted(found, "row")
             ),
         }

@@ -1,6 +1,6 @@
 //! What stays with a model from its files to its results.
 
-use super::admit::Admitted;
+use super::admit::ValidatedModel;
 use crate::input::{ModelSource, UnpredictedRows};
 use crate::message::Message;
 use crate::results::{Code, Finding, Source, Tuning};
@@ -22,14 +22,14 @@ pub(crate) struct Identity<'a> {
     pub unmatched: Vec<(String, String)>,
     pub rows_missing: u64,
     /// Under `missing_rows`: the rows of its truth file that it has no prediction for.
-    pub unpredicted: Option<Box<Admitted>>,
+    pub unpredicted: Option<Box<ValidatedModel>>,
     pub tuned: Option<Tuned<'a>>,
     /// Doubts about how its files were read.
     pub findings: Vec<Finding>,
 }
 
 impl Identity<'_> {
-    /// As it stands in a sentence.
+    /// As it is in a sentence.
     pub fn shown_name(&self) -> String {
         crate::text::name(self.source.display_name.as_ref().unwrap_or(&self.name))
     }
@@ -48,4 +48,4 @@ pub(crate) struct Tuned<'a> {
     pub results: Tuning,
 }
 
-pub(crate) type ReadModel<'a> = (Identity<'a>, Admitted);
+pub(crate) type ReadModel<'a> = (Identity<'a>, ValidatedModel);

@@ -5,10 +5,10 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 
-use super::admit::{Admission, Admitted, Realigned};
+use super::admit::{Realigned, ValidatedModel, Validator};
 use super::all_rows::AllRows;
 use super::identity::ReadModel;
-use super::waiting_room::Stay;
+use super::spill::Stay;
 use crate::config::{Analysis, MissingRows};
 use crate::data::IdIndex;
 use crate::error::Result;
@@ -29,7 +29,7 @@ pub(super) struct Aligned {
 }
 
 /// A model without ids, with another truth for an id, or that lacks too many rows keeps its own test set.
-pub(super) fn align(models: &mut [ReadModel], analysis: &Analysis, admission: &Admission) -> Result<Option<Aligned>> {
+pub(super) fn align(models: &mut [ReadModel], analysis: &Analysis, validator: &Validator) -> Result<Option<Aligned>> {
     if analysis.missing_rows != MissingRows::Fail {
         let message =
             Message::new("`missing_rows` has no effect on rows with counts, so rows that a model lacks may go unseen")
@@ -96,13 +96,13 @@ pub(super) fn align(models: &mut [ReadModel], analysis: &Analysis, admission: &A
     }
     let columns = analysis.slices.iter().flat_map(|slicing| &slicing.columns).unique();
     let lost_slices = columns.flat_map(|column| all.lost_slices(column, &rows)).collect();
-    let common = admission.admit(all.into_predictions(&rows), &[], (None, None), Stay::Brief)?;
+    let common = validator.admit(all.into_predictions(&rows), &[], (None, None), Stay::Brief)?;
     let labels = Arc::new(common.true_labels());
     let Some(ids) = common.facts.test_set.id_index() else { return Ok(None) };
     for &member in &members {
         let model = &mut models[member].1;
         let as_read = Arc::new(model.clone());
-        move_columns(model, &common, &ids, admission);
+        move_columns(model, &common, &ids, validator);
         model.facts.test_set = Arc::clone(&common.facts.test_set);
         model.realigned = Some(Realigned { as_read, labels: Arc::clone(&labels), fills_rows });
         // Its file's order no longer says anything of the test set's.
@@ -133,7 +133,7 @@ fn gather(models: &[ReadModel]) -> Option<(AllRows, Vec<usize>)> {
     Some((all?, members))
 }
 
-fn rows_of_all<'a>(all: &AllRows, models: impl Iterator<Item = &'a Admitted>) -> Vec<u32> {
+fn rows_of_all<'a>(all: &AllRows, models: impl Iterator<Item = &'a ValidatedModel>) -> Vec<u32> {
     let mut rows: Vec<u32> = (0..all.len() as u32).collect();
     for ids in models.filter_map(|model| model.facts.test_set.id_index()) {
         let found = all.ids.find_in(&ids);
@@ -142,7 +142,7 @@ fn rows_of_all<'a>(all: &AllRows, models: impl Iterator<Item = &'a Admitted>) ->
     rows
 }
 
-/// With no complete model to stand beside, nothing else would show that this one lacks rows.
+/// With no complete model to be beside, nothing else would show that this one lacks rows.
 fn flag_as_incomplete((identity, _): &mut ReadModel, rows: usize) {
     if identity.rows_missing > 0 {
         let fact = format!(
@@ -159,11 +159,11 @@ fn flag_as_incomplete((identity, _): &mut ReadModel, rows: usize) {
 }
 
 /// The model keeps its own folds, groups and slices if it has every row of the test set.
-fn move_columns(model: &mut Admitted, common: &Admitted, ids: &IdIndex, admission: &Admission) {
+fn move_columns(model: &mut ValidatedModel, common: &ValidatedModel, ids: &IdIndex, validator: &Validator) {
     let places =
         model.facts.test_set.id_index().and_then(|own| ids.find_in(&own).into_iter().collect::<Option<Vec<u32>>>());
     match places {
-        Some(rows) => admission.select_columns(model, &rows),
+        Some(rows) => validator.select_columns(model, &rows),
         None => {
             model.folds.clear();
             (model.groups, model.slices) = (common.groups.clone(), common.slices.clone());

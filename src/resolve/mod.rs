@@ -1,6 +1,6 @@
 //! Settles each dataset before anything is measured: its rows, classes, positive class, slices, folds and names.
 //!
-//! A model is [admitted](Admission::admit) as soon as it is read, and its outputs wait until every model has been. [`datasets`]
+//! A model is [admitted](Validator::admit) as soon as it is read, and its outputs wait until every model has been. [`datasets`]
 //! then gives each one its dataset's terms, and [`WaitingModel::load`] applies them.
 
 mod admit;
@@ -23,14 +23,14 @@ mod periods;
 mod rows;
 mod shared_rows;
 mod slices;
+mod spill;
 mod splits;
 mod subset;
 mod test_set;
 mod training;
 mod tuning;
-mod waiting_room;
 
-pub(crate) use admit::{Admission, Admitted, Facts};
+pub(crate) use admit::{Facts, ValidatedModel, Validator};
 pub(crate) use aligned::{AlignedModel, WaitingModel};
 pub(crate) use dataset::{DatasetSpec, Member, ResolvedDataset, datasets};
 pub(crate) use decision_rule::{PositiveClassSource, default_threshold};
@@ -43,7 +43,7 @@ pub(crate) use in_memory::{align_alone, align_with};
 pub(crate) use pair::Pair;
 pub(crate) use shared_rows::{Overlap, Remnant, SharedRows};
 pub(crate) use slices::{SliceColumn, SliceFaults};
+pub(crate) use spill::Stay;
 pub(crate) use splits::check_shared_truth;
 pub(crate) use subset::{LEAST_ROWS, Subset, is_lost};
 pub(crate) use tuning::tune;
-pub(crate) use waiting_room::Stay;

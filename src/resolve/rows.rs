@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 
-use super::admit::Admitted;
+use super::admit::ValidatedModel;
 use super::explain_columns::{HeldColumns, TextColumn};
 use super::folds::{Fold, Folds};
 use super::slices::{Columns, Cutter, DifferingColumn, SliceColumn, SliceFaults, differing_rows};
@@ -36,7 +36,10 @@ pub(crate) struct Rows {
 
 impl Rows {
     /// For each of `models`, by name, whose rows all pair. The first that has a column of slices or costs gives it to all.
-    pub(super) fn shared_by(models: &[(&str, &Admitted)], cutter: &mut Cutter) -> Result<Vec<(Self, SliceFaults)>> {
+    pub(super) fn shared_by(
+        models: &[(&str, &ValidatedModel)],
+        cutter: &mut Cutter,
+    ) -> Result<Vec<(Self, SliceFaults)>> {
         let Some((_, first)) = models.first() else { return Ok(Vec::new()) };
         let test_set = &first.facts.test_set;
         let folds = shared_folds(models.iter().map(|(_, model)| *model));
@@ -56,7 +59,7 @@ impl Rows {
         let held = models.iter().flat_map(|(_, model)| &model.slices).map(|(name, column)| (name, column));
         let any_column: Vec<_> = held.unique_by(|&(name, _)| name).collect();
         let held_columns = HeldColumns::shared(&models.iter().map(|(_, model)| model.held_columns()).collect_vec());
-        let rows = |((_, model), folds, held_columns): (&(&str, &Admitted), _, _)| Self {
+        let rows = |((_, model), folds, held_columns): (&(&str, &ValidatedModel), _, _)| Self {
             held_columns,
             test_set: Arc::clone(&model.facts.test_set),
             slices: Arc::clone(&slices),
@@ -73,7 +76,7 @@ impl Rows {
     }
 
     /// With no slices.
-    pub(super) fn of_one(model: &Admitted) -> Self {
+    pub(super) fn of_one(model: &ValidatedModel) -> Self {
         let folds = shared_folds([model].into_iter()).pop().flatten();
         let repeats = folds.as_ref().map_or(1.0, |folds| folds.repeats);
         Self {
@@ -90,7 +93,7 @@ impl Rows {
     }
 
     /// For a model from outside the dataset such as an earlier run.
-    pub(super) fn for_visitor(&self, model: &Admitted) -> Self {
+    pub(super) fn for_visitor(&self, model: &ValidatedModel) -> Self {
         let test_set = Arc::clone(&model.facts.test_set);
         let folds = match &self.folds {
             Some(own) if own.columns == model.folds && test_set.pairs_with(&self.test_set) => Some(Arc::clone(own)),
@@ -206,7 +209,7 @@ pub(super) fn prices<'a>(names: impl Iterator<Item = &'a String>, columns: Colum
 }
 
 /// For each model, the dataset's columns that nobody has, and those of which it has other values than the first.
-fn column_faults(models: &[(&str, &Admitted)], analysis: &Analysis) -> Vec<SliceFaults> {
+fn column_faults(models: &[(&str, &ValidatedModel)], analysis: &Analysis) -> Vec<SliceFaults> {
     let mut faults = vec![SliceFaults::default(); models.len()];
     for name in analysis.dataset_columns() {
         let mut holders =
@@ -232,7 +235,7 @@ fn column_faults(models: &[(&str, &Admitted)], analysis: &Analysis) -> Vec<Slice
 }
 
 /// Each model's folds, worked out once for each way of splitting the rows.
-fn shared_folds<'a>(models: impl Iterator<Item = &'a Admitted>) -> Vec<Option<Arc<Folds>>> {
+fn shared_folds<'a>(models: impl Iterator<Item = &'a ValidatedModel>) -> Vec<Option<Arc<Folds>>> {
     let mut all: Vec<Option<Arc<Folds>>> = Vec::new();
     for model in models {
         let known = all.iter().flatten().find(|folds| folds.columns == model.folds);

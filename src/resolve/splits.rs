@@ -59,7 +59,7 @@ fn is_same_model(one: &ModelSource, other: &ModelSource) -> bool {
         || one.parent == other.parent && (extends(&one.name, &other.name) || extends(&other.name, &one.name))
 }
 
-/// The place among `all` of the rows that the threshold of `model` is to be chosen on: its namesake in `split`. Of
+/// The place among `all` of the rows that the threshold of `model` is to be chosen on: the one of the same name in `split`. Of
 /// several, it is the one whose dataset and path are most like its own.
 pub(super) fn validation_of(model: &ModelSource, split: &str, all: &[Option<&ModelSource>]) -> Result<usize> {
     let shared = |own: &str, theirs: &str| {

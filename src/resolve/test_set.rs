@@ -4,7 +4,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use crate::data::{IdIndex, Ids};
 
-/// Rows stand in the order of their ids or, without ids, of the file.
+/// Rows are in the order of their ids or, without ids, of the file.
 #[derive(Debug, PartialEq)]
 pub(crate) struct TestSet {
     pub fingerprint: String,

@@ -1,6 +1,6 @@
 //! Under `tune_threshold`, chooses each model's threshold on its validation rows, and hands it to its other rows.
 
-use super::admit::Admitted;
+use super::admit::ValidatedModel;
 use super::aligned::WaitingModel;
 use super::identity::{ReadModel, Tuned};
 use super::rows::{Rows, prices};
@@ -62,7 +62,7 @@ pub(crate) fn tune(models: &mut [Result<ReadModel>]) {
     }
 }
 
-fn score_kind(model: &Admitted) -> Option<ScoreKind> {
+fn score_kind(model: &ValidatedModel) -> Option<ScoreKind> {
     model.trainings[0].outputs.score_kind()
 }
 
@@ -71,8 +71,8 @@ fn files(source: &ModelSource) -> String {
 }
 
 fn check_pair(
-    (source, model): (&ModelSource, &Admitted),
-    (other, validation): (&ModelSource, &Admitted),
+    (source, model): (&ModelSource, &ValidatedModel),
+    (other, validation): (&ModelSource, &ValidatedModel),
 ) -> Result<()> {
     if source.reading.threshold.is_some() {
         bail!(
@@ -105,7 +105,7 @@ fn check_pair(
 }
 
 /// Two splits may each number their rows from 0, so an id alone proves nothing. The truth must agree on every shared one.
-fn are_mostly_among(validation: &Admitted, test: &Admitted) -> bool {
+fn are_mostly_among(validation: &ValidatedModel, test: &ValidatedModel) -> bool {
     const LEAST_OF_A_CLASS: usize = 10;
     let (own, theirs) = (&validation.facts.test_set, &test.facts.test_set);
     let Some((own_ids, their_ids)) = own.id_index().zip(theirs.id_index()) else { return false };
@@ -192,7 +192,7 @@ fn best_threshold(
     let scores = BinaryScores::new(view, positive).ok_or("it has no score for either class")?;
     let (sweep, _) = Sweep::new(&scores.ranked, &view.rows_of(positive), view, false);
     if sweep.require_both_classes().is_err() {
-        return Err("its truth holds only one class".into());
+        return Err("its true labels have only one class".into());
     }
     let prices = costs.map(|costs| costs.of_two_classes(view, positive)).transpose()?;
     let search = ThresholdSearch::new(&sweep, &scores, view, positive, prices.as_ref());

@@ -29,7 +29,7 @@ pub(crate) struct Dataset {
     pub baseline: Option<String>,
     /// How rows were matched between models; null if they could not be.
     pub paired_by: Option<Pairing>,
-    /// What always answering the commonest class achieves; null for multilabel.
+    /// What always answering the most common class achieves; null for multilabel.
     pub majority: Option<Majority>,
     /// Whether rows have weights. Supports and confusion counts are then sums of weights.
     pub weighted: bool,

@@ -36,7 +36,7 @@ pub(crate) struct ModelDetails {
     pub score_bins: Vec<ScoreBin>,
     /// The calibration bins that hold rows.
     pub reliability: Vec<ReliabilityBin>,
-    /// The surest first.
+    /// The most confident first.
     pub confident_mistakes: Vec<Mistake>,
     pub changes: Vec<Changes>,
     /// How many columns of its files nothing asked for.

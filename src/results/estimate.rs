@@ -230,14 +230,14 @@ impl Difference {
         }
     }
 
-    /// The verdict as a reader is told it: `unclear` is kept for what a test could not decide.
+    /// The verdict in words. "Not significant" is said only if there was a test.
     pub fn word(&self) -> &'static str {
         match self.verdict {
             Verdict::Better => "better",
             Verdict::Worse => "worse",
             Verdict::Unclear if self.delta == 0.0 => "no change",
             Verdict::Unclear if self.p.is_none() => "untested",
-            Verdict::Unclear => "unclear",
+            Verdict::Unclear => "not significant",
         }
     }
 }

@@ -174,7 +174,7 @@ impl Results {
         self.findings.iter().all(|finding| finding.severity != Severity::Error)
     }
 
-    /// A file was refused, or an entry gave no model.
+    /// A file was refused, or an entry has no usable prediction file.
     pub fn has_refusal(&self) -> bool {
         self.findings.iter().any(|finding| finding.code == Code::FileRefused)
     }

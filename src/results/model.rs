@@ -62,7 +62,7 @@ pub(crate) struct Model {
     /// For each coverage metric, the confidence threshold that gives it.
     #[serde(default, skip_serializing_if = "IndexMap::is_empty")]
     pub coverage: IndexMap<String, CoveragePoint>,
-    /// By column, and within it the worst on the primary metric first. Periods stand in the order of time.
+    /// By column, and within it the worst on the primary metric first. Periods are in the order of time.
     pub slices: Vec<Slice>,
     /// For each slice column and each of the leaderboard's metrics.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -207,7 +207,7 @@ pub(crate) struct Slice {
     pub column: String,
     pub value: String,
     pub rows: u64,
-    /// If the value is a period, its first day. Such a column's slices stand in the order of time.
+    /// If the value is a period, its first day. Such a column's slices are in the order of time.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub starts: Option<String>,
     /// Too few rows to judge: gates skip it.

@@ -86,7 +86,7 @@ fn errors_and_idle_limits_do_not_pass() {
         empty(keys).write("runs/m.csv", predictions(200, 20)).run(&[&["build"], flags].concat())
     };
     build(FLOOR, &["--baseline", "typo"]).exits(1).prints("(`baseline_missing`)");
-    build(DROP, &["--against", "runs"]).exits(1).complains("the very files");
+    build(DROP, &["--against", "runs"]).exits(1).complains("the same files");
     build(DROP, &["--against", "report"]).exits(2).complains("the folder that this report replaces");
     for (keys, words) in [
         ("max_drop: 1", "can never fail; for 1%, write 0.01"),

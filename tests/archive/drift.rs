@@ -17,7 +17,7 @@ fn night_with(scratch: &Scratch, day: u64, rows: usize, wrong: usize) -> Run {
 #[test]
 fn max_drift_counts_from_the_best_snapshot_even_a_pruned_one_until_an_accept() {
     let scratch = sliding("gates: [{metric: accuracy, max_drift: 0.02}]");
-    night_with(&scratch, 1, 200, 22).exits(0).prints("nothing to drift from");
+    night_with(&scratch, 1, 200, 22).exits(0).prints("has no earlier value");
     for (day, wrong) in [(2, 20), (3, 22), (4, 24)] {
         night_with(&scratch, day, 200, wrong).exits(0);
     }

@@ -104,7 +104,8 @@ fn the_comment_names_the_slice_that_holds_the_damage_and_the_way_in_for_a_new_mo
     let scratch = project(&format!("experiments: [runs]\nslices: [country]\nreport: {{images: []}}\ngates: [{gate}]"));
     scratch.write("base/linear.csv", predictions(200, 10));
     let run = scratch.run(&["build", "--against", "base"]).exits(1);
-    let damage = "The damage to linear is where country is ES: accuracy −0.300 there, with all of its 30 broken rows.";
+    let damage =
+        "The drop of linear is on the rows where country is ES: accuracy −0.300 there, with all of its 30 broken rows.";
     assert!(scratch.read("report/summary.md").contains(damage), "{}", scratch.read("report/summary.md"));
 
     let line = run.stdout.split("give the gate `").nth(1).unwrap().split('`').next().unwrap();
@@ -124,6 +125,6 @@ fn a_gate_that_failed_on_one_dataset_does_not_choose_the_metric_for_another() {
     }
     scratch.run(&["build", "--against", "base"]).exits(1);
     let summary = scratch.read("report/summary.md");
-    assert!(summary.contains("linear on a is where country is ES: accuracy"), "{summary}");
-    assert!(summary.contains("linear on b is where country is ES: F1"), "{summary}");
+    assert!(summary.contains("linear on a is on the rows where country is ES: accuracy"), "{summary}");
+    assert!(summary.contains("linear on b is on the rows where country is ES: F1"), "{summary}");
 }

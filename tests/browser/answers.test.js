@@ -37,7 +37,7 @@ test("a leader that is far behind on one slice raises a warning, which leads to 
 
 test("a long table of slices keeps the one that is warned of, although the leader is best there", async () => {
   await visit("hidden_loss", {}, async (page) => {
-    assert.match(await page.locator(".findings .warning").innerText(), /newcomer keeps up.*region = r39/);
+    assert.match(await page.locator(".findings .warning").innerText(), /newcomer is not significantly worse.*region = r39/);
     const table = page.locator("#dataset-1-flagged-slices");
     assert.match(await table.innerText(), /Showing 30 of 40 values/);
     assert.match(await table.locator("tbody tr").first().innerText(), /r39.*⚑/s);

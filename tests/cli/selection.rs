@@ -54,7 +54,7 @@ fn an_entry_must_give_a_model() {
     let scratch = project(&["runs/rf/preds.csv"]);
     scratch.write("logs/train.csv", UNRELATED);
     for entry in ["missing", "logs", "runs/x*"] {
-        scratch.run(&["scan", "runs", entry]).exits(3).complains(&format!("{entry} gave no model"));
+        scratch.run(&["scan", "runs", entry]).exits(3).complains(&format!("{entry} has no usable prediction file"));
         scratch.run(&["scan", entry]).exits(2);
     }
     let run = scratch.run(&["scan", "logs"]).complains("logs/train.csv is skipped: ").complains("\n  columns: {");

@@ -5,8 +5,8 @@
 //! - In a `console` block, each `$` line is run, and must print the lines below it. `...` stands for lines left out.
 //!   A command must succeed, unless `$ echo $?` follows and gives its status.
 //! - A `yaml` block is written to the file that its first line names, or added to it if that line says so.
-//! - A quotation must stand in the Markdown of the latest report.
-//! - A figure in the prose must stand in one of those blocks.
+//! - A quotation must be in the Markdown of the latest report.
+//! - A figure in the prose must be in one of those blocks.
 
 #[path = "../common/mod.rs"]
 mod common;
@@ -22,7 +22,8 @@ use reader::Reader;
 
 /// Its code is Python, which python/tests/test_guide.py runs.
 const NOTEBOOK: &str = "notebook.md";
-const FOLLOWED: [&str; 6] = ["fraud-budget.md", "nightly.md", "prompts.md", "pull-request.md", "study.md", "export.md"];
+const FOLLOWED: [&str; 7] =
+    ["fraud-budget.md", "nightly.md", "prompts.md", "pull-request.md", "study.md", "export.md", "networks.md"];
 
 fn guide(name: &str) -> Page {
     Page::read(&repository("docs/guides").join(name))
@@ -44,6 +45,11 @@ fn follow(name: &str) {
 #[test]
 fn check_an_exported_model() {
     follow(FOLLOWED[5]);
+}
+
+#[test]
+fn compare_multiclass_networks() {
+    follow(FOLLOWED[6]);
 }
 
 #[test]

@@ -49,5 +49,5 @@ fn two_splits_with_one_truth_find_their_stored_selves() {
 
 #[test]
 fn comparing_runs_with_themselves_is_pointed_out() {
-    project("", &[("b", BARE)]).run(&["build", "--against", "runs"]).exits(3).complains("the very files");
+    project("", &[("b", BARE)]).run(&["build", "--against", "runs"]).exits(3).complains("the same files");
 }

@@ -95,7 +95,9 @@ fn one_corrected_label_does_not_make_seeds_other_rows() {
             &model(&plain, "m")["metrics"]["accuracy"],
             "accuracy",
         );
-        assert!(notes(&corrected).contains("the truth of 1 row") && notes(&corrected).contains("in about 4 folds"));
+        assert!(
+            notes(&corrected).contains("the true label of 1 row") && notes(&corrected).contains("in about 4 folds")
+        );
     }
 }
 

@@ -80,7 +80,7 @@ fn a_model_that_cannot_be_tuned_honestly_is_refused() {
         (None, "runs/x_test.csv: `tune_threshold` finds no usable file of x in the split val"),
         (Some(&labels), "needs scores, and runs/x_val.csv has none"),
         (Some(&margins), "one threshold cannot serve both"),
-        (Some(&negatives), "its truth holds only one class"),
+        (Some(&negatives), "its true labels have only one class"),
         (Some(&test), "chosen on the rows that test it"),
     ] {
         let mut files = vec![("m_val", &*validation), ("m_test", &*test), ("x_test", &*test)];

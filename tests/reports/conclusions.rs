@@ -20,8 +20,11 @@ fn by_accuracy(models: &[(&str, u32)]) -> Scratch {
 fn a_clear_lead_a_close_one_a_tie_and_a_lone_model() {
     let cases: [(&[_], _); 4] = [
         (&[("a", 4), ("b", 30), ("c", 40)], "a has the best accuracy (0.980) and is significantly ahead of both other"),
-        (&[("a", 4), ("b", 7), ("c", 40)], "a has the best accuracy (0.980), but b cannot be told apart from it."),
-        (&[("a", 4), ("b", 4)], "a shares the best accuracy (0.980), and b cannot be told apart from it."),
+        (
+            &[("a", 4), ("b", 7), ("c", 40)],
+            "a has the best accuracy (0.980), but the difference from b is not significant.",
+        ),
+        (&[("a", 4), ("b", 4)], "a shares the best accuracy (0.980), and the difference from b is not significant."),
         (&[("a", 4)], "a has accuracy 0.980 (95% interval 0.950–0.992)."),
     ];
     for (models, sentence) in cases {

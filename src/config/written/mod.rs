@@ -29,7 +29,7 @@ pub(super) struct Config {
     pub analysis: AnalysisKeys,
     /// How intervals and tests are made.
     pub statistics: Option<Statistics>,
-    /// A folder of runs, an archive, a snapshot or git:REF: each model is compared with its namesake there.
+    /// A folder of runs, an archive, a snapshot or git:REF: each model is compared with the one of the same name there.
     pub against: Option<String>,
     /// Limits that models must meet. If one fails, the exit status is 1.
     #[schemars(length(max = 1_000))]

@@ -61,7 +61,7 @@ pub(in crate::config) struct DialectKeys {
     pub delimiter: Setting<String>,
     /// The text encoding, such as windows-1251. Default: UTF-8, or what a byte-order mark says.
     pub encoding: Setting<String>,
-    /// The number of lines to pass over at the start of a text file or a sheet.
+    /// The number of lines to skip at the start of a text file or a sheet.
     #[schemars(range(max = 1_000_000))]
     pub skip_lines: Setting<u32>,
     /// A JSONPath to the records of a JSON file, such as $.samples[*].

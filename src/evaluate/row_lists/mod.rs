@@ -53,14 +53,14 @@ impl WrongRows {
 pub(crate) fn confident_mistakes(model: &AlignedModel, wrong: &WrongRows) -> Vec<Mistake> {
     let view = model.view();
     let confidence = confidence(&view, model.positive);
-    let mut surest: Vec<(f64, usize)> = Vec::new();
+    let mut most_confident: Vec<(f64, usize)> = Vec::new();
     for (score, row) in wrong.rows().filter_map(|row| Some((confidence(row)?, row))) {
-        if surest.get(CONFIDENT_MISTAKES - 1).is_none_or(|&(least, _)| score > least) {
-            surest.insert(surest.partition_point(|&(kept, _)| kept >= score), (score, row));
-            surest.truncate(CONFIDENT_MISTAKES);
+        if most_confident.get(CONFIDENT_MISTAKES - 1).is_none_or(|&(least, _)| score > least) {
+            most_confident.insert(most_confident.partition_point(|&(kept, _)| kept >= score), (score, row));
+            most_confident.truncate(CONFIDENT_MISTAKES);
         }
     }
-    mistakes(model, surest.into_iter().map(|(score, row)| (row, Some(score))))
+    mistakes(model, most_confident.into_iter().map(|(score, row)| (row, Some(score))))
 }
 
 pub(super) fn mistakes(model: &AlignedModel, rows: impl Iterator<Item = (usize, Option<f64>)>) -> Vec<Mistake> {

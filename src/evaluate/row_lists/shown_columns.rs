@@ -1,4 +1,4 @@
-//! The cells that stand beside a listed row.
+//! The cells that are beside a listed row.
 
 use crate::resolve::TextColumn;
 use crate::results::{Condition, Mistake, Operand, Operator, excerpt_at, find_word};

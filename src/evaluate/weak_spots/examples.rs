@@ -17,9 +17,9 @@ const OF_A_SPOT: usize = 10;
 /// Shared among the cells, within the bounds.
 const OF_A_MATRIX: usize = 100;
 const OF_A_CELL: std::ops::RangeInclusive<usize> = 2..=10;
-/// The commonest mistakes that get examples.
+/// The most common mistakes that get examples.
 const MOST_CELLS: usize = 60;
-/// With no more classes, the right answers of each get some. With more, those of the classes in so many commonest mistakes do.
+/// With no more classes, the right answers of each get some. With more, those of the classes in so many most common mistakes do.
 const FEW_CLASSES: usize = 12;
 
 /// A fair draw, and not the first ids, which may all be of one kind.

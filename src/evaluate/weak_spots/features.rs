@@ -70,7 +70,8 @@ impl Feature<'_> {
     #[inline]
     pub fn holds(&self, test: usize, row: u32) -> bool {
         let bins = &self.tests[test].bins;
-        self.bins_of(row).iter().any(|bin| bins.contains(bin))
+        // Without an early exit, the words of a row are compared several at a time.
+        self.bins_of(row).iter().fold(false, |found, &bin| found | ((bins.start <= bin) & (bin < bins.end)))
     }
 
     pub fn is_ordered(&self) -> bool {
@@ -194,7 +195,7 @@ impl<'a> Values<'a> {
         Feature { column: self.column, kind, bins, tests: Vec::new(), coarse_bins: Vec::new(), cells }
     }
 
-    /// The values that are common enough for a test of their own, the commonest first.
+    /// The values that are common enough for a test of their own, the most common first.
     fn common(&self, is_wanted: impl Fn(usize) -> bool) -> Vec<usize> {
         let mut codes: Vec<usize> =
             (0..self.rows.len()).filter(|&it| self.rows[it] >= LEAST_ROWS && is_wanted(it)).collect();

@@ -28,7 +28,7 @@ const BLOCK: usize = 1024;
 pub(super) type Clause = (usize, usize);
 
 #[derive(Debug, Clone, Copy)]
-pub(super) struct Candidate {
+pub(super) struct SpotCandidate {
     pub first: Clause,
     pub second: Option<Clause>,
     /// The negative logarithm of its share of the error rate.
@@ -37,7 +37,7 @@ pub(super) struct Candidate {
     pub merit: f64,
 }
 
-impl Candidate {
+impl SpotCandidate {
     pub fn clauses(&self) -> impl Iterator<Item = Clause> + use<> {
         [self.first].into_iter().chain(self.second)
     }
@@ -54,13 +54,13 @@ pub(super) struct Screen<'a> {
     pub cost: f64,
 }
 
-fn best_first(candidates: impl IntoIterator<Item = Candidate>) -> Vec<Candidate> {
+fn best_first(candidates: impl IntoIterator<Item = SpotCandidate>) -> Vec<SpotCandidate> {
     candidates.into_iter().sorted_by(|left, right| right.merit.total_cmp(&left.merit)).collect()
 }
 
 impl Screen<'_> {
     /// The best of each feature and of each pair of features, the best first.
-    pub fn candidates(&self) -> Vec<Candidate> {
+    pub fn candidates(&self) -> Vec<SpotCandidate> {
         let Population { rows, terms, .. } = self.population;
         let alone = |feature: usize| {
             let histogram = Histogram::of(&self.features[feature], rows, terms);
@@ -69,15 +69,15 @@ impl Screen<'_> {
         let (singles, ranges): (Vec<_>, Vec<_>) = (0..self.features.len()).into_par_iter().map(alone).unzip();
         let singles = best_first(singles.into_iter().flatten());
 
-        let is_word = |single: &&Candidate| self.features[single.first.0].kind == Kind::Words;
+        let is_word = |single: &&SpotCandidate| self.features[single.first.0].kind == Kind::Words;
         let words = singles.iter().filter(is_word).take(WORD_ANCHORS);
         let anchors = words.chain(singles.iter().filter(|single| !is_word(single)).take(ANCHORS)).collect_vec();
-        let partners = |anchor: &&Candidate| self.partners(anchor.first, 0..self.features.len());
-        let anchored: Vec<Candidate> = anchors.par_iter().flat_map_iter(partners).collect();
+        let partners = |anchor: &&SpotCandidate| self.partners(anchor.first, 0..self.features.len());
+        let anchored: Vec<SpotCandidate> = anchors.par_iter().flat_map_iter(partners).collect();
         let pairs = best_first(self.crossed(&singles).into_iter().chain(anchored).chain(ranges.into_iter().flatten()));
 
         let promising = pairs.iter().take(REFINED).filter(|pair| pair.merit > LEAST_MERIT_TO_REFINE).collect_vec();
-        let refined: Vec<Candidate> = promising.par_iter().map(|&&pair| self.refined(pair)).collect();
+        let refined: Vec<SpotCandidate> = promising.par_iter().map(|&&pair| self.refined(pair)).collect();
         let all = best_first(singles.into_iter().chain(refined).chain(pairs));
         all.into_iter().unique_by(|candidate| candidate.clauses().sorted().collect_vec()).collect()
     }
@@ -91,7 +91,7 @@ impl Screen<'_> {
 
     /// Puts these clauses in the place of `best` if the rows that meet them, with these sums, have more merit.
     #[inline]
-    fn offer(&self, best: &mut Option<Candidate>, first: Clause, second: Option<Clause>, inside: Sums) {
+    fn offer(&self, best: &mut Option<SpotCandidate>, first: Clause, second: Option<Clause>, inside: Sums) {
         let total = self.population.total;
         let (excess, outside) = (inside.bad - inside.expected, total - inside);
         if excess < 0.5 || inside.weight < LEAST_ROWS - 0.5 || inside.weight > LARGEST_SHARE * total.weight {
@@ -114,12 +114,12 @@ impl Screen<'_> {
             evidence = if weakest < cost { evidence.min(weakest) } else { evidence };
         }
         if evidence - cost > to_beat {
-            *best = Some(Candidate { first, second, cost, merit: evidence - cost });
+            *best = Some(SpotCandidate { first, second, cost, merit: evidence - cost });
         }
     }
 
     /// A feature's best test, or its best few words.
-    fn singles(&self, feature: usize, histogram: &Histogram) -> Vec<Candidate> {
+    fn singles(&self, feature: usize, histogram: &Histogram) -> Vec<SpotCandidate> {
         let (own, mut best, mut found) = (&self.features[feature], None, Vec::new());
         for (at, test) in own.tests.iter().enumerate() {
             self.offer(&mut best, (feature, at), None, histogram.sum(test.bins.start, test.bins.end));
@@ -130,7 +130,7 @@ impl Screen<'_> {
         best_first(found.into_iter().chain(best)).into_iter().take(WORD_ANCHORS).collect()
     }
 
-    fn best_range(&self, feature: usize, histogram: &Histogram) -> Option<Candidate> {
+    fn best_range(&self, feature: usize, histogram: &Histogram) -> Option<SpotCandidate> {
         let (own, mut best) = (&self.features[feature], None);
         let upper_bounds = own.tests_with(Operator::Below).map(|(at, test)| (at, test.bins.end)).collect_vec();
         for (from, lower) in own.tests_with(Operator::AtLeast) {
@@ -142,7 +142,7 @@ impl Screen<'_> {
     }
 
     /// For each of `features`, the test that goes best with the anchor.
-    fn partners(&self, anchor: Clause, features: impl Iterator<Item = usize>) -> Vec<Candidate> {
+    fn partners(&self, anchor: Clause, features: impl Iterator<Item = usize>) -> Vec<SpotCandidate> {
         let all = self.population.rows.iter().copied().zip(self.population.terms.iter().copied());
         let (rows, terms): (Vec<u32>, Vec<Sums>) =
             all.filter(|&(row, _)| self.features[anchor.0].holds(anchor.1, row)).unzip();
@@ -158,7 +158,7 @@ impl Screen<'_> {
     }
 
     /// Chooses each clause anew while the other stays.
-    fn refined(&self, mut pair: Candidate) -> Candidate {
+    fn refined(&self, mut pair: SpotCandidate) -> SpotCandidate {
         for _ in 0..3 {
             let Some(second) = pair.second else { break };
             let features = (0..self.features.len())
@@ -169,7 +169,7 @@ impl Screen<'_> {
     }
 
     /// The best pair of coarse tests for each two features. It finds pairs of which neither half stands out alone.
-    fn crossed(&self, singles: &[Candidate]) -> Vec<Candidate> {
+    fn crossed(&self, singles: &[SpotCandidate]) -> Vec<SpotCandidate> {
         let by_promise = singles.iter().map(|single| single.first.0).chain(0..self.features.len()).unique();
         let crossed = by_promise.filter(|&it| !self.features[it].coarse_bins.is_empty()).take(MOST_CROSSED);
         let coarse = |feature: usize| Coarse::of(feature, &self.features[feature], &self.population.rows);
@@ -181,7 +181,7 @@ impl Screen<'_> {
             .collect()
     }
 
-    fn cross(&self, first: &Coarse, others: &[Coarse]) -> Vec<Candidate> {
+    fn cross(&self, first: &Coarse, others: &[Coarse]) -> Vec<SpotCandidate> {
         // A row and a column of zeros come first, for the running sums.
         let table_for = |other: &Coarse| vec![Sums::default(); (first.count + 1) * (other.count + 1)];
         let mut tables: Vec<Vec<Sums>> = others.iter().map(table_for).collect();

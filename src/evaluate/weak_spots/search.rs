@@ -5,7 +5,7 @@ use itertools::Itertools;
 use super::copies::spells_prediction;
 use super::features::{Feature, Kind, LEAST_ROWS};
 use super::outcomes::{Outcomes, Population};
-use super::screen::{Candidate, Clause, Screen};
+use super::screen::{Clause, Screen, SpotCandidate};
 use super::significance::test;
 use crate::data::Task;
 use crate::results::{Operand, Operator, WeakSpot};
@@ -81,7 +81,7 @@ impl Search<'_> {
 
     /// Each population comes with the cost of choosing it.
     fn best_of(&self, populations: &[(f64, Population)]) -> Option<(Option<u32>, Found)> {
-        let rank = |candidate: &Candidate, merit: f64| merit - self.handicap(candidate);
+        let rank = |candidate: &SpotCandidate, merit: f64| merit - self.handicap(candidate);
         let mut candidates = Vec::new();
         for (cost, population) in populations {
             let proposed = Screen { features: self.features, population, cost: *cost }.candidates();
@@ -112,7 +112,7 @@ impl Search<'_> {
     }
 
     /// Of candidates that explain about as much, the one that tells a reader more is preferred. Tests are not affected.
-    fn handicap(&self, candidate: &Candidate) -> f64 {
+    fn handicap(&self, candidate: &SpotCandidate) -> f64 {
         let of_clause = |(feature, test): Clause| {
             let own = &self.features[feature];
             let is_its_words = |other: &&Feature| other.kind == Kind::Words && std::ptr::eq(other.column, own.column);
@@ -130,7 +130,7 @@ impl Search<'_> {
     }
 
     /// Over all rows, so that a reader who applies the conditions gets these numbers.
-    fn describe(&self, candidate: &Candidate, class: Option<u32>, p_adjusted: f64) -> Found {
+    fn describe(&self, candidate: &SpotCandidate, class: Option<u32>, p_adjusted: f64) -> Found {
         let Outcomes { view, errors, reference_errors, .. } = self.outcomes;
         let of_class =
             (0..view.len() as u32).filter(|&row| class.is_none_or(|class| view.truth[row as usize] == class));

@@ -10,7 +10,7 @@ const MOST_WORDS: usize = 20_000;
 const MOST_COUNTED: usize = 300_000;
 
 pub(super) struct Vocabulary {
-    /// The commonest first.
+    /// The most common first.
     pub words: Vec<String>,
     /// The words of each value, one value after another.
     held: Vec<u16>,

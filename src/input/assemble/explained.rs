@@ -1,15 +1,15 @@
-//! The columns that `explain` asks for, once their rows stand beside the predictions.
+//! The columns that `explain` asks for, once their rows are beside the predictions.
 
 use super::assembly::Assembly;
 use crate::data::Categories;
-use crate::input::roles::{Explained, Question};
+use crate::input::roles::{Explained, SchemaRequest};
 use crate::input::table::{Column, Want, cells, respell};
 use crate::text;
 
 /// A column with more values is no category, so its cells need not be spelt alike.
 const MOST_RESPELT: usize = 10_000;
 
-pub(super) fn take(assembly: &mut Assembly, question: &Question) -> Vec<(String, Categories)> {
+pub(super) fn take(assembly: &mut Assembly, question: &SchemaRequest) -> Vec<(String, Categories)> {
     let Some(Explained { own, beside_truth, left_out, .. }) = question.explained() else { return Vec::new() };
     let (mut columns, mut unreadable) = (Vec::new(), Vec::new());
     let of_truth =

@@ -141,7 +141,7 @@ pub(super) fn join(
     Ok((ids, own_column))
 }
 
-/// The truth's row for each prediction. None if they stand in the same order.
+/// The truth's row for each prediction. None if they are in the same order.
 fn by_ids(own: Side, theirs: Side) -> Result<Option<Vec<u32>>> {
     theirs.refuse_repeats()?;
     if own.ids == theirs.ids {

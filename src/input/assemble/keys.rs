@@ -57,13 +57,13 @@ impl Coded {
 }
 
 #[derive(Clone, Copy)]
-struct Pair<'a> {
+struct KeyColumns<'a> {
     own: &'a Coded,
     theirs: &'a Coded,
 }
 
-impl Pair<'_> {
-    fn are_namesakes(&self) -> bool {
+impl KeyColumns<'_> {
+    fn have_same_name(&self) -> bool {
         self.own.is_named && self.theirs.is_named && key(&self.own.name) == key(&self.theirs.name)
     }
 
@@ -77,10 +77,10 @@ impl Pair<'_> {
 
     /// Row numbers may have been counted afresh, so they prove nothing beside a column of another name.
     fn is_telling(&self) -> bool {
-        self.are_namesakes() || self.own.is_distinct() && !self.own.counts_rows && !self.theirs.counts_rows
+        self.have_same_name() || self.own.is_distinct() && !self.own.counts_rows && !self.theirs.counts_rows
     }
 
-    /// Whether most values stand in the other file too, but in other rows.
+    /// Whether most values are in the other file too, but in other rows.
     fn are_displaced(&self) -> bool {
         let theirs: HashSet<u32> = self.theirs.codes.iter().copied().collect();
         let rows = self.own.codes.iter().zip(&self.theirs.codes);
@@ -90,7 +90,7 @@ impl Pair<'_> {
 }
 
 /// The lines that make these the ids.
-fn config(pairs: &[Pair], truth_file: &Table) -> String {
+fn config(pairs: &[KeyColumns], truth_file: &Table) -> String {
     let [own, theirs] = [true, false].map(|is_own| {
         let names: Vec<&String> =
             pairs.iter().map(|pair| if is_own { &pair.own.name } else { &pair.theirs.name }).collect();
@@ -100,7 +100,7 @@ fn config(pairs: &[Pair], truth_file: &Table) -> String {
 }
 
 /// The prediction for each row of the truth file, if these columns together tell every row from the others.
-fn order_by(pairs: &[Pair], rows: usize) -> Option<Vec<u32>> {
+fn order_by(pairs: &[KeyColumns], rows: usize) -> Option<Vec<u32>> {
     let own = |row: usize| pairs.iter().map(|pair| pair.own.codes[row]).collect::<Vec<_>>();
     let theirs = |row: usize| pairs.iter().map(|pair| pair.theirs.codes[row]).collect::<Vec<_>>();
     let mut row_of: HashMap<Vec<u32>, u32> = (0..rows).map(|row| (own(row), row as u32)).collect();
@@ -122,7 +122,8 @@ pub(super) fn reorder(assembly: &mut Assembly, layout: &Layout) -> Result<Option
     };
     let own = coded(&assembly.own, &layout.own.possible_keys);
     let theirs = if own.is_empty() { Vec::new() } else { coded(truth_file, &layout.beside_truth.possible_keys) };
-    let pairs: Vec<Pair> = own.iter().flat_map(|own| theirs.iter().map(move |theirs| Pair { own, theirs })).collect();
+    let pairs: Vec<KeyColumns> =
+        own.iter().flat_map(|own| theirs.iter().map(move |theirs| KeyColumns { own, theirs })).collect();
     let outcome = if assembly.own.rows() == truth_file.rows() {
         match judge(&pairs, &assembly.own, truth_file)? {
             Outcome::InOrder => {
@@ -145,27 +146,28 @@ pub(super) fn reorder(assembly: &mut Assembly, layout: &Layout) -> Result<Option
     Ok(None)
 }
 
-fn judge(pairs: &[Pair], own: &Table, truth_file: &Table) -> Result<Outcome> {
-    let telling: Vec<Pair> = pairs.iter().copied().filter(Pair::is_telling).collect();
-    let is_key = |pair: &&Pair| pair.have_same_values() && pair.own.is_distinct();
+fn judge(pairs: &[KeyColumns], own: &Table, truth_file: &Table) -> Result<Outcome> {
+    let telling: Vec<KeyColumns> = pairs.iter().copied().filter(KeyColumns::is_telling).collect();
+    let is_key = |pair: &&KeyColumns| pair.have_same_values() && pair.own.is_distinct();
     // A column that only counts the rows agrees with any other that does.
     if telling.iter().filter(is_key).any(|pair| pair.agree() && !pair.own.counts_rows) {
         return Ok(Outcome::InOrder);
     }
-    let differs =
-        |pair: &&Pair| !pair.agree() && (pair.have_same_values() || pair.are_namesakes() && pair.are_displaced());
+    let differs = |pair: &&KeyColumns| {
+        !pair.agree() && (pair.have_same_values() || pair.have_same_name() && pair.are_displaced())
+    };
     let Some(differing) = telling.iter().find(differs) else { return check_shuffled(pairs, own, truth_file) };
     let keys = telling.iter().filter(is_key).filter(|pair| !pair.agree());
-    let key: Vec<Pair> = match keys.max_by_key(|pair| pair.are_namesakes()) {
+    let key: Vec<KeyColumns> = match keys.max_by_key(|pair| pair.have_same_name()) {
         Some(&key) => vec![key],
         None => {
-            let is_part = |pair: &Pair| pair.are_namesakes() && pair.have_same_values() && !pair.own.counts_rows;
+            let is_part = |pair: &KeyColumns| pair.have_same_name() && pair.have_same_values() && !pair.own.counts_rows;
             telling.iter().copied().filter(is_part).collect()
         }
     };
     let explains = |rows: &Vec<u32>| {
-        let follows = |pair: &Pair| rows.iter().map(|&row| &pair.own.codes[row as usize]).eq(&pair.theirs.codes);
-        telling.iter().filter(differs).filter(|pair| pair.are_namesakes()).all(follows)
+        let follows = |pair: &KeyColumns| rows.iter().map(|&row| &pair.own.codes[row as usize]).eq(&pair.theirs.codes);
+        telling.iter().filter(differs).filter(|pair| pair.have_same_name()).all(follows)
     };
     match order_by(&key, own.rows()).filter(explains) {
         Some(rows) => Ok(Outcome::Reordered(rows, text::list(key.iter().map(|pair| &pair.own.name), 10))),
@@ -181,7 +183,7 @@ fn judge(pairs: &[Pair], own: &Table, truth_file: &Table) -> Result<Outcome> {
 }
 
 /// Predictions that carry the truth file's row numbers in another order are most likely in another order.
-fn check_shuffled(pairs: &[Pair], own: &Table, truth_file: &Table) -> Result<Outcome> {
+fn check_shuffled(pairs: &[KeyColumns], own: &Table, truth_file: &Table) -> Result<Outcome> {
     match pairs.iter().find(|pair| pair.own.is_permutation && pair.theirs.counts_rows && pair.have_same_values()) {
         None => Ok(Outcome::InOrder),
         Some(pair) => {
@@ -197,13 +199,13 @@ fn check_shuffled(pairs: &[Pair], own: &Table, truth_file: &Table) -> Result<Out
 }
 
 /// What could be a key, although nothing proves the order wrong or right.
-fn doubt(own: &[Coded], pairs: &[Pair], truth_file: &Table, reading: &Reading) -> Option<Message> {
+fn doubt(own: &[Coded], pairs: &[KeyColumns], truth_file: &Table, reading: &Reading) -> Option<Message> {
     if pairs.iter().any(|pair| pair.agree() && pair.own.is_distinct() && !pair.own.counts_rows) {
         return None;
     }
     let start = format!("its rows can be matched to those of {} only by position", truth_file.shown());
     let ignored = |column: &Coded| hint::ignore_column(reading, &column.name);
-    let is_shuffled = |pair: &&Pair| !pair.agree() && pair.have_same_values() && pair.own.is_distinct();
+    let is_shuffled = |pair: &&KeyColumns| !pair.agree() && pair.have_same_values() && pair.own.is_distinct();
     if let Some(pair) = pairs.iter().find(is_shuffled) {
         let [own, theirs] = [pair.own, pair.theirs].map(|column| text::name(&column.name));
         let config = config(&[*pair], truth_file);
@@ -217,7 +219,8 @@ fn doubt(own: &[Coded], pairs: &[Pair], truth_file: &Table, reading: &Reading) -
         );
     }
     let is_id = |column: &Coded| column.is_distinct() && !column.has_fractions && column.codes.len() > 2;
-    let is_foreign = |pair: &&Pair| pair.are_namesakes() && !pair.agree() && is_id(pair.own) && is_id(pair.theirs);
+    let is_foreign =
+        |pair: &&KeyColumns| pair.have_same_name() && !pair.agree() && is_id(pair.own) && is_id(pair.theirs);
     if let Some(pair) = pairs.iter().find(is_foreign) {
         let name = text::name(&pair.own.name);
         let fact = format!("{start}, but the two differ in the column {name}");
@@ -237,13 +240,13 @@ fn doubt(own: &[Coded], pairs: &[Pair], truth_file: &Table, reading: &Reading) -
 }
 
 /// Files of different lengths are joined by position only fold by fold. A key must then repeat in step.
-fn check_repeated(pairs: &[Pair], own: &Table, truth_file: &Table) -> Result<()> {
-    let is_key = |pair: &&Pair| {
+fn check_repeated(pairs: &[KeyColumns], own: &Table, truth_file: &Table) -> Result<()> {
+    let is_key = |pair: &&KeyColumns| {
         let is_found = |code: &u32| pair.theirs.sorted.binary_search(code).is_ok();
-        let is_telling = pair.are_namesakes() || !pair.theirs.counts_rows && !pair.own.counts_rows;
+        let is_telling = pair.have_same_name() || !pair.theirs.counts_rows && !pair.own.counts_rows;
         is_telling && pair.theirs.is_distinct() && pair.own.codes.iter().all(is_found)
     };
-    let is_in_step = |pair: &Pair| {
+    let is_in_step = |pair: &KeyColumns| {
         let times = own.rows() / truth_file.rows();
         pair.own.codes.chunks(truth_file.rows()).all(|run| run == pair.theirs.codes)
             || times > 0

@@ -23,7 +23,7 @@ use self::labels::Labels;
 use self::rows::Rows;
 use self::scores::RawScores;
 use super::files::Files;
-use super::roles::{self, Layout, Question, Source};
+use super::roles::{self, Layout, SchemaRequest, Source};
 use super::selection::LeftOut;
 use super::source::{Loaded, ModelSource};
 use super::table::{Table, Want, column_name};
@@ -48,7 +48,7 @@ fn predicted_want(reading: &Reading) -> Want {
     if reading.free_text.is_some() { Want::Answer } else { label_want(reading) }
 }
 
-pub(super) fn wanted(question: &Question, layout: &Layout) -> Wanted {
+pub(super) fn wanted(question: &SchemaRequest, layout: &Layout) -> Wanted {
     let reading = question.reading;
     let labels = |source: &Source, want| {
         let want = if matches!(source, Source::One(_)) { want } else { Want::Number };
@@ -73,7 +73,7 @@ pub(super) fn wanted(question: &Question, layout: &Layout) -> Wanted {
 /// The tables hold the columns that [`wanted`] names.
 pub(super) fn assemble(
     source: &ModelSource,
-    question: &Question,
+    question: &SchemaRequest,
     mut layout: Layout,
     (own, truth_file): (Table, Option<Table>),
     left_out: Vec<LeftOut>,
@@ -178,7 +178,7 @@ fn labelled(assembly: &mut Assembly, layout: &mut Layout) -> Result<Predictions>
 /// The rows of a truth file as a model that gets each right.
 fn truth_alone(
     source: &ModelSource,
-    of: &Question,
+    of: &SchemaRequest,
     layout: &Layout,
     table: Table,
     files: &Files,
@@ -194,7 +194,7 @@ fn truth_alone(
         passed_over: Vec::new(),
     };
     let mut assembly = Assembly::new(source, &reading, table, None);
-    let rows = rows::align(&mut assembly, &alone, &Question::new(files, None, &reading, of.slices))?;
+    let rows = rows::align(&mut assembly, &alone, &SchemaRequest::new(files, None, &reading, of.slices))?;
     let truth = Labels::take(&mut assembly.own, &alone.truth, label_want(&reading));
     Ok(with_rows(multilabel::or_single(&mut assembly, truth.clone(), Some(truth), None)?, rows))
 }

@@ -115,7 +115,7 @@ fn assemble(
     mut raw: Option<RawScores>,
 ) -> Result<Predictions> {
     let naming = Naming::new(assembly.reading);
-    // An array stands in the order of the truth's columns.
+    // An array is in the order of the truth's columns.
     let column_order = (truth.flagged && naming.classes.is_empty()).then(|| truth.labels.clone());
     let mut known: IndexSet<String> = naming.classes.iter().cloned().collect();
     truth.labels = binding::classes_of(&naming, &truth.labels, &known);

@@ -10,7 +10,7 @@ use crate::data::{Categories, Groups, IdIndex, Numbers, folded, pick};
 use crate::error::Result;
 use crate::input::files::Files;
 use crate::input::limits;
-use crate::input::roles::{Layout, PossibleGroup, Question, RowColumns};
+use crate::input::roles::{Layout, PossibleGroup, RowColumns, SchemaRequest};
 use crate::input::table::{Table, Want, cells, drop_unused, first_row, respell};
 use crate::text;
 
@@ -115,7 +115,7 @@ fn joined(assembly: &mut Assembly, layout: &Layout, files: &Files) -> Result<(Ru
 }
 
 /// Joins the tables, and drops the rows that count for nothing.
-pub(super) fn align(assembly: &mut Assembly, layout: &Layout, question: &Question) -> Result<Rows> {
+pub(super) fn align(assembly: &mut Assembly, layout: &Layout, question: &SchemaRequest) -> Result<Rows> {
     let (own, theirs) = (&layout.own, &layout.beside_truth);
     let mut repeating = None;
     if assembly.truth_file.is_none()

@@ -24,7 +24,7 @@ pub(super) struct HeaderRow {
     pub known: usize,
 }
 
-/// The commonest number of cells in a row; the earliest row's, if several are as common.
+/// The most common number of cells in a row; the earliest row's, if several are as common.
 fn usual_width(rows: &[Vec<String>]) -> usize {
     let times = |width: &usize| rows.iter().filter(|row| row.len() == *width).count();
     rows.iter().rev().map(Vec::len).max_by_key(times).unwrap_or(0)

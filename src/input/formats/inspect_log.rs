@@ -15,7 +15,7 @@ use zip::ZipArchive;
 use super::file_names::stem;
 use super::graded::{self, Graded, text_of};
 use super::held::{Held, as_log};
-use super::json_nan::Mended;
+use super::json_nan::WithNanRewritten;
 use super::json_walk;
 use super::reader::{Head, Implied, LogFacts, ModelName, Request, Unreadable};
 use super::stream::{self, Bounded, TextFile};
@@ -25,7 +25,7 @@ use crate::message::Message;
 use crate::parameters::{Params, remove_secrets};
 use crate::text;
 
-/// What is needed of a log. Its transcripts, which are most of it, are passed over.
+/// What is needed of a log. Its transcripts, which are most of it, are skipped.
 #[derive(Deserialize)]
 struct Log {
     status: String,
@@ -82,7 +82,7 @@ pub(super) fn is_log(file: &TextFile) -> bool {
 }
 
 fn parse<T: DeserializeOwned>(text: impl Read) -> Result<T, Unreadable> {
-    serde_json::from_reader(BufReader::new(Mended::new(text)))
+    serde_json::from_reader(BufReader::new(WithNanRewritten::new(text)))
         .map_err(|fault| Unreadable::Broken(json_walk::unreadable(&fault, 0).cause()))
 }
 

@@ -98,7 +98,7 @@ impl Names {
         }
     }
 
-    /// Dots name a value until an array stands in the way. Then a JSONPath leads through its first item.
+    /// Dots name a value until an array is in the way. Then a JSONPath leads through its first item.
     fn add_deep(&mut self, value: &Value, dotted: Option<String>, path: String) {
         if self.deep.len() >= MOST_DEEP {
             return;

@@ -4,7 +4,7 @@
 use std::io::{self, Read};
 
 #[derive(Default)]
-struct Mender {
+struct NanRewriter {
     in_text: bool,
     is_escaped: bool,
     /// A minus, held back until it is clear what follows.
@@ -13,18 +13,18 @@ struct Mender {
     expected: &'static [u8],
 }
 
-impl Mender {
-    fn mend(&mut self, bytes: &[u8], out: &mut Vec<u8>) {
+impl NanRewriter {
+    fn rewrite(&mut self, bytes: &[u8], out: &mut Vec<u8>) {
         let is_settled = !self.is_escaped && !self.has_minus && self.expected.is_empty();
         if is_settled && !bytes.ends_with(b"-") && memchr::memchr3(b'N', b'I', b'\\', bytes).is_none() {
             self.in_text ^= memchr::memchr_iter(b'"', bytes).count() % 2 == 1;
             out.extend_from_slice(bytes);
         } else {
-            self.mend_each(bytes, out);
+            self.rewrite_each(bytes, out);
         }
     }
 
-    fn mend_each(&mut self, bytes: &[u8], out: &mut Vec<u8>) {
+    fn rewrite_each(&mut self, bytes: &[u8], out: &mut Vec<u8>) {
         for &byte in bytes {
             if self.in_text {
                 self.in_text = self.is_escaped || byte != b'"';
@@ -57,19 +57,19 @@ impl Mender {
     }
 }
 
-pub(super) struct Mended<R> {
+pub(super) struct WithNanRewritten<R> {
     text: R,
-    mender: Mender,
+    rewriter: NanRewriter,
     ready: io::Cursor<Vec<u8>>,
 }
 
-impl<R: Read> Mended<R> {
+impl<R: Read> WithNanRewritten<R> {
     pub fn new(text: R) -> Self {
-        Self { text, mender: Mender::default(), ready: io::Cursor::default() }
+        Self { text, rewriter: NanRewriter::default(), ready: io::Cursor::default() }
     }
 }
 
-impl<R: Read> Read for Mended<R> {
+impl<R: Read> Read for WithNanRewritten<R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         loop {
             let served = self.ready.read(buffer)?;
@@ -79,7 +79,7 @@ impl<R: Read> Read for Mended<R> {
             }
             self.ready.set_position(0);
             self.ready.get_mut().clear();
-            self.mender.mend(&buffer[..count], self.ready.get_mut());
+            self.rewriter.rewrite(&buffer[..count], self.ready.get_mut());
         }
     }
 }
@@ -87,10 +87,10 @@ impl<R: Read> Read for Mended<R> {
 /// Parses a whole text. Only one that is not JSON as it stands pays for mending.
 pub(super) fn parse<T: serde::de::DeserializeOwned>(text: &[u8]) -> serde_json::Result<T> {
     serde_json::from_slice(text).or_else(|_| {
-        let (mut mender, mut mended) = (Mender::default(), Vec::with_capacity(text.len()));
-        mender.mend(text, &mut mended);
-        mended.extend((mender.has_minus || !mender.expected.is_empty()).then_some(b'!'));
-        serde_json::from_slice(&mended)
+        let (mut rewriter, mut rewritten) = (NanRewriter::default(), Vec::with_capacity(text.len()));
+        rewriter.rewrite(text, &mut rewritten);
+        rewritten.extend((rewriter.has_minus || !rewriter.expected.is_empty()).then_some(b'!'));
+        serde_json::from_slice(&rewritten)
     })
 }
 
@@ -106,7 +106,7 @@ mod tests {
         let wanted = json!([null, "-inf", "inf", -0.001, "NaN \" -Infinity \\", null]);
         assert_eq!(parse::<Value>(text).unwrap(), wanted);
         // Unbuffered, this is read a byte at a time.
-        assert_eq!(serde_json::from_reader::<_, Value>(Mended::new(&text[..])).unwrap(), wanted);
+        assert_eq!(serde_json::from_reader::<_, Value>(WithNanRewritten::new(&text[..])).unwrap(), wanted);
         for broken in ["[None]", "[Nan]", "[--1]", "Na", "[Inf]"] {
             assert!(parse::<Value>(broken.as_bytes()).is_err(), "{broken}");
         }

@@ -6,7 +6,7 @@ use std::io::{self, BufReader, Read};
 use serde::de::{self, DeserializeSeed, IgnoredAny, MapAccess, SeqAccess, Visitor};
 use serde_json::Value;
 
-use super::json_nan::Mended;
+use super::json_nan::WithNanRewritten;
 use super::reader::Unreadable;
 use crate::input::table::cells::Cause;
 use crate::input::{hint, limits};
@@ -31,8 +31,10 @@ pub(super) enum Next {
 pub(super) fn walk(text: &mut dyn Read, visit: &mut dyn FnMut(Item) -> Result<Next, Cause>) -> Result<(), Unreadable> {
     let item_bytes = Cell::new(0);
     let mut walk = Walk { visit, item_bytes: &item_bytes, outcome: None };
-    let mut json =
-        serde_json::Deserializer::from_reader(BufReader::new(Mended::new(Metered { text, item_bytes: &item_bytes })));
+    let mut json = serde_json::Deserializer::from_reader(BufReader::new(WithNanRewritten::new(Metered {
+        text,
+        item_bytes: &item_bytes,
+    })));
     let parsed = Level { walk: &mut walk, member: None }.deserialize(&mut json).and_then(|()| json.end());
     match walk.outcome {
         Some(outcome) => outcome.map_err(Unreadable::Broken),

@@ -40,7 +40,7 @@ impl Sample {
         Self { record, continuations }
     }
 
-    /// The log-likelihood of each choice, if the responses are such. Each stands beside a flag, and both may be text.
+    /// The log-likelihood of each choice, if the responses are such. Each is beside a flag, and both may be text.
     fn likelihoods(&self) -> Option<Vec<f64>> {
         let likelihood = |response: &Value| match response.as_array()?.as_slice() {
             [number, flag] if matches!(&*text_of(flag), "True" | "False" | "true" | "false") => {

@@ -220,7 +220,7 @@ fn decode(array: &mut Array<impl Read>, count: usize) -> Result<Values, Cause> {
                     timestamp(ticks.saturating_mul(seconds), per_second, None)
                 }
             };
-            Values::written(read::<i64, _>(array, count, written)?.into_iter())
+            Values::written(read::<i64, _>(array, count, written)?)
         }
         (TypeChar::Object, _) => {
             return Err("the array holds pickled objects. Save it with .astype(str) or .astype(float)".into());

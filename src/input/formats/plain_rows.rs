@@ -58,7 +58,7 @@ impl<'a> PlainRows<'a> {
         self.starts[self.rows * self.stride] as usize
     }
 
-    /// Where a column's cells stand in `text`, without leading spaces.
+    /// Where a column's cells are in `text`, without leading spaces.
     pub fn column(&self, column: usize) -> impl ExactSizeIterator<Item = Range<usize>> {
         let text = self.text.as_bytes();
         self.starts[column..].windows(2).step_by(self.stride).take(self.rows).map(|ends| {

@@ -3,7 +3,6 @@
 use std::cell::Cell;
 use std::ops::Range;
 use std::panic;
-use std::sync::Once;
 
 use crate::config::{Dialect, Reading};
 use crate::input::table::cells::Cause;
@@ -64,7 +63,7 @@ pub(in crate::input) struct Head {
     pub named: bool,
     /// Whether a comma in a number is surely its decimal mark.
     pub decimal_comma: bool,
-    /// As it stands in a sentence.
+    /// As it is in a sentence.
     pub format: String,
     /// The columns that get no role by their names, such as those deep within a record. The config can name them.
     pub hidden: Range<usize>,
@@ -99,19 +98,21 @@ impl From<std::io::Error> for Unreadable {
     }
 }
 
+thread_local!(static IS_DECODING: Cell<bool> = const { Cell::new(false) });
+
+/// Stops the printing of the panics that `guarded` turns into refusals. The hook is global, so only the command
+/// line sets it, and never a program that embeds the library.
+pub(crate) fn hide_decoder_panics() {
+    let usual = panic::take_hook();
+    panic::set_hook(Box::new(move |panic| {
+        if !IS_DECODING.get() {
+            usual(panic);
+        }
+    }));
+}
+
 /// The libraries for binary formats assert on some damaged files. That must not cost the other models their report.
 pub(super) fn guarded<T>(decode: impl FnOnce() -> T) -> Result<T, Cause> {
-    thread_local!(static IS_DECODING: Cell<bool> = const { Cell::new(false) });
-    static QUIETEN: Once = Once::new();
-    // Such a panic becomes a refusal, so it is not printed. Any other still is.
-    QUIETEN.call_once(|| {
-        let usual = panic::take_hook();
-        panic::set_hook(Box::new(move |panic| {
-            if !IS_DECODING.get() {
-                usual(panic);
-            }
-        }));
-    });
     let before = IS_DECODING.replace(true);
     let decoded = panic::catch_unwind(panic::AssertUnwindSafe(decode));
     IS_DECODING.set(before);

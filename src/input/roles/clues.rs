@@ -82,7 +82,7 @@ pub(super) fn keys(
     }
     let (here, there) = (candidates(header, own, other), candidates(other, theirs, header));
     // Ids of one name must agree in any case.
-    let has_id = |candidates: &[Candidate], columns: &RowColumns| {
+    let has_id = |candidates: &[KeyCandidate], columns: &RowColumns| {
         let id = columns.id.filter(|id| id.trust != Trust::UnnamedIndex).map(|id| id.column);
         candidates.iter().any(|it| Some(it.column) == id && it.is_shared && it.is_distinct && !it.counts_rows)
     };
@@ -102,7 +102,7 @@ pub(super) fn keys(
 }
 
 /// A column that may be a key, as its first rows show it.
-struct Candidate {
+struct KeyCandidate {
     column: usize,
     is_shared: bool,
     is_distinct: bool,
@@ -112,7 +112,7 @@ struct Candidate {
     is_range: bool,
 }
 
-impl Candidate {
+impl KeyCandidate {
     /// Reading a column costs time, so it must have some counterpart in the other file.
     fn may_match(&self, others: &[Self]) -> bool {
         let only_count = |other: &Self| [self, other].iter().all(|it| it.is_range && it.counts_rows);
@@ -128,12 +128,12 @@ impl Candidate {
     }
 }
 
-fn candidates(header: &Header, columns: &RowColumns, other: &Header) -> Vec<Candidate> {
+fn candidates(header: &Header, columns: &RowColumns, other: &Header) -> Vec<KeyCandidate> {
     let tried: Vec<usize> = columns.id.iter().map(|id| id.column).chain(unused(header)).take(1000).collect();
     let named = header.files.head.named && other.files.head.named;
     let judged = |(column, sample): (usize, Categories)| {
         let numbers: Option<Vec<i64>> = sample.values.iter().map(|cell| canonical_label(cell).parse().ok()).collect();
-        let candidate = Candidate {
+        let candidate = KeyCandidate {
             column,
             is_shared: named && other.find(&header.names()[column]).is_some(),
             is_distinct: sample.values.len() == sample.codes.len(),

@@ -43,6 +43,6 @@ fn shared_key(header: &Header, other: &Header) -> Option<(usize, usize)> {
         .zip(first(other))
         .filter(|&(own, theirs)| key(&header.names()[own]) == key(&other.names()[theirs]))?;
     let sample = samples::values(other.files, theirs);
-    // Mostly distinct, so that a repeated id is reported and not passed over.
+    // Mostly distinct, so that a repeated id is reported and not skipped.
     (sample.values.len() > 2 && 2 * sample.values.len() > sample.codes.len()).then_some((own, theirs))
 }

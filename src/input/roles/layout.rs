@@ -90,7 +90,7 @@ pub(in crate::input) struct PossibleGroup {
     pub least_groups: usize,
 }
 
-/// The columns that may stand in the prediction file or in the truth file.
+/// The columns that may be in the prediction file or in the truth file.
 #[derive(Debug, Clone, Default)]
 pub(in crate::input) struct RowColumns {
     pub id: Option<IdColumn>,

@@ -23,5 +23,5 @@ pub(super) use layout::{
     Divider, Filter, IdColumn, Layout, PossibleGroup, RowColumns, ScoreSource, Selectors, Source, Trust,
 };
 pub(super) use names::{Scale, key};
-pub(super) use question::{Question, is_known};
+pub(super) use question::{SchemaRequest, is_known};
 pub(super) use samples::is_about_one;

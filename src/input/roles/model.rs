@@ -143,7 +143,7 @@ pub(super) fn choose(
 /// For a file of one model, whose columns need not all carry its name.
 fn complete_single(context: &Context, models: &Models, outputs: &mut Outputs) -> Result<(), Unresolved> {
     let header = context.header;
-    // Where the config passes over `y_pred`, the scores beside it are another model's.
+    // Where the config skips `y_pred`, the scores beside it are another model's.
     let passed_over = models.plain.first_predicted().is_some()
         && outputs.predicted.as_ref().is_some_and(|own| !own.columns().any(|column| models.plain.has(column)));
     if !passed_over {

@@ -111,7 +111,7 @@ pub(super) struct Context<'a> {
     pub header: &'a Header<'a>,
     pub classes: &'a SeenClasses<'a>,
     pub truth_is_sure: bool,
-    /// Whether a predicted label may stand in a column for each class.
+    /// Whether a predicted label may be in a column for each class.
     pub per_label: bool,
 }
 
@@ -247,7 +247,7 @@ impl Context<'_> {
         } else {
             return None;
         };
-        // With no header, the columns stand in the order of the classes.
+        // With no header, the columns are in the order of the classes.
         let tag = |place: usize, column: usize| {
             if header.files.head.named { header.names()[column].clone() } else { place.to_string() }
         };

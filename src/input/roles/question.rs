@@ -14,7 +14,7 @@ use crate::config::{Chosen, Columns, Reading};
 use crate::input::files::Files;
 
 /// The files of one model, and what the config says of them.
-pub(in crate::input) struct Question<'a> {
+pub(in crate::input) struct SchemaRequest<'a> {
     pub files: &'a Files,
     pub truth_file: Option<&'a Files>,
     pub reading: &'a Reading,
@@ -30,7 +30,7 @@ pub(in crate::input) struct Question<'a> {
     explained: OnceCell<Explained>,
 }
 
-impl<'a> Question<'a> {
+impl<'a> SchemaRequest<'a> {
     pub fn new(files: &'a Files, truth_file: Option<&'a Files>, reading: &'a Reading, slices: &'a [String]) -> Self {
         Self {
             files,

@@ -6,14 +6,14 @@ use super::words;
 use crate::config::Plan;
 use crate::input::formats::{is_table, stem};
 use crate::input::hint;
-use crate::input::source::Scope;
+use crate::input::source::ConfigPlace;
 use crate::message::Message;
 use crate::paths;
 
 const TRUTH_WORDS: [&str; 9] = ["labels", "label", "truth", "gold", "solution", "answers", "targets", "true", "y"];
 
 /// For each candidate, the widest place that no other model is read from.
-pub(super) fn scopes(plan: &Plan, candidates: &[Candidate], verdicts: &[Verdict]) -> Vec<Scope> {
+pub(super) fn scopes(plan: &Plan, candidates: &[Candidate], verdicts: &[Verdict]) -> Vec<ConfigPlace> {
     let mut in_entry = vec![0; plan.entries.len()];
     for (candidate, verdict) in candidates.iter().zip(verdicts) {
         in_entry[candidate.entry] += usize::from(!matches!(verdict, Verdict::Skipped(_)));
@@ -21,13 +21,13 @@ pub(super) fn scopes(plan: &Plan, candidates: &[Candidate], verdicts: &[Verdict]
     let scope = |candidate: &Candidate| {
         let entry = &plan.entries[candidate.entry];
         match &candidate.notes_file {
-            Some(notes) => Scope::Notes(notes.clone()),
-            None if plan.entries.len() == 1 && in_entry[0] == 1 => Scope::TopLevel,
+            Some(notes) => ConfigPlace::Notes(notes.clone()),
+            None if plan.entries.len() == 1 && in_entry[0] == 1 => ConfigPlace::TopLevel,
             // A new entry would lose what `files` captures.
             None if in_entry[candidate.entry] == 1 || entry.files.is_some() || entry.dataset.is_some() => {
-                Scope::Entry(paths::slashed(&entry.path))
+                ConfigPlace::Entry(paths::slashed(&entry.path))
             }
-            None => Scope::NewEntry(candidate.unit.clone()),
+            None => ConfigPlace::NewEntry(candidate.unit.clone()),
         }
     };
     candidates.iter().map(scope).collect()

@@ -73,7 +73,7 @@ pub(super) fn identify(root: &Path, path: &str, length: usize, captured: &Captur
         (None, Some(at)) => (own[at].clone(), at),
         (None, None) => ("model".into(), 0),
     };
-    // The split may also stand in the folder that gave the name, or in an entry such as `runs/test`.
+    // The split may also be in the folder that gave the name, or in an entry such as `runs/test`.
     let searched = named_at.min(nearest(outside).map_or(0, |at| at + 1));
     let split = names[searched..].iter().rev().find_map(|name| words::split(name));
 

@@ -31,7 +31,7 @@ pub(crate) fn layout_advice(plan: &Plan, datasets: &[Vec<&str>]) -> Option<Messa
     };
     let pattern = ["{dataset}/{model}", "{model}/{dataset}"][(0..2).find(|&place| is_dataset(place))?];
     let mut endings = datasets.iter().flatten().map(|[_, file]| &file[stem(file).len()..]);
-    let fact = format!("The same models stand in {} datasets, under another name in each", datasets.len());
+    let fact = format!("The same models appear in {} datasets, under another name in each", datasets.len());
     let config = format!(
         "experiments: [{{path: {}, files: {}}}]",
         quoted(&paths::slashed(&entry.path)),

@@ -33,7 +33,7 @@ pub(crate) use self::layout::layout_advice;
 use self::omissions::Omissions;
 use self::params::Recorded;
 use self::verdict::Verdict;
-use super::source::{ModelSource, Refusal, Scan, Scope, Subset};
+use super::source::{ConfigPlace, ModelSource, Refusal, Scan, Subset};
 use crate::config::Plan;
 use crate::error::Result;
 use crate::{paths, text};
@@ -128,7 +128,7 @@ fn claims_of<'a>(candidate: &'a Candidate, members: &[String], subsets: &[Subset
     subsets.iter().flat_map(|subset| members.iter().map(move |&member| claim(subset, member))).collect()
 }
 
-fn source(plan: &Plan, claim: Claim, scope: Scope, recorded: &Recorded) -> ModelSource {
+fn source(plan: &Plan, claim: Claim, scope: ConfigPlace, recorded: &Recorded) -> ModelSource {
     let Candidate { identity, files, notes, entry, .. } = claim.candidate;
     let notes = notes.as_deref().cloned().unwrap_or_default();
     // Models in one file are each other's siblings, and not those of the files in the folders around.

@@ -65,7 +65,7 @@ pub(super) fn conclude(
 
 fn no_model(plan: &Plan, index: usize, omissions: &Omissions) -> Message {
     let entry = &plan.entries[index];
-    let start = format!("{} gave no model", paths::shown(&plan.base.join(&entry.path), &plan.base));
+    let start = format!("{} has no usable prediction file", paths::shown(&plan.base.join(&entry.path), &plan.base));
     if let Some(files) = entry.files.as_ref().filter(|_| omissions.has_unmatched_table) {
         return Message::new(format!("{start}: `files` is `{files}`, and must match the whole path below it"))
             .with_advice("`**/` matches any folders.");
@@ -73,8 +73,7 @@ fn no_model(plan: &Plan, index: usize, omissions: &Omissions) -> Message {
     // A table that could be read with more config is the likeliest to have been meant.
     let promise = |file: &&Skipped| (!file.reason.config().is_empty(), is_table(file.path.as_ref()));
     let Some(file) = omissions.skipped.iter().rev().max_by_key(promise) else {
-        return Message::new(format!("{start}: no prediction files were found there"))
-            .with_advice("Check the path, and that the run finished.");
+        return Message::new(start).with_advice("Check the path, and that the run finished.");
     };
     let mut message =
         Message::new(start).with_details(format!("{} is skipped: {}", file.path, file.reason.without_remedy()));

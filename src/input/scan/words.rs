@@ -32,7 +32,7 @@ pub(super) fn says_log(path: &str) -> bool {
         .any(|word| is_among(word, &["log", "logs", "history", "metrics", "loss", "losses", "progress"]))
 }
 
-/// Where the number stands in a path such as `forest/fold_3.csv`.
+/// Where the number is in a path such as `forest/fold_3.csv`.
 pub(super) fn fold_number(path: &str) -> Option<Range<usize>> {
     static FOLD: LazyLock<Option<Regex>> =
         LazyLock::new(|| Regex::new(r"(?i-u)(?:^|[/_. -])fold[_ -]?([0-9]+)(?:$|[/_. -])").ok());

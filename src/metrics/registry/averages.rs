@@ -11,7 +11,7 @@ pub(super) const ENTRIES: &[MetricEntry] = &[
         synonyms: &["macro_precision"],
         title: "Macro precision",
         formula: "mean of each class's precision; an undefined one counts as 0",
-        advice: "Use it when false alarms matter equally for every class, rare or common.",
+        advice: "Use it when false positives matter equally for every class, rare or common.",
         definition: MacroFunction(|sums| sums.macro_mean(sums.precision)),
         ..USUAL
     },
@@ -20,7 +20,7 @@ pub(super) const ENTRIES: &[MetricEntry] = &[
         synonyms: &["macro_recall"],
         title: "Macro recall",
         formula: "mean of each class's recall",
-        advice: "Use it when misses matter equally for every class, rare or common.",
+        advice: "Use it when false negatives matter equally for every class, rare or common.",
         definition: MacroFunction(|sums| sums.macro_mean(sums.recall)),
         ..USUAL
     },

@@ -13,7 +13,7 @@ pub(super) const ENTRIES: &[MetricEntry] = &[
         synonyms: &["sensitivity_at_fpr_<x>", "tpr_at_fpr_<x>"],
         title: "Recall at <x> FPR",
         formula: "the best recall at a false positive rate of x or less",
-        advice: "Use it when false alarms have a budget. Write x as a number: `recall_at_fpr_0.01`.",
+        advice: "Use it when there is a budget for false positives. Write x as a number: `recall_at_fpr_0.01`.",
         definition: AtBudget(Budget::RecallAtFpr),
         ..AT_BUDGET
     },

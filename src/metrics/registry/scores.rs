@@ -22,7 +22,7 @@ pub(super) const ENTRIES: &[MetricEntry] = &[
         synonyms: &["auc", "auroc", "auc_roc"],
         title: "ROC AUC",
         formula: "the chance that a positive row scores above a negative one; a tie counts half",
-        advice: "Compares rankings before a threshold is chosen. Guessing scores 0.5. It flatters when positives are rare.",
+        advice: "Compares rankings before a threshold is chosen. Guessing scores 0.5. It can look high although precision is low, when positives are rare.",
         definition: ClassArea(Area::Roc),
         ..USUAL
     },

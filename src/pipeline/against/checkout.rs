@@ -90,7 +90,7 @@ impl Checkout {
         plan
     }
 
-    /// Where a path of the working tree stands in the copy.
+    /// Where a path of the working tree is in the copy.
     fn counterpart(&self, path: &Path) -> Option<PathBuf> {
         Some(self.copy.join(disk::resolve(path).ok()?.strip_prefix(&self.repository).ok()?))
     }

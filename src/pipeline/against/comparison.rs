@@ -5,7 +5,7 @@ use super::row_doubts::RowCheck;
 use crate::config::MissingRows;
 use crate::evaluate::{self, COUNTED_APART, Evaluator, Reference, ScoredModel};
 use crate::message::Message;
-use crate::resolve::{self, Admission, AlignedModel, Overlap, Pair, SharedRows};
+use crate::resolve::{self, AlignedModel, Overlap, Pair, SharedRows, Validator};
 use crate::results::{
     ChangedTestSet, Code, ComparisonKind, Difference, Doubt, EarlierValues, GateKind, MetricKind, Model, RowHistory,
     Terms, lost_reference,
@@ -16,7 +16,7 @@ use crate::text::{counted, one_line, thousands};
 pub(in crate::pipeline) struct Comparer<'a> {
     pub today: &'a AlignedModel,
     pub evaluator: &'a Evaluator<'a>,
-    pub admission: &'a Admission,
+    pub validator: &'a Validator,
     /// A truth file says which rows the test set has today.
     pub has_truth_file: bool,
 }
@@ -82,7 +82,7 @@ impl Comparer<'_> {
         prepared.terms = Some((files.terms, self.measured_again()));
         if files.is_todays_file {
             let message =
-                Message::new("`against` leads to the very files that are being measured, so no drop can show")
+                Message::new("`against` points to the same files that are being measured, so no drop can be detected")
                     .with_advice("Point it at a copy of the earlier files, and not at a link.");
             let doubt = Doubt::new(message).for_gates(GateKind::MaxDrop);
             prepared.doubts.push(Doubt { error: Some(Code::IdenticalPredictions), ..doubt });
@@ -97,7 +97,7 @@ impl Comparer<'_> {
     }
 
     fn with_stored(&self, stored: &StoredModel) -> Prepared {
-        let align = |trainings| resolve::align_with(self.today, trainings, &stored.model.sources, self.admission);
+        let align = |trainings| resolve::align_with(self.today, trainings, &stored.model.sources, self.validator);
         let (lack, cause) = match stored.predictions().map(|trainings| trainings.and_then(align)) {
             Some(Ok(earlier)) => {
                 let prepared = self.with_rows(earlier, Some(stored.model), &stored.rows);

@@ -8,7 +8,7 @@ use crate::archive::StoredRun;
 use crate::data::Predictions;
 use crate::error::Result;
 use crate::input::ModelSource;
-use crate::resolve::{Admission, Admitted, Member, ResolvedDataset, WaitingModel};
+use crate::resolve::{Member, ResolvedDataset, ValidatedModel, Validator, WaitingModel};
 use crate::results::{
     Against, Dataset, History, LaterReference, Model, ModelName, Reference, Renamed, RowHistory, Settings, Terms,
 };
@@ -21,7 +21,7 @@ pub(in crate::pipeline) struct EarlierModel<'a> {
 pub(in crate::pipeline) enum Origin<'a> {
     Files {
         source: &'a ModelSource,
-        model: Box<Admitted>,
+        model: Box<ValidatedModel>,
         has_todays_threshold: bool,
     },
     Stored(StoredModel<'a>),
@@ -83,7 +83,7 @@ pub(super) fn match_models<'a>(
     earlier: &[EarlierModel<'a>],
     history: Option<&History>,
     datasets: &[ResolvedDataset],
-    admission: &Admission,
+    validator: &Validator,
 ) -> Result<(Vec<Match<'a>>, Against)> {
     let today: Vec<(ModelName, &Member)> = (datasets.iter())
         .flat_map(|dataset| dataset.members.iter().map(move |member| (dataset, member)))
@@ -104,7 +104,7 @@ pub(super) fn match_models<'a>(
             against.new_models.extend(matches!(matches.last(), Some(Match::NewModel)).then(|| name.clone()));
             continue;
         };
-        matches.push(found.origin.for_member(member, admission)?);
+        matches.push(found.origin.for_member(member, validator)?);
         runs.extend(found.origin.run().map(|run| (name, run)));
         if found.name != *name {
             against.renamed_models.push(Renamed { earlier: found.name.clone(), today: name.clone() });
@@ -165,7 +165,7 @@ impl<'a> Origin<'a> {
         }
     }
 
-    fn for_member(&self, member: &Member, admission: &Admission) -> Result<Match<'a>> {
+    fn for_member(&self, member: &Member, validator: &Validator) -> Result<Match<'a>> {
         Ok(match self {
             Self::Files { source, model, has_todays_threshold, .. } => {
                 let costs = source.analysis.costs.as_ref().map(ToString::to_string);
@@ -178,7 +178,7 @@ impl<'a> Origin<'a> {
                 let mut files = source.files.iter().zip(&member.identity.source.files);
                 let is_todays_file =
                     files.any(|(then, now)| same_file::is_same_file(&then.path, &now.path).unwrap_or(false));
-                let (model, has_todays_threshold) = (member.on_own_terms(model, admission)?, *has_todays_threshold);
+                let (model, has_todays_threshold) = (member.on_own_terms(model, validator)?, *has_todays_threshold);
                 Match::Files(EarlierFiles { model, terms, has_todays_threshold, is_todays_file }.into())
             }
             Self::Stored(stored) => Match::Stored(stored.clone()),

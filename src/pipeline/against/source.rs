@@ -12,7 +12,7 @@ use crate::error::{Error, Result};
 use crate::input::{self, ModelSource, Scan};
 use crate::message::Message;
 use crate::pipeline::reading::Reader;
-use crate::resolve::{Admission, ResolvedDataset, check_shared_truth, tune};
+use crate::resolve::{ResolvedDataset, Validator, check_shared_truth, tune};
 use crate::results::{Against, Code, Dataset, Finding, History, Model, ModelName, Reference, RowHistory};
 use crate::text::counted;
 use crate::{paths, publish};
@@ -90,10 +90,10 @@ impl<'a> EarlierRun<'a> {
         &self,
         models: &[EarlierModel<'m>],
         today: &[ResolvedDataset],
-        admission: &Admission,
+        validator: &Validator,
     ) -> Result<(Vec<Match<'m>>, Against)> {
         let history = if let Self::Archive { history, .. } = self { Some(*history) } else { None };
-        let (matches, mut against) = match_models(models, history, today, admission)?;
+        let (matches, mut against) = match_models(models, history, today, validator)?;
         if let Self::Files { name, .. } = self {
             against.reference = Some(name.clone());
         }

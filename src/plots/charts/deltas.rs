@@ -66,7 +66,7 @@ pub(in crate::plots) fn draw(chart: &ChartData) -> Option<Figure> {
         let labels: Vec<_> = compared.iter().map(|member| Label::of(member)).collect();
         forest::draw(canvas, &labels, &shown.iter().copied().map(panel).collect::<Vec<_>>(), 1);
         canvas.note(
-            "A hollow dot is unclear: it may be noise. Verdicts allow for the number of models; intervals do not.",
+            "A hollow dot is not significant. The tests are adjusted for the number of models, and the intervals are not.",
         );
     }))
 }

@@ -38,7 +38,7 @@ pub(in crate::plots) fn draw(chart: &ChartData) -> Option<Figure> {
             canvas.note("↓ Lower is better.");
         }
         if panels.iter().any(|panel| panel.guide.is_some()) {
-            canvas.note("Dashed: the accuracy of always answering the commonest class.");
+            canvas.note("Dashed: the accuracy of always predicting the most common class.");
         }
         forest::note_rough(canvas, &panels);
     }))

@@ -36,14 +36,17 @@ pub(in crate::plots) fn draw(chart: &ChartData) -> Option<Figure> {
     let at_break_even =
         |member: &ModelSeries| chart.value(Some(height_at(&member.model.details.net_benefit, break_even).into()));
     let heading = format!("Net benefit at {}", percent(break_even.into(), 1));
-    let subtitle =
-        chart.subtitle_showing(scored.len(), "Positives found per row, less false alarms at the threshold's odds");
+    let subtitle = chart.subtitle_showing(
+        scored.len(),
+        "True positives per row, minus false positives weighted by the threshold's odds",
+    );
     Some(Figure::new(
         "Decision curve",
         &subtitle,
         &format!("{heading}: {}", by_model(&scored, at_break_even)),
         |canvas| {
-            let x = Axis::spanning("Risk above which a row is called positive", [0.0, end.into()]).in_percent();
+            let x =
+                Axis::spanning("Probability above which a row is predicted positive", [0.0, end.into()]).in_percent();
             let frame = Frame::stack(canvas, 240.0, x, Axis::spanning("Net benefit", [floor.into(), 1.1 * prevalence]));
             let of_everybody = |risk: f64| prevalence - (1.0 - prevalence) * risk / (1.0 - risk);
             let risks = (0..=400).map(|step| f64::from(end) * f64::from(step) / 401.0);
@@ -59,13 +62,15 @@ pub(in crate::plots) fn draw(chart: &ChartData) -> Option<Figure> {
 
             let mut entries: Vec<_> =
                 scored.iter().map(|member| member.line_entry().with_value(at_break_even(member))).collect();
-            let policies =
-                [(EVERYBODY, "Calling everybody", of_everybody(break_even.into())), (NOBODY, "Calling nobody", 0.0)];
+            let policies = [
+                (EVERYBODY, "Flagging everything", of_everybody(break_even.into())),
+                (NOBODY, "Flagging nothing", 0.0),
+            ];
             entries.extend(policies.map(|(stroke, label, benefit)| {
                 LegendEntry::new(Swatch::Line(stroke), label).with_value(chart.value(Some(benefit)))
             }));
             legend::draw_titled(canvas, &heading, &entries);
-            canvas.note("Each score is taken as a risk, so a badly calibrated model falls short. Every miss counts the same here.");
+            canvas.note("Scores are read as probabilities, so a badly calibrated model does worse. All false negatives count the same.");
         },
     ))
 }

@@ -66,7 +66,7 @@ fn draw_column(chart: &ChartData, column: &str, shortfalls: &[Shortfall]) -> Opt
         forest::draw(canvas, &values.iter().map(|slice| label(slice)).collect::<Vec<_>>(), &panels, 2);
         legend::draw(canvas, &shown.iter().map(|member| member.dot_entry()).collect::<Vec<_>>());
         if let Some((_, reference)) = reference.as_ref().filter(|_| panels.len() > 1) {
-            canvas.note(&format!("Change is from {reference}. A hollow dot is unclear: it may be noise."));
+            canvas.note(&format!("Change is from {reference}. A hollow dot is not significant."));
         }
         forest::note_rough(canvas, &panels);
     });

@@ -5,7 +5,7 @@ use itertools::Itertools;
 use super::methods;
 use crate::metrics;
 use crate::number::{self, DASH, Decimals};
-use crate::report::view::{Scope, datasets_by_models, metric_phrase, metric_title};
+use crate::report::view::{DatasetContext, datasets_by_models, metric_phrase, metric_title};
 use crate::results::{AcrossDatasets, Model, Results};
 use crate::text::{counted, file_stem, name, one_line};
 
@@ -22,7 +22,7 @@ const PREAMBLE: &str = "\
 
 pub(super) fn render(results: &Results) -> String {
     let mut text = PREAMBLE.to_owned();
-    let scopes = Scope::all(results, &[]);
+    let scopes = DatasetContext::all(results, &[]);
     text.extend(results.across_datasets.as_ref().map(|across| table_of_datasets(&scopes, across)));
     for scope in &scopes {
         for (part, keys) in scope.metrics().chunks(COLUMNS).enumerate() {
@@ -36,7 +36,7 @@ pub(super) fn render(results: &Results) -> String {
 }
 
 /// A row for each dataset, and a column for each of the best models.
-fn table_of_datasets(scopes: &[Scope], across: &AcrossDatasets) -> String {
+fn table_of_datasets(scopes: &[DatasetContext], across: &AcrossDatasets) -> String {
     let rows = datasets_by_models(scopes, across, MODELS_ACROSS);
     let models = rows.first().map_or(&[][..], |(_, models)| models);
     let heading = |model: &&Model| {
@@ -101,7 +101,7 @@ fn breakable(name: &str, longest: usize) -> String {
 }
 
 struct Table<'a> {
-    scope: &'a Scope<'a>,
+    scope: &'a DatasetContext<'a>,
     keys: &'a [&'a str],
     models: Vec<&'a Model>,
 }
@@ -116,7 +116,7 @@ struct Cell {
 }
 
 impl<'a> Table<'a> {
-    fn new(scope: &'a Scope<'a>, keys: &'a [&'a str]) -> Self {
+    fn new(scope: &'a DatasetContext<'a>, keys: &'a [&'a str]) -> Self {
         Self { scope, keys, models: scope.best(ROWS).into_iter().map(|index| scope.model(index)).collect() }
     }
 
@@ -194,7 +194,7 @@ impl<'a> Table<'a> {
                 any_cell(&|cell| !cell.interval.is_empty()),
                 format!("Brackets hold {} confidence intervals.", escape(&self.scope.level())),
             ),
-            (any_cell(&|cell| cell.is_rough), r"$\approx$ marks one that rests on few rows.".into()),
+            (any_cell(&|cell| cell.is_rough), r"$\approx$ marks one that is unreliable because rows are few.".into()),
             (seeds.is_some(), format!(r"Values are the mean $\pm$ sd over {}.", seeds.unwrap_or_default())),
             (
                 any_model(&|model| model.seeds.len() < 2 && model.folds.len() > 1),

@@ -1,7 +1,7 @@
 //! The tests over many datasets, in tables and in words.
 
 use super::table::{Table, TableCell};
-use super::{Block, Scope, higher_is_better, metric_title, overview};
+use super::{Block, DatasetContext, higher_is_better, metric_title, overview};
 use crate::number::{self, p_phrase};
 use crate::results::{AcrossDatasets, Model};
 use crate::text::{counted, list, name, names};
@@ -10,12 +10,12 @@ const MODELS: usize = 12;
 const PAIRS: usize = 66;
 
 /// The tests, if they are over every dataset that has a say in the headline.
-pub(super) fn of_all_voters<'a>(scopes: &[&Scope<'a>]) -> Option<&'a AcrossDatasets> {
+pub(super) fn of_all_voters<'a>(scopes: &[&DatasetContext<'a>]) -> Option<&'a AcrossDatasets> {
     scopes.first()?.results.across_datasets.as_ref().filter(|across| across.datasets.len() == scopes.len())
 }
 
 /// How the headline goes on after the leader's mean rank, and whether its lead is significant.
-pub(super) fn significance(across: &AcrossDatasets, scope: &Scope) -> (String, bool) {
+pub(super) fn significance(across: &AcrossDatasets, scope: &DatasetContext) -> (String, bool) {
     let Some((leader, others)) = across.models.split_first() else { return Default::default() };
     let tied = others.iter().filter(|other| !across.is_better(&leader.name, &other.name));
     match list(tied.map(|other| scope.results.shown_name_of(&other.name)), 3) {
@@ -25,15 +25,15 @@ pub(super) fn significance(across: &AcrossDatasets, scope: &Scope) -> (String, b
 }
 
 /// A tested dataset, and each of the best models on it.
-type DatasetRow<'a> = (&'a Scope<'a>, Vec<&'a Model>);
+type DatasetRow<'a> = (&'a DatasetContext<'a>, Vec<&'a Model>);
 
 /// A row for each dataset that was tested, with at most so many models in the order of their mean ranks.
 pub(in crate::report) fn datasets_by_models<'a>(
-    scopes: &'a [Scope<'a>],
+    scopes: &'a [DatasetContext<'a>],
     across: &AcrossDatasets,
     most: usize,
 ) -> Vec<DatasetRow<'a>> {
-    let row = |scope: &'a Scope<'a>| {
+    let row = |scope: &'a DatasetContext<'a>| {
         let models = across
             .models
             .iter()
@@ -44,7 +44,7 @@ pub(in crate::report) fn datasets_by_models<'a>(
     scopes.iter().filter(|scope| across.datasets.contains(&scope.dataset.name)).map(row).collect()
 }
 
-pub(super) fn blocks(scopes: &[Scope], chart: Option<Block>) -> Option<Vec<Block>> {
+pub(super) fn blocks(scopes: &[DatasetContext], chart: Option<Block>) -> Option<Vec<Block>> {
     let first = scopes.first()?;
     let across = first.results.across_datasets.as_ref()?;
     let datasets = counted(across.datasets.len() as u64, "dataset");
@@ -69,7 +69,7 @@ pub(super) fn blocks(scopes: &[Scope], chart: Option<Block>) -> Option<Vec<Block
     Some(blocks)
 }
 
-fn values(scopes: &[Scope], across: &AcrossDatasets) -> Table {
+fn values(scopes: &[DatasetContext], across: &AcrossDatasets) -> Table {
     let shown = names(across.models.iter().take(MODELS).map(|model| scopes[0].results.shown_name_of(&model.name)));
     let mut table =
         scopes[0].table(format!("{} on each dataset", metric_title(&across.metric))).words(["Dataset"]).numbers(shown);
@@ -95,7 +95,7 @@ fn values(scopes: &[Scope], across: &AcrossDatasets) -> Table {
     table
 }
 
-fn pairs(scope: &Scope, across: &AcrossDatasets) -> Table {
+fn pairs(scope: &DatasetContext, across: &AcrossDatasets) -> Table {
     let shown = |model: &str| name(scope.results.shown_name_of(model));
     let mut table = scope
         .table("Wilcoxon's signed-rank test")

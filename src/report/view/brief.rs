@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use super::checks::{Checks, gate_tally};
 use super::table::{Table, TableCell};
-use super::{Scope, compact_leaderboard, facts, metric_title, overview, tuning, where_other_splits_are};
+use super::{DatasetContext, compact_leaderboard, facts, metric_title, overview, tuning, where_other_splits_are};
 use crate::number::{self, Decimals};
 use crate::results::{Gap, GateStatus, Model, Results};
 use crate::text::name;
@@ -32,7 +32,7 @@ pub(in crate::report) struct Brief {
 
 impl Brief {
     pub fn new(results: &Results, mut method: Vec<String>) -> Option<Self> {
-        let all = Scope::all(results, &[]);
+        let all = DatasetContext::all(results, &[]);
         let (scopes, others) = all.split_at(all.partition_point(|scope| scope.votes));
         let scope = scopes.first()?;
         let models = scope.worse_then_best(MODELS);
@@ -56,7 +56,7 @@ impl Brief {
     }
 }
 
-fn thresholds(scope: &Scope, models: &[usize]) -> Option<Table> {
+fn thresholds(scope: &DatasetContext, models: &[usize]) -> Option<Table> {
     let shown = || models.iter().map(|&index| scope.model(index));
     let (tuned, priced) = (shown().find_map(|model| model.tuning.as_ref()), shown().find_map(|model| model.costs));
     if tuned.is_none() && priced.is_none() {
@@ -93,9 +93,9 @@ Some(tuning) => {
 }
 
 /// The leader's significant gaps, the clearest first. None if there are no slices.
-fn gaps(scopes: &[Scope]) -> Option<Table> {
+fn gaps(scopes: &[DatasetContext]) -> Option<Table> {
     let leaders = scopes.iter().filter_map(|scope| Some((scope, scope.dataset.leader()?)));
-    let mut gaps: Vec<(&Scope, &Model, &Gap)> =
+    let mut gaps: Vec<(&DatasetContext, &Model, &Gap)> =
         leaders.flat_map(|(scope, leader)| leader.gaps.iter().map(move |gap| (scope, leader, gap))).collect();
     let &(scope, ..) = gaps.first()?;
     gaps.retain(|(.., gap)| !gap.may_be_chance());

@@ -5,7 +5,7 @@ use itertools::Itertools;
 use super::rows::{Example, OF_MISTAKES, RowList, how_to_ask};
 use super::scope::references;
 use super::table::{Table, TableCell};
-use super::{Block, Scope};
+use super::{Block, DatasetContext};
 use crate::number;
 use crate::report::csv::{ALWAYS_WRONG, CHANGED_ROWS};
 use crate::results::{ChangedRow, Changes, ComparisonKind, Mass, Measured, Mistake, Model};
@@ -19,7 +19,7 @@ const ROWS_A_LIST: std::ops::RangeInclusive<usize> = 10..=200;
 const ALWAYS_WRONG_ROWS: usize = 100;
 
 /// `charts` follow the first table.
-pub(super) fn blocks(scope: &Scope, mut charts: Vec<Block>) -> Vec<Block> {
+pub(super) fn blocks(scope: &DatasetContext, mut charts: Vec<Block>) -> Vec<Block> {
     let mut blocks = Vec::new();
     for kind in references(scope.dataset) {
         blocks.extend(totals(scope, kind));
@@ -32,7 +32,7 @@ pub(super) fn blocks(scope: &Scope, mut charts: Vec<Block>) -> Vec<Block> {
         let lead = match lists().filter(|changes| changes.capped).map(|changes| changes.rows.len()).max() {
             Some(cap) => {
                 format!(
-                    "The ids of at most {} a model, all broken ones before any fixed one, are in",
+                    "The ids of up to {} for each model, with the broken rows first, are in",
                     counted(cap as u64, "row")
                 )
             }
@@ -48,13 +48,13 @@ pub(super) fn blocks(scope: &Scope, mut charts: Vec<Block>) -> Vec<Block> {
     blocks
 }
 
-pub(super) fn has_section(scope: &Scope) -> bool {
+pub(super) fn has_section(scope: &DatasetContext) -> bool {
     !scope.dataset.details.always_wrong.is_empty()
         || scope.dataset.models.iter().any(|it| !it.details.changes.is_empty())
 }
 
 /// With `explain`, a list of each described model's broken rows, and one of its fixed rows.
-fn changed_rows(scope: &Scope, kind: ComparisonKind) -> Vec<Block> {
+fn changed_rows(scope: &DatasetContext, kind: ComparisonKind) -> Vec<Block> {
     let models = scope.selection.described();
     let lists = 2 * models.len() * references(scope.dataset).count() * scope.results.datasets.len();
     let limit = (LISTED_ROWS / lists.max(1)).clamp(*ROWS_A_LIST.start(), *ROWS_A_LIST.end());
@@ -67,7 +67,13 @@ fn changed_rows(scope: &Scope, kind: ComparisonKind) -> Vec<Block> {
     blocks
 }
 
-fn list_of_changes(scope: &Scope, index: usize, changes: &Changes, fixed: bool, limit: usize) -> Option<Block> {
+fn list_of_changes(
+    scope: &DatasetContext,
+    index: usize,
+    changes: &Changes,
+    fixed: bool,
+    limit: usize,
+) -> Option<Block> {
     let model = scope.model(index);
     let comparison = model.measured.comparison(changes.kind)?;
     let stored: Vec<&ChangedRow> = changes.rows.iter().filter(|row| row.fixed == fixed).collect();
@@ -108,7 +114,7 @@ fn counts((fixed, broken): (u64, u64), whole: Option<f64>) -> [TableCell; 3] {
     [cell(fixed), cell(broken), net]
 }
 
-fn totals(scope: &Scope, kind: ComparisonKind) -> Option<Block> {
+fn totals(scope: &DatasetContext, kind: ComparisonKind) -> Option<Block> {
     let caption = format!("Rows fixed and broken against {}", scope.reference_phrase(kind));
     let flips = ["flip_rate", "negative_flip_rate"];
     let mut table = scope.table(caption).words(["Model"]).numbers(["Fixed", "Broken", "Net"]).metrics(&flips);
@@ -126,7 +132,7 @@ fn totals(scope: &Scope, kind: ComparisonKind) -> Option<Block> {
     (!table.rows.is_empty()).then(|| table.into())
 }
 
-fn by_class(scope: &Scope, kind: ComparisonKind) -> Option<Block> {
+fn by_class(scope: &DatasetContext, kind: ComparisonKind) -> Option<Block> {
     let mut table = scope.table("").words(["Model", "True class"]).numbers(["Fixed", "Broken", "Net"]);
     let mut capped = false;
     for (index, model) in scope.charted_models() {
@@ -156,7 +162,7 @@ fn by_class(scope: &Scope, kind: ComparisonKind) -> Option<Block> {
     (!table.rows.is_empty()).then(|| Block::panel(title, vec![table.into()]))
 }
 
-fn always_wrong(scope: &Scope) -> Vec<Block> {
+fn always_wrong(scope: &DatasetContext) -> Vec<Block> {
     let (rows, total) = (&scope.dataset.details.always_wrong, scope.dataset.details.always_wrong_total);
     if rows.is_empty() {
         return Vec::new();
@@ -186,8 +192,10 @@ pub(super) fn confident_mistakes(model: &Model) -> Vec<Block> {
     if rows.is_empty() {
         return Vec::new();
     }
-    let lead =
-        format!("The surest {} in", if rows.len() == 1 { "one is".into() } else { format!("{} are", rows.len()) });
+    let lead = format!(
+        "The most confident {} in",
+        if rows.len() == 1 { "one is".into() } else { format!("{} are", rows.len()) }
+    );
     let title = "The most confident mistakes";
     let list = match model.details.explained.as_ref().filter(|explained| !explained.columns.is_empty()) {
         Some(explained) => {

@@ -1,7 +1,7 @@
 //! Precision, recall and F1 of every model: per class, and averaged.
 
 use super::table::{Table, TableCell, mark_best};
-use super::{Block, Scope, metric_title};
+use super::{Block, DatasetContext, metric_title};
 use crate::number;
 use crate::results::{Estimate, Model, Task};
 use crate::text::{name, names};
@@ -14,7 +14,7 @@ const FEW_MODELS: usize = 4;
 /// The most cells in the table of classes, shared among the datasets.
 const CELLS: usize = 6000;
 
-pub(super) fn blocks(scope: &Scope) -> Vec<Block> {
+pub(super) fn blocks(scope: &DatasetContext) -> Vec<Block> {
     let mut blocks = if scope.dataset.classes.len() <= FEW_CLASSES {
         vec![classes_across(scope).into()]
     } else if scope.charted.len() <= FEW_MODELS {
@@ -27,15 +27,15 @@ pub(super) fn blocks(scope: &Scope) -> Vec<Block> {
     blocks
 }
 
-pub(super) fn class_word(scope: &Scope) -> &'static str {
+pub(super) fn class_word(scope: &DatasetContext) -> &'static str {
     if scope.dataset.task == Task::Multilabel { "Label" } else { "Class" }
 }
 
-fn caption(scope: &Scope) -> String {
+fn caption(scope: &DatasetContext) -> String {
     format!("Precision, recall and F1 per {}", class_word(scope).to_lowercase())
 }
 
-fn support(scope: &Scope, class: &str) -> String {
+fn support(scope: &DatasetContext, class: &str) -> String {
     let mut models = scope.dataset.models.iter().filter(|model| scope.dataset.shares_test_set(model));
     number::mass(models.find_map(|model| model.per_class.get(class)).map(|result| result.support).unwrap_or_default())
 }
@@ -44,7 +44,7 @@ fn of_class<'a>(model: &'a Model, class: &str, key: &str) -> Option<&'a Estimate
     model.per_class.get(class)?.measured.metrics.get(key)
 }
 
-fn classes_across(scope: &Scope) -> Table {
+fn classes_across(scope: &DatasetContext) -> Table {
     let mut table = scope.table(caption(scope)).words(["Model"]).group("");
     for (class, shown) in scope.dataset.classes.iter().zip(names(&scope.dataset.classes)) {
         table = table.metrics(&KEYS).group(format!("{shown} (support {})", support(scope, class)));
@@ -55,7 +55,7 @@ fn classes_across(scope: &Scope) -> Table {
     })
 }
 
-fn averages(scope: &Scope) -> Table {
+fn averages(scope: &DatasetContext) -> Table {
     let kinds = ["Macro", "Weighted", "Micro"];
     let keys = kinds.map(|kind| KEYS.map(|key| format!("{key}_{}", kind.to_lowercase())));
     let mut table = scope.table("Averages").words(["Model"]).group("");
@@ -71,7 +71,7 @@ fn averages(scope: &Scope) -> Table {
 
 /// Adds a row for each model. A long table goes without intervals, which would double its height.
 fn fill<'a>(
-    scope: &Scope<'a>,
+    scope: &DatasetContext<'a>,
     mut table: Table,
     estimates: impl Fn(&'a Model) -> Vec<(&'a str, Option<&'a Estimate>)>,
 ) -> Table {
@@ -88,7 +88,7 @@ fn fill<'a>(
     table
 }
 
-fn classes_down(scope: &Scope, keys: &[&str]) -> Table {
+fn classes_down(scope: &DatasetContext, keys: &[&str]) -> Table {
     let models = scope.charted_models().map(|(_, model)| name(model.shown_name()));
     let mut table = scope.table(caption(scope)).words([class_word(scope)]).numbers(["Support"]);
     if let [key] = keys {

@@ -2,9 +2,9 @@
 
 use indexmap::IndexSet;
 
-use super::gated_choice::{Candidate, heed_gates};
+use super::gated_choice::{Contender, heed_gates};
 use super::table::prose;
-use super::{Answer, Scope, metric_phrase, metric_title};
+use super::{Answer, DatasetContext, metric_phrase, metric_title};
 use crate::results::{Code, Severity};
 use crate::results::{ComparisonKind, Model, ModelName, Results, Verdict};
 use crate::text::{counted, list, name};
@@ -21,7 +21,7 @@ pub(super) enum Standing {
 }
 
 impl Standing {
-    pub fn of(scope: &Scope, index: usize) -> Self {
+    pub fn of(scope: &DatasetContext, index: usize) -> Self {
         let model = scope.model(index);
         match model.measured.difference(ComparisonKind::Leader, &scope.dataset.primary_metric) {
             _ if model.rank.is_none() => Self::Unranked,
@@ -33,14 +33,14 @@ impl Standing {
     }
 }
 
-pub(super) fn why_untested<'a>(scope: &Scope, model: &'a Model) -> Option<&'a str> {
+pub(super) fn why_untested<'a>(scope: &DatasetContext, model: &'a Model) -> Option<&'a str> {
     let comparison = model.measured.comparison(ComparisonKind::Leader)?;
     let own = comparison.metrics.get(&scope.dataset.primary_metric).and_then(|it| it.reason.as_deref());
     own.or(comparison.reason.as_deref())
 }
 
 /// The test set that would tell the leader from all of these, if the gaps are what they seem: "4,000 rows".
-fn rows_to_settle(scope: &Scope, tied: &[&Model]) -> Option<String> {
+fn rows_to_settle(scope: &DatasetContext, tied: &[&Model]) -> Option<String> {
     let needed =
         |model: &&Model| model.measured.difference(ComparisonKind::Leader, &scope.dataset.primary_metric)?.rows_needed;
     let rows = tied.iter().map(needed).collect::<Option<Vec<u64>>>()?.into_iter().max()?;
@@ -49,16 +49,16 @@ fn rows_to_settle(scope: &Scope, tied: &[&Model]) -> Option<String> {
 }
 
 /// A model's primary metric, and its interval in words.
-fn primary_value(scope: &Scope, model: &Model) -> (String, Option<String>) {
+fn primary_value(scope: &DatasetContext, model: &Model) -> (String, Option<String>) {
     let estimate = model.measured.metrics.get(&scope.dataset.primary_metric).cloned().unwrap_or_default();
     let decimals = scope.decimals.for_estimate(&estimate);
-    let rough = if estimate.rough { "rough " } else { "" };
+    let rough = if estimate.rough { "unreliable " } else { "" };
     let interval = estimate.low.zip(estimate.high).map(|(low, high)| decimals.interval(low, high));
     (decimals.optional(estimate.value), interval.map(|range| format!("{rough}{} interval {range}", scope.level())))
 }
 
 /// "F1 0.566, 95% interval 0.533–0.598".
-fn merit(scope: &Scope, model: &Model) -> String {
+fn merit(scope: &DatasetContext, model: &Model) -> String {
     let (value, interval) = primary_value(scope, model);
     let interval = interval.map(|interval| format!(", {interval}")).unwrap_or_default();
     format!("{} {value}{interval}", metric_title(&scope.dataset.primary_metric))
@@ -73,8 +73,8 @@ pub(in crate::report) struct Conclusion {
 }
 
 impl Conclusion {
-    pub fn new(scope: &Scope) -> Self {
-        let candidate = |(index, model): (usize, &Model)| Candidate {
+    pub fn new(scope: &DatasetContext) -> Self {
+        let candidate = |(index, model): (usize, &Model)| Contender {
             name: name(model.shown_name()),
             merit: merit(scope, model),
             passed: scope.passed_gates(model),
@@ -84,7 +84,7 @@ impl Conclusion {
         heed_gates(Self::by_metric(scope), ranked.map(candidate))
     }
 
-    fn by_metric(scope: &Scope) -> Self {
+    fn by_metric(scope: &DatasetContext) -> Self {
         let key = &scope.dataset.primary_metric;
         let metric = metric_phrase(key);
         let Some(leader) = scope.dataset.leader() else {
@@ -111,9 +111,10 @@ impl Conclusion {
         let (sentence, certainty) = if !tied.is_empty() {
             let also = if untested.is_empty() { String::new() } else { format!(", and {}", no_test()) };
             let joint = if shares { "and" } else { "but" };
-            let sentence = format!("{opening}, {joint} {} cannot be told apart from it{also}.", names(&tied));
+            let sentence = format!("{opening}, {joint} the difference from {} is not significant{also}.", names(&tied));
             let others = format!("{} may be as good", counted(tied.len() as u64, "other model"));
-            let more = rows_to_settle(scope, &tied).map(|rows| format!("; at a guess, {rows} would settle it"));
+            let more =
+                rows_to_settle(scope, &tied).map(|rows| format!(". A test set of roughly {rows} could decide it"));
             (sentence, ("No", others + &more.unwrap_or_default(), "warning"))
         } else if !untested.is_empty() {
             let detail = format!("No test against {}", counted(untested.len() as u64, "model"));
@@ -125,14 +126,14 @@ impl Conclusion {
                 2 => "both other models".into(),
                 count => format!("all {}", counted(count as u64, "other model")),
             };
-            let of_what = if scope.is_trained_once() { "these fitted models" } else { "these recipes" };
+            let of_what = if scope.is_trained_once() { "these fitted models" } else { "these models with any seed" };
             let detail = format!("For {of_what}, at {} confidence", scope.level());
             (format!("{opening} and is significantly ahead of {rivals}."), ("Yes", detail, "good"))
         } else {
             let interval = interval.map(|interval| format!(" ({interval})")).unwrap_or_default();
             let others = if scope.dataset.models.len() > 1 { "; no other model can be ranked" } else { "" };
             let sentence = format!("{best} has {metric} {value}{interval}{others}.");
-            (sentence, ("No rival", "No other model to compare it with".into(), ""))
+            (sentence, ("Not tested", "No other model to compare it with".into(), ""))
         };
         Self::from_parts(sentence, (&best, merit(scope, leader)), certainty)
     }
@@ -143,13 +144,13 @@ impl Conclusion {
         Self {
             sentence,
             which: Answer { question: "Which model?", answer: which.0.into(), detail: which.1, tone: "" },
-            certainty: Answer { question: "Is that certain?", answer: answer.into(), detail, tone },
+            certainty: Answer { question: "Is the lead significant?", answer: answer.into(), detail, tone },
             is_certain: tone == "good",
         }
     }
 }
 
-/// Whether any model got worse or better than its namesake in the earlier run. A loss outweighs a gain.
+/// Whether any model got worse or better than the one of the same name in the earlier run. A loss outweighs a gain.
 pub(in crate::report) fn change_since_earlier(results: &Results) -> Option<String> {
     let Some(earlier) = &results.against.as_ref()?.reference else {
         let is_lost = results.findings.iter().any(|it| it.code == Code::NoReference && it.severity == Severity::Error);
@@ -159,7 +160,7 @@ pub(in crate::report) fn change_since_earlier(results: &Results) -> Option<Strin
     };
     let (mut worse, mut better) = (Vec::new(), Vec::new());
     let (mut compared, mut untested, mut incomparable, mut moved) = (0, 0, 0, false);
-    for scope in Scope::all(results, &[]) {
+    for scope in DatasetContext::all(results, &[]) {
         let worst_first: IndexSet<usize> =
             scope.dataset.troubled().into_iter().chain(0..scope.dataset.models.len()).collect();
         for model in worst_first.into_iter().map(|index| scope.model(index)) {
@@ -194,13 +195,13 @@ pub(in crate::report) fn change_since_earlier(results: &Results) -> Option<Strin
         parts.push(if moved { "no tested model got significantly worse" } else { "no model's metrics changed" }.into());
     }
     if untested > 0 {
-        parts.push(format!("{} changed, with no test to judge by", counted(untested, "model")));
+        parts.push(format!("{} changed, but the change cannot be tested", counted(untested, "model")));
     }
     if incomparable > 0 {
         parts.push(format!("{} cannot be compared", counted(incomparable, "model")));
     }
     if parts.is_empty() {
-        parts.push("no model has a namesake there".into());
+        parts.push("the earlier run has no model of the same name".into());
     }
     let later = results.against.as_ref().map_or(0, |against| against.later_references.len() as u64);
     let later = if later > 0 { format!(" (for {}, a later snapshot)", counted(later, "model")) } else { String::new() };

@@ -4,7 +4,7 @@ use itertools::Itertools;
 
 use super::rows::{Example, OF_MISTAKES, RowList, how_to_ask};
 use super::table::{Table, TableCell};
-use super::{Block, Scope, changes};
+use super::{Block, DatasetContext, changes};
 use crate::results::{Mass, Mistake, Model};
 use crate::text::{name, names};
 
@@ -12,7 +12,7 @@ use crate::text::{name, names};
 const CLASSES: usize = 12;
 const PAIRS: usize = 10;
 
-pub(super) fn blocks(scope: &Scope) -> Vec<Block> {
+pub(super) fn blocks(scope: &DatasetContext) -> Vec<Block> {
     let mut blocks = tables(scope);
     blocks.extend(scope.selection.described().into_iter().filter_map(|index| examples(scope, index)));
     blocks.extend(how_to_ask(scope).filter(|_| !changes::has_section(scope) && !blocks.is_empty()));
@@ -20,7 +20,7 @@ pub(super) fn blocks(scope: &Scope) -> Vec<Block> {
 }
 
 /// With `explain`, a few rows of each cell. A click on the cell in the chart shows them too.
-fn examples(scope: &Scope, index: usize) -> Option<Block> {
+fn examples(scope: &DatasetContext, index: usize) -> Option<Block> {
     let model = scope.model(index);
     let explained = model.details.explained.as_ref().filter(|it| !it.confusion_examples.is_empty())?;
     let cell_of =
@@ -34,7 +34,7 @@ fn examples(scope: &Scope, index: usize) -> Option<Block> {
     Some(Block::Rows(list.with_note("A few rows of each cell, drawn at random.")))
 }
 
-fn tables(scope: &Scope) -> Vec<Block> {
+fn tables(scope: &DatasetContext) -> Vec<Block> {
     let tables: Vec<Block> =
         scope.charted.iter().filter_map(|&at| confusion_table(scope, at)).map(Block::Table).collect();
     let blocks = |tables| vec![Block::Row(tables), Block::Note("Percentages are of the true class.".into())];
@@ -46,7 +46,7 @@ fn tables(scope: &Scope) -> Vec<Block> {
 }
 
 /// None for a multilabel model, and for one of many classes that makes no mistake.
-pub(in crate::report) fn confusion_table(scope: &Scope, index: usize) -> Option<Table> {
+pub(in crate::report) fn confusion_table(scope: &DatasetContext, index: usize) -> Option<Table> {
     let model = scope.model(index);
     let mut table = if model.confusion.is_empty() { None } else { matrix(model).or_else(|| top_pairs(model)) }?;
     table.notes.extend(scope.mass_note());
@@ -82,7 +82,7 @@ fn matrix(model: &Model) -> Option<Table> {
 fn top_pairs(model: &Model) -> Option<Table> {
     let mut mistakes: Vec<_> = model.confusion.iter().filter(|cell| cell.truth != cell.predicted).collect();
     mistakes.sort_by(|left, right| right.count.0.total_cmp(&left.count.0));
-    let caption = format!("{}: the commonest mistakes", name(model.shown_name()));
+    let caption = format!("{}: the most common mistakes", name(model.shown_name()));
     let mut table = Table::plain(caption).words(["Truth", "Predicted"]).numbers(["Rows"]);
     for cell in mistakes.iter().take(PAIRS) {
         let count = TableCell::part(cell.count, support(model, &cell.truth));

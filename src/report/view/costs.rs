@@ -1,14 +1,14 @@
 //! What each model's errors cost, and what it saves.
 
 use super::table::TableCell;
-use super::{Block, Scope};
+use super::{Block, DatasetContext};
 use crate::number::{self, Decimals};
 use crate::results::{Model, TotalCosts};
 use crate::text::counted;
 
 const AMOUNTS: Decimals = Decimals(2);
 
-pub(super) fn blocks(scope: &Scope) -> Vec<Block> {
+pub(super) fn blocks(scope: &DatasetContext) -> Vec<Block> {
     let priced = |index: usize| Some((index, scope.model(index).costs?));
     let is_comparable = |&index: &usize| scope.dataset.shares_test_set(scope.model(index));
     let models: Vec<(usize, TotalCosts)> =
@@ -21,13 +21,13 @@ pub(super) fn blocks(scope: &Scope) -> Vec<Block> {
         return Vec::from_iter(constant.map(sentence).map(Block::Text));
     };
     let lead = format!(
-        "On these {}, calling nobody positive would cost {}, and calling everybody {}. Amounts are in the unit of the config's costs.",
+        "On these {}, flagging nothing would cost {}, and flagging everything {}. Amounts are in the unit of the config's costs.",
         counted(scope.dataset.rows, "row"),
         AMOUNTS.value(first.calling_nobody),
         AMOUNTS.value(first.calling_everybody),
     );
     let mut table = scope.table("").words(["Model"]).numbers(["Total cost"]).group("");
-    table = table.numbers(["Calling nobody", "Calling everybody"]).group("Saving over");
+    table = table.numbers(["Flagging nothing", "Flagging everything"]).group("Saving over");
     table.columns[1].lower_is_better = true;
     for &(index, costs) in &models {
         let per_row = scope.model(index).measured.metrics.get("cost");

@@ -1,13 +1,13 @@
 //! The confidence thresholds at which a model answers only some of the rows.
 
 use super::table::{Table, TableCell};
-use super::{Block, Scope, metric_title};
+use super::{Block, DatasetContext, metric_title};
 use crate::number;
 use crate::results::CoveragePoint;
 
 const TITLES: [&str; 3] = ["Confidence threshold", "Coverage", "Accuracy"];
 
-fn cells(scope: &Scope, point: &CoveragePoint) -> [TableCell; 3] {
+fn cells(scope: &DatasetContext, point: &CoveragePoint) -> [TableCell; 3] {
     [
         TableCell::number(number::threshold(point.confidence), point.confidence),
         TableCell::number(number::percent(point.coverage), point.coverage),
@@ -16,7 +16,7 @@ fn cells(scope: &Scope, point: &CoveragePoint) -> [TableCell; 3] {
 }
 
 /// The point of each coverage metric.
-pub(super) fn table(scope: &Scope) -> Option<Table> {
+pub(super) fn table(scope: &DatasetContext) -> Option<Table> {
     let mut table = scope.table("").words(["Model", "Metric"]).numbers(TITLES);
     for (index, model) in scope.charted_models() {
         for (key, point) in &model.coverage {
@@ -29,7 +29,7 @@ pub(super) fn table(scope: &Scope) -> Option<Table> {
 }
 
 /// Every tenth point of each curve.
-pub(super) fn steps(scope: &Scope) -> Vec<Block> {
+pub(super) fn steps(scope: &DatasetContext) -> Vec<Block> {
     let mut table = scope.table("").words(["Model"]).numbers(TITLES);
     for (index, model) in scope.charted_models() {
         let points = model.details.coverage.iter().rev().step_by(10);

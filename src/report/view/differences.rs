@@ -2,13 +2,13 @@
 
 use super::scope::references;
 use super::table::{Table, TableCell, tone_of};
-use super::{Block, Scope, metric_phrase, metric_title};
+use super::{Block, DatasetContext, metric_phrase, metric_title};
 use crate::number::{self, DASH};
 use crate::results::{ComparisonKind, Difference};
 
 const NEEDS: &str = "needs about";
 
-pub(super) fn blocks(scope: &Scope) -> Vec<Block> {
+pub(super) fn blocks(scope: &DatasetContext) -> Vec<Block> {
     let primary = scope.dataset.primary_metric.as_str();
     let listed = scope.listed();
     let mut blocks = Vec::new();
@@ -28,7 +28,13 @@ pub(super) fn blocks(scope: &Scope) -> Vec<Block> {
     blocks
 }
 
-fn table(scope: &Scope, caption: String, kind: ComparisonKind, models: &[usize], keys: &[&str]) -> Option<Block> {
+fn table(
+    scope: &DatasetContext,
+    caption: String,
+    kind: ComparisonKind,
+    models: &[usize],
+    keys: &[&str],
+) -> Option<Block> {
     let names_metric = keys != [scope.dataset.primary_metric.as_str()];
     let mut table = scope
         .table(caption)
@@ -51,15 +57,19 @@ fn table(scope: &Scope, caption: String, kind: ComparisonKind, models: &[usize],
         _ => "The verdict follows the p-value after Holm's correction over the models.".into(),
     });
     if table.rows.iter().flat_map(|row| &row.cells).any(|cell| cell.detail.starts_with(NEEDS)) {
-        let note = "What an unclear difference needs is a guess from the observed gap: a fresh test set of that size \
-                    would show such a gap four times in five.";
+        let note = "The number of rows needed is an estimate: a new test set of that size would detect the observed difference with 80% power.";
         table.notes.push(note.into());
     }
     table.note_cap(models.len(), scope.dataset.models.len(), "models", "metrics.json");
     (!table.rows.is_empty()).then(|| table.into())
 }
 
-fn cells(scope: &Scope, table: &mut Table, difference: &Difference, shared_reason: Option<&str>) -> [TableCell; 6] {
+fn cells(
+    scope: &DatasetContext,
+    table: &mut Table,
+    difference: &Difference,
+    shared_reason: Option<&str>,
+) -> [TableCell; 6] {
     let or_dash = |text: Option<String>| TableCell::text(text.unwrap_or_else(|| DASH.into()));
     let p_cell = |p: Option<f64>| p.map_or_else(|| or_dash(None), |p| TableCell::number(number::p_value(p), p));
     let interval = difference.low.zip(difference.high).map(|(low, high)| scope.decimals.signed_interval(low, high));

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::Scope;
+use super::DatasetContext;
 use super::sections::{DatasetView, Topic};
 use crate::results::{Code, Finding};
 
@@ -13,7 +13,7 @@ pub(super) struct Evidence {
 }
 
 /// `views` are those of `scopes`.
-pub(super) fn locate(finding: &Finding, scopes: &[Scope], views: &[DatasetView]) -> Option<Evidence> {
+pub(super) fn locate(finding: &Finding, scopes: &[DatasetContext], views: &[DatasetView]) -> Option<Evidence> {
     let topic = match finding.code {
         Code::FileRefused | Code::NoReference | Code::SettingUnused => return None,
         Code::GateUnderpowered if scopes.iter().any(|scope| !scope.results.gates.is_empty()) => {

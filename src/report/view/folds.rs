@@ -3,7 +3,7 @@
 use indexmap::IndexSet;
 
 use super::table::{Table, TableCell};
-use super::{Block, Scope, metric_title};
+use super::{Block, DatasetContext, metric_title};
 use crate::results::Model;
 use crate::text::name;
 
@@ -12,7 +12,7 @@ const FOLDS: usize = 50;
 const LEAD: &str = "Pooled values treat all folds as one test set, and are what the leaderboard shows. The mean and \
     standard deviation (sd) are taken over each fold's own value. The sd shows spread; it is not an interval.";
 
-pub(super) fn blocks(scope: &Scope) -> Vec<Block> {
+pub(super) fn blocks(scope: &DatasetContext) -> Vec<Block> {
     let models: Vec<(usize, &Model)> = scope.charted_models().filter(|(_, model)| !model.folds.is_empty()).collect();
     if models.is_empty() {
         return Vec::new();
@@ -20,7 +20,7 @@ pub(super) fn blocks(scope: &Scope) -> Vec<Block> {
     vec![Block::Text(LEAD.into()), summary(scope, &models).into(), each_fold(scope, &models).into()]
 }
 
-fn summary(scope: &Scope, models: &[(usize, &Model)]) -> Table {
+fn summary(scope: &DatasetContext, models: &[(usize, &Model)]) -> Table {
     let keys = scope.metrics();
     let mut table = scope.table("Pooled, and over the folds").words(["Model", "Summary"]).metrics(&keys);
     table.sortable = false;
@@ -46,7 +46,7 @@ fn summary(scope: &Scope, models: &[(usize, &Model)]) -> Table {
     table
 }
 
-fn each_fold(scope: &Scope, models: &[(usize, &Model)]) -> Table {
+fn each_fold(scope: &DatasetContext, models: &[(usize, &Model)]) -> Table {
     let key = &scope.dataset.primary_metric;
     let folds: IndexSet<&str> =
         models.iter().flat_map(|(_, model)| &model.folds).map(|fold| fold.fold.as_str()).collect();

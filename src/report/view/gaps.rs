@@ -3,16 +3,16 @@
 use indexmap::IndexSet;
 
 use super::table::{Table, TableCell};
-use super::{Block, Scope, higher_is_better, metric_phrase};
+use super::{Block, DatasetContext, higher_is_better, metric_phrase};
 use crate::number;
 use crate::results::Gap;
 use crate::text::name;
 
 const COLUMNS: usize = 6;
-const CHANCE: &str = "May be noise: slices this many and this small often differ as much by chance alone";
+const CHANCE: &str = "Not significant: so many slices of this size often differ as much by chance";
 
 /// Gated gaps stand open, and so do the primary metric's if any is more than chance. The others are in a panel.
-pub(super) fn blocks(scope: &Scope) -> Vec<Block> {
+pub(super) fn blocks(scope: &DatasetContext) -> Vec<Block> {
     let is_gated = |key: &str| scope.results.gates.iter().any(|gate| gate.rule.compares_slices() && gate.metric == key);
     let is_news = |key: &str| {
         let mut gaps = scope.charted.iter().flat_map(|&index| &scope.model(index).gaps);
@@ -30,7 +30,7 @@ pub(super) fn blocks(scope: &Scope) -> Vec<Block> {
     blocks
 }
 
-fn table(scope: &Scope, key: &str) -> Option<Table> {
+fn table(scope: &DatasetContext, key: &str) -> Option<Table> {
     let gaps = |index: usize| scope.model(index).gaps.iter().filter(move |gap| gap.metric == key);
     let columns: IndexSet<&str> = scope.charted.iter().flat_map(|&index| gaps(index)).map(|gap| &*gap.column).collect();
     let shown = || columns.iter().take(COLUMNS);
@@ -54,7 +54,7 @@ fn table(scope: &Scope, key: &str) -> Option<Table> {
     (!columns.is_empty()).then_some(table)
 }
 
-fn cell(scope: &Scope, table: &mut Table, gap: &Gap) -> TableCell {
+fn cell(scope: &DatasetContext, table: &mut Table, gap: &Gap) -> TableCell {
     let end = if higher_is_better(&gap.metric) { "lowest" } else { "highest" };
     let mut ends = format!("{end}: {}", name(&gap.worst_and_best().0.slice_value));
     ends.extend(gap.ratio.map(|ratio| format!("; ratio {}", number::fixed(ratio, 2))));

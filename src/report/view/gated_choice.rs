@@ -3,7 +3,7 @@
 use super::{Answer, Conclusion};
 use crate::text::counted;
 
-pub(super) struct Candidate {
+pub(super) struct Contender {
     pub name: String,
     /// What it is ranked by, with its value.
     pub merit: String,
@@ -13,16 +13,16 @@ pub(super) struct Candidate {
 }
 
 /// `ranked` is best first. A model that no gate judged is never offered as one that passed.
-pub(super) fn heed_gates(conclusion: Conclusion, mut ranked: impl Iterator<Item = Candidate>) -> Conclusion {
+pub(super) fn heed_gates(conclusion: Conclusion, mut ranked: impl Iterator<Item = Contender>) -> Conclusion {
     let Some(leader) = ranked.next().filter(|leader| leader.passed == Some(false)) else { return conclusion };
-    let passing: Vec<Candidate> = ranked.filter(|candidate| candidate.passed == Some(true)).collect();
+    let passing: Vec<Contender> = ranked.filter(|candidate| candidate.passed == Some(true)).collect();
     let Some((choice, others)) = passing.split_first() else {
         let detail = format!("{}. It failed a gate, and no other model passed", conclusion.which.detail);
         return Conclusion { which: Answer { detail, tone: "warning", ..conclusion.which }, ..conclusion };
     };
     let tied = others.iter().filter(|other| other.ties_with_leader).count() as u64;
     let (answer, detail, tone) = match (others.len() as u64, tied) {
-        (0, _) => ("No rival", "No other model passed its gates".into(), ""),
+        (0, _) => ("Not tested", "No other model passed its gates".into(), ""),
         (rivals, 0) => {
             ("Unknown", format!("No test against {} that passed", counted(rivals, "other model")), "warning")
         }

@@ -1,7 +1,7 @@
 //! The sentences below the conclusion. Each answers a question that the config asks.
 
 use super::scope::references;
-use super::{Scope, metric_phrase, what_mattered};
+use super::{DatasetContext, metric_phrase, what_mattered};
 use crate::metrics;
 use crate::number::{self, percent};
 use crate::results::{Code, ComparisonKind, Finding, Model, Severity};
@@ -9,7 +9,7 @@ use crate::text::{list, name};
 
 const MODELS_NAMED: usize = 3;
 
-pub(in crate::report) fn highlights(scope: &Scope) -> Vec<String> {
+pub(in crate::report) fn highlights(scope: &DatasetContext) -> Vec<String> {
     let of_leader = scope
         .dataset
         .leader()
@@ -18,7 +18,7 @@ pub(in crate::report) fn highlights(scope: &Scope) -> Vec<String> {
 }
 
 /// Against an earlier run, the model that changed most. Against a baseline, the best one.
-fn flips(scope: &Scope) -> Option<String> {
+fn flips(scope: &DatasetContext) -> Option<String> {
     let kind = references(scope.dataset).next()?;
     let rates = |model: &Model| {
         let comparison = model.measured.comparison(kind)?;
@@ -49,7 +49,7 @@ fn threshold_over_folds(leader: &Model) -> Option<String> {
 }
 
 /// For the first coverage metric. The model that is best by it need not lead.
-fn coverage(scope: &Scope, leader: &Model) -> Option<String> {
+fn coverage(scope: &DatasetContext, leader: &Model) -> Option<String> {
     let is_coverage = |key: &&String| metrics::find(key).is_some_and(|metric| metric.coverage().is_some());
     let key = [&scope.dataset.primary_metric].into_iter().chain(leader.measured.metrics.keys()).find(is_coverage)?;
     let ranked = scope.dataset.models.iter().filter(|model| model.rank.is_some());
@@ -70,7 +70,7 @@ fn coverage(scope: &Scope, leader: &Model) -> Option<String> {
     Some(format!("The {} is {}.{}", metric_phrase(key), list(values, MODELS_NAMED), threshold.unwrap_or_default()))
 }
 
-fn calibration(scope: &Scope, leader: &Model) -> Option<String> {
+fn calibration(scope: &DatasetContext, leader: &Model) -> Option<String> {
     // A slope near 1 does not rule out other errors.
     let is_its = |it: &&Finding| {
         it.code == Code::Miscalibrated

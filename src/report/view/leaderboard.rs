@@ -2,19 +2,19 @@
 
 use super::conclusion::{Standing, why_untested};
 use super::table::{Column, Table, TableCell, prose};
-use super::{Scope, metric_phrase, parameters};
+use super::{DatasetContext, metric_phrase, parameters};
 use crate::metrics;
 use crate::number::{self, DASH};
 use crate::results::{ComparisonKind, Pairing, Task, key_of};
 use crate::text::{counted, name};
 
 /// `models` are places in the dataset.
-pub(in crate::report) fn leaderboard(scope: &Scope, models: &[usize]) -> Table {
+pub(in crate::report) fn leaderboard(scope: &DatasetContext, models: &[usize]) -> Table {
     explained(scope, ranked(scope, models, true))
 }
 
 /// With the parameters of a sweep after the verdict, and each name leading to its model's panel.
-pub(super) fn leaderboard_of_page(scope: &Scope) -> Table {
+pub(super) fn leaderboard_of_page(scope: &DatasetContext) -> Table {
     let listed = scope.listed();
     let mut table = ranked(scope, &listed, true);
     let after_verdict = 3 + usize::from(scope.dataset.models.len() > 1);
@@ -37,7 +37,7 @@ pub(super) fn leaderboard_of_page(scope: &Scope) -> Table {
     explained(scope, table)
 }
 
-fn explained(scope: &Scope, mut table: Table) -> Table {
+fn explained(scope: &DatasetContext, mut table: Table) -> Table {
     let mut notes = vec![format!("Ranked by {}.", metric_phrase(&scope.dataset.primary_metric))];
     if scope.dataset.models.iter().any(|model| !model.folds.is_empty()) {
         notes.push("Values are pooled over the folds.".into());
@@ -46,7 +46,7 @@ fn explained(scope: &Scope, mut table: Table) -> Table {
         notes.push(super::thresholds::COST_UNIT.into());
     }
     if !scope.is_without_seeds() {
-        notes.push("A recipe's values are means over its seeds.".into());
+        notes.push("A model with several seeds shows the mean over its seeds.".into());
     }
     if scope.dataset.models.len() > 1 {
         notes.push("The best value in a column is bold.".into());
@@ -59,11 +59,11 @@ fn explained(scope: &Scope, mut table: Table) -> Table {
 }
 
 /// For a comment: only the primary metric has its interval.
-pub(in crate::report) fn compact_leaderboard(scope: &Scope, models: &[usize]) -> Table {
+pub(in crate::report) fn compact_leaderboard(scope: &DatasetContext, models: &[usize]) -> Table {
     ranked(scope, models, false).finish()
 }
 
-fn ranked(scope: &Scope, models: &[usize], all_intervals: bool) -> Table {
+fn ranked(scope: &DatasetContext, models: &[usize], all_intervals: bool) -> Table {
     let keys = scope.metrics();
     let has_rivals = scope.dataset.models.len() > 1;
     let mut table = scope.table("").numbers(["Rank"]).words(["Model"]).metrics(&keys[..1]);
@@ -98,7 +98,7 @@ fn ranked(scope: &Scope, models: &[usize], all_intervals: bool) -> Table {
     table
 }
 
-fn tags(scope: &Scope, index: usize) -> String {
+fn tags(scope: &DatasetContext, index: usize) -> String {
     let model = scope.model(index);
     let is_new = scope.results.against.iter().flat_map(|against| &against.new_models).any(|new| {
         new.model == model.name && new.dataset.as_ref().is_none_or(|dataset| *dataset == scope.dataset.name)
@@ -113,7 +113,7 @@ fn tags(scope: &Scope, index: usize) -> String {
     tags.into_iter().flatten().collect::<Vec<_>>().join(", ")
 }
 
-fn standing(scope: &Scope, index: usize, table: &mut Table) -> TableCell {
+fn standing(scope: &DatasetContext, index: usize, table: &mut Table) -> TableCell {
     let model = scope.model(index);
     let difference = model.measured.difference(ComparisonKind::Leader, &scope.dataset.primary_metric);
     // Among many models the correction lifts most p-values to their ceiling, which says no more than the verdict.
@@ -124,14 +124,14 @@ fn standing(scope: &Scope, index: usize, table: &mut Table) -> TableCell {
         .and_then(|reason| table.footnote(&format!("Against the leader: {reason}")));
     let (text, tone) = match Standing::of(scope, index) {
         Standing::Leader => ("leader", "good"),
-        Standing::Tied => ("too close to call", "warning"),
+        Standing::Tied => ("not significant", "warning"),
         Standing::Behind => ("behind", ""),
         Standing::Untested => ("no test", "warning"),
         Standing::Unranked if scope.dataset.shares_test_set(model) => ("not ranked", ""),
         Standing::Unranked => ("other test set", "error"),
     };
     if let Some(expected) = scope.expected(model).filter(|_| index == 0) {
-        let note = "What to expect on new rows: its value less the luck of leading, and less any bias of small classes";
+        let note = "The value to expect on new rows, after removing the selection bias of the best model and any bias from small classes";
         return TableCell {
             tone,
             mark: table.footnote(note),
@@ -142,7 +142,7 @@ fn standing(scope: &Scope, index: usize, table: &mut Table) -> TableCell {
 }
 
 /// What a reader must know about the dataset to read its numbers.
-pub(in crate::report) fn facts(scope: &Scope) -> Vec<String> {
+pub(in crate::report) fn facts(scope: &DatasetContext) -> Vec<String> {
     let dataset = scope.dataset;
     let classes = dataset.classes.len() as u64;
     let mut facts = vec![counted(dataset.rows, if dataset.weighted { "weighted row" } else { "row" })];
@@ -167,7 +167,7 @@ pub(in crate::report) fn facts(scope: &Scope) -> Vec<String> {
 }
 
 /// None where the config names a budget or costs, since accuracy is then beside the point.
-pub(in crate::report) fn majority(scope: &Scope) -> Option<String> {
+pub(in crate::report) fn majority(scope: &DatasetContext) -> Option<String> {
     let has_goal = scope.dataset.models.iter().any(|model| model.costs.is_some() || model.tuning.is_some());
     let has_budget = scope.metrics().into_iter().filter_map(metrics::find).any(|metric| metric.budget().is_some());
     let majority = scope.dataset.majority.as_ref().filter(|_| !has_goal && !has_budget)?;

@@ -46,7 +46,7 @@ pub(super) use highlights::highlights;
 pub(super) use leaderboard::{compact_leaderboard, facts, leaderboard, majority};
 pub(super) use overview::{conclusion, overview};
 use parameters::what_mattered;
-pub(super) use scope::Scope;
+pub(super) use scope::DatasetContext;
 pub(super) use scope::where_other_splits_are;
 pub(crate) use since::damage;
 pub(super) use since::{explanations, since_earlier};
@@ -118,7 +118,7 @@ struct Answer {
 
 impl Page {
     pub fn new(results: &Results, plots: &[Plot], options: &ReportOptions) -> Self {
-        let scopes = Scope::with_detail(results, plots, &options.detail);
+        let scopes = DatasetContext::with_detail(results, plots, &options.detail);
         let gallery = Gallery::new(options);
         let mean_ranks = sections::figures_of_overview(&scopes, &gallery);
         let datasets = DatasetView::all(&scopes, &gallery);
@@ -127,7 +127,7 @@ impl Page {
             results.datasets.iter().flat_map(|dataset| &dataset.models).map(|model| model.name.as_str()).collect();
         let size = [counted(models.len() as u64, "model"), counted(scopes.len() as u64, "dataset")];
         let weak_spot = weak_spots::headline(&scopes);
-        let holds_it = |scope: &Scope| weak_spots::headline(std::slice::from_ref(scope)) == weak_spot;
+        let holds_it = |scope: &DatasetContext| weak_spots::headline(std::slice::from_ref(scope)) == weak_spot;
         let holder = scopes.iter().zip(&datasets).find(|(scope, _)| holds_it(scope));
         let weak_spot_section = holder.and_then(|(scope, view)| view.section(scope, Topic::WeakSpots));
         let files = [("metrics.json", true), ("metrics.csv", options.formats.contains(&Format::Csv))];

@@ -2,7 +2,7 @@
 
 use super::classes::{class_word, hardest};
 use super::table::{Table, TableCell, prose};
-use super::{Block, Scope, changes, confusion_table, metric_title, slices, thresholds};
+use super::{Block, DatasetContext, changes, confusion_table, metric_title, slices, thresholds};
 use crate::config::Chosen;
 use crate::number;
 use crate::results::{Model, Results, Task, key_of};
@@ -17,7 +17,11 @@ const BRIEF_CELLS: usize = 40_000;
 const BRIEF_LABELS: usize = 10;
 
 /// `described` get everything, and the other listed models the essentials.
-pub(super) fn blocks(scope: &Scope, described: &[usize], charts: impl Fn(usize) -> Option<Block>) -> Vec<Block> {
+pub(super) fn blocks(
+    scope: &DatasetContext,
+    described: &[usize],
+    charts: impl Fn(usize) -> Option<Block>,
+) -> Vec<Block> {
     let mut panels: Vec<Block> = described.iter().map(|&index| in_full(scope, index, charts(index))).collect();
     let mut others = scope.listed();
     others.retain(|index| !described.contains(index));
@@ -36,7 +40,7 @@ pub(super) fn blocks(scope: &Scope, described: &[usize], charts: impl Fn(usize) 
     panels
 }
 
-fn panel(scope: &Scope, index: usize, blocks: Vec<Block>) -> Block {
+fn panel(scope: &DatasetContext, index: usize, blocks: Vec<Block>) -> Block {
     let title = name(scope.model(index).shown_name());
     Block::Target {
         id: scope.model_id(index),
@@ -44,7 +48,7 @@ fn panel(scope: &Scope, index: usize, blocks: Vec<Block>) -> Block {
     }
 }
 
-fn in_full(scope: &Scope, index: usize, charts: Option<Block>) -> Block {
+fn in_full(scope: &DatasetContext, index: usize, charts: Option<Block>) -> Block {
     let model = scope.model(index);
     let mut blocks: Vec<Block> = model.description.iter().map(|text| Block::Text(prose(text))).collect();
     blocks.push(Block::Note(labels(model)));
@@ -61,7 +65,7 @@ fn in_full(scope: &Scope, index: usize, charts: Option<Block>) -> Block {
     panel(scope, index, blocks)
 }
 
-fn titled_matrix(scope: &Scope, index: usize) -> Option<Table> {
+fn titled_matrix(scope: &DatasetContext, index: usize) -> Option<Table> {
     let mut matrix = confusion_table(scope, index)?;
     if matrix.caption == name(scope.model(index).shown_name()) {
         matrix.caption = "Confusion matrix".into();
@@ -70,7 +74,7 @@ fn titled_matrix(scope: &Scope, index: usize) -> Option<Table> {
 }
 
 /// `room` is how many more cells the page can hold.
-fn in_brief(scope: &Scope, index: usize, room: &mut usize) -> Block {
+fn in_brief(scope: &DatasetContext, index: usize, room: &mut usize) -> Block {
     let model = scope.model(index);
     let sentences =
         [Some(labels(model)), thresholds::best_in_words(scope, model), slices::weakest_in_words(scope, model)];
@@ -123,7 +127,7 @@ fn parameters(model: &Model) -> Option<Block> {
     (!table.rows.is_empty()).then(|| table.into())
 }
 
-fn all_metrics(scope: &Scope, model: &Model) -> Table {
+fn all_metrics(scope: &DatasetContext, model: &Model) -> Table {
     let reference = scope.reference.filter(|&kind| model.measured.comparison(kind).is_some());
     let mut table =
         scope.table("Every metric").words(["Metric"]).numbers(["Value".into(), format!("{} interval", scope.level())]);
@@ -142,7 +146,7 @@ fn all_metrics(scope: &Scope, model: &Model) -> Table {
     table
 }
 
-fn per_class(scope: &Scope, model: &Model, keys: &[&str], limit: usize) -> Table {
+fn per_class(scope: &DatasetContext, model: &Model, keys: &[&str], limit: usize) -> Table {
     let measured =
         |key: &&str| model.per_class.values().next().is_some_and(|it| it.measured.metrics.contains_key(*key));
     let keys: Vec<&str> = keys.iter().copied().filter(measured).collect();
@@ -157,7 +161,7 @@ fn per_class(scope: &Scope, model: &Model, keys: &[&str], limit: usize) -> Table
         table.push(cells);
     }
     table.notes.push(
-        "FP are false alarms (type I errors) and FN are misses (type II errors). Percentages are of all rows.".into(),
+        "FP are false positives (type I errors) and FN are false negatives (type II errors). Percentages are of all rows.".into(),
     );
     table.notes.extend(scope.mass_note());
     table.note_cap(table.rows.len(), model.per_class.len(), "classes, those with the lowest F1", "metrics.json");

@@ -2,9 +2,9 @@
 
 use indexmap::IndexMap;
 
-use super::gated_choice::{Candidate, heed_gates};
+use super::gated_choice::{Contender, heed_gates};
 use super::table::{Column, TableCell};
-use super::{Block, Conclusion, Scope, Table, across, higher_is_better, metric_phrase};
+use super::{Block, Conclusion, DatasetContext, Table, across, higher_is_better, metric_phrase};
 use crate::results::Model;
 use crate::text::{counted, list, name};
 
@@ -30,13 +30,13 @@ impl Entrant<'_> {
         self.ranks.iter().map(|(dataset, rank)| rank - other.ranks[dataset]).sum::<f64>() < 0.0
     }
 
-    fn passed_gates(&self, voters: &[&Scope]) -> Option<bool> {
+    fn passed_gates(&self, voters: &[&DatasetContext]) -> Option<bool> {
         voters.iter().filter_map(|scope| scope.passed_gates(self.model)).reduce(|all, this| all && this)
     }
 }
 
 /// Those ranked on the most datasets come first, since a mean over fewer is not comparable.
-fn entrants<'a>(scopes: &[Scope<'a>]) -> Vec<Entrant<'a>> {
+fn entrants<'a>(scopes: &[DatasetContext<'a>]) -> Vec<Entrant<'a>> {
     let mut entrants: IndexMap<&str, Entrant> = IndexMap::new();
     for scope in scopes {
         let mut place = 0;
@@ -60,8 +60,8 @@ fn entrants<'a>(scopes: &[Scope<'a>]) -> Vec<Entrant<'a>> {
 }
 
 /// The conclusion of the whole report.
-pub(in crate::report) fn conclusion(scopes: &[Scope]) -> Conclusion {
-    let voters: Vec<&Scope> = scopes.iter().filter(|scope| scope.votes).collect();
+pub(in crate::report) fn conclusion(scopes: &[DatasetContext]) -> Conclusion {
+    let voters: Vec<&DatasetContext> = scopes.iter().filter(|scope| scope.votes).collect();
     let [only] = voters[..] else { return by_mean_rank(&entrants(scopes), &voters, voters.len() < scopes.len()) };
     let mut conclusion = Conclusion::new(only);
     if scopes.len() > 1 {
@@ -70,7 +70,7 @@ pub(in crate::report) fn conclusion(scopes: &[Scope]) -> Conclusion {
     conclusion
 }
 
-fn by_mean_rank(entrants: &[Entrant], voters: &[&Scope], others_abstain: bool) -> Conclusion {
+fn by_mean_rank(entrants: &[Entrant], voters: &[&DatasetContext], others_abstain: bool) -> Conclusion {
     let datasets = counted(voters.len() as u64, if others_abstain { "held-out dataset" } else { "dataset" });
     let (everywhere, partial): (Vec<_>, Vec<_>) = entrants.iter().partition(|it| it.ranks.len() == voters.len());
     let certain: Vec<_> = voters.iter().filter(|scope| Conclusion::new(scope).is_certain).collect();
@@ -113,19 +113,19 @@ fn by_mean_rank(entrants: &[Entrant], voters: &[&Scope], others_abstain: bool) -
     let merit = |entrant: &Entrant| format!("Mean rank {} over {datasets}", mean(entrant));
     let mut candidates: Vec<_> = everywhere
         .iter()
-        .map(|it| Candidate {
+        .map(|it| Contender {
             name: name(it.model.shown_name()),
             merit: merit(it),
             passed: it.passed_gates(voters),
             ties_with_leader: is_best(it),
         })
         .collect();
-    // Of those that share the lead, none that failed may stand in the answer.
+    // Of those that share the lead, none that failed may be in the answer.
     candidates[..best.len()].sort_by_key(|candidate| candidate.passed != Some(false));
     heed_gates(Conclusion::from_parts(sentence, (&names, merit(first)), certainty), candidates.into_iter())
 }
 
-fn better_but_left_out(entrants: &[&Entrant], voters: &[&Scope]) -> String {
+fn better_but_left_out(entrants: &[&Entrant], voters: &[&DatasetContext]) -> String {
     let names = list(entrants.iter().map(|entrant| entrant.model.shown_name()), 3);
     let [only] = entrants else {
         return format!(" {names} rank better where they are ranked, but are left out since each lacks a dataset.");
@@ -134,13 +134,13 @@ fn better_but_left_out(entrants: &[&Entrant], voters: &[&Scope]) -> String {
     format!(" {names} ranks better elsewhere, but is left out since it has no rank on {}.", list(lacking, 3))
 }
 
-pub(super) fn blocks(scopes: &[Scope]) -> Vec<Block> {
+pub(super) fn blocks(scopes: &[DatasetContext]) -> Vec<Block> {
     let models = CELLS / scopes.len().clamp(8, COLUMNS);
     overview(scopes, models, COLUMNS).map(Block::Table).into_iter().collect()
 }
 
 /// At most this many models by this many datasets. None with one dataset.
-pub(in crate::report) fn overview(scopes: &[Scope], models: usize, datasets: usize) -> Option<Table> {
+pub(in crate::report) fn overview(scopes: &[DatasetContext], models: usize, datasets: usize) -> Option<Table> {
     let [first, _, ..] = scopes else { return None };
     let shown = &scopes[..scopes.len().min(datasets)];
     let entrants = entrants(scopes);

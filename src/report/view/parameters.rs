@@ -1,7 +1,7 @@
 //! The parameters in which the models of a sweep differ.
 
 use super::table::{Table, TableCell};
-use super::{Block, Scope, metric_phrase};
+use super::{Block, DatasetContext, metric_phrase};
 use crate::number::DASH;
 use crate::parameters::{self, Importance, Parameter};
 use crate::report::exports::PARAMETERS;
@@ -11,7 +11,7 @@ const LEADERBOARD_COLUMNS: usize = 3;
 const ROWS: usize = 12;
 
 /// With too few runs to tell what matters, nothing that the leaderboard does not show already.
-pub(super) fn blocks(scope: &Scope) -> Vec<Block> {
+pub(super) fn blocks(scope: &DatasetContext) -> Vec<Block> {
     let differing = parameters::differing(scope.dataset);
     let rated = rated(&differing);
     let file = Block::file("Every run, with the parameters that differ, is in", PARAMETERS);
@@ -22,7 +22,7 @@ pub(super) fn blocks(scope: &Scope) -> Vec<Block> {
 }
 
 /// Which parameter mattered, if there are runs enough to tell.
-pub(super) fn what_mattered(scope: &Scope) -> Option<String> {
+pub(super) fn what_mattered(scope: &DatasetContext) -> Option<String> {
     let differing = parameters::differing(scope.dataset);
     let rated = rated(&differing);
     (!rated.is_empty()).then(|| conclusion(scope, &rated))
@@ -32,7 +32,7 @@ fn rated<'a>(differing: &'a [Parameter<'a>]) -> Vec<(&'a Parameter<'a>, &'a Impo
     differing.iter().filter_map(|parameter| Some((parameter, parameter.importance.as_ref()?))).collect()
 }
 
-fn conclusion(scope: &Scope, rated: &[(&Parameter, &Importance)]) -> String {
+fn conclusion(scope: &DatasetContext, rated: &[(&Parameter, &Importance)]) -> String {
     let metric = metric_phrase(&scope.dataset.primary_metric);
     let mut clear = rated.iter().filter(|(parameter, _)| parameter.stands_out());
     let Some((first, importance)) = clear.next() else {
@@ -47,7 +47,7 @@ fn conclusion(scope: &Scope, rated: &[(&Parameter, &Importance)]) -> String {
     format!("{} mattered most: the median {metric} is {best}, and {worst}.{others}", name(&first.key))
 }
 
-fn table(scope: &Scope, rated: &[(&Parameter, &Importance)]) -> Table {
+fn table(scope: &DatasetContext, rated: &[(&Parameter, &Importance)]) -> Table {
     let metric = metric_phrase(&scope.dataset.primary_metric);
     let mut table = scope.table("").words(["Parameter"]).numbers(["Ranking explained"]).words(["Beyond chance"]);
     for end in ["Best", "Worst"] {
@@ -66,7 +66,7 @@ fn table(scope: &Scope, rated: &[(&Parameter, &Importance)]) -> Table {
         table.push(cells);
     }
     table.notes.push(
-        "Each parameter is taken alone: its share of the variance in the runs' ranks, less what chance would give. \
+        "Each value is the share of the variance in the runs' ranks that this parameter alone explains, minus the share expected by chance. \
          Parameters that were varied together each get the credit."
             .into(),
     );
@@ -75,7 +75,7 @@ fn table(scope: &Scope, rated: &[(&Parameter, &Importance)]) -> Table {
 }
 
 /// The leaderboard's further columns: each one's title, and its text for every model of the dataset.
-pub(super) fn leaderboard_columns(scope: &Scope) -> Vec<(String, Vec<String>)> {
+pub(super) fn leaderboard_columns(scope: &DatasetContext) -> Vec<(String, Vec<String>)> {
     let column = |parameter: Parameter| {
         let cells = parameter.values.iter().map(|value| value.map_or_else(|| DASH.into(), parameters::shown));
         (shorten(&one_line(&parameter.key), 24), cells.collect())

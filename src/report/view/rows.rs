@@ -4,7 +4,7 @@ use itertools::Itertools;
 use serde::Serialize;
 
 use super::table::{Table, TableCell};
-use super::{Block, Scope};
+use super::{Block, DatasetContext};
 use crate::number::Decimals;
 use crate::results::{ChangedRow, Condition, Mistake, Operand, Operator, excerpt_at, find_word};
 use crate::text::{counted, name};
@@ -184,7 +184,7 @@ fn brief(headings: &[Heading], rows: &[ListedRow]) -> Option<Box<Table>> {
 }
 
 /// Says how to see the columns that the files have and nothing asked for.
-pub(super) fn how_to_ask(scope: &Scope) -> Option<Block> {
+pub(super) fn how_to_ask(scope: &DatasetContext) -> Option<Block> {
     let details = || scope.dataset.models.iter().map(|model| &model.details);
     let unread = details().map(|details| details.unread_columns).max().filter(|&unread| unread > 0)?;
     let columns = counted(unread as u64, "more column");

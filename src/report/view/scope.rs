@@ -10,7 +10,7 @@ use crate::text::{counted, list, name, names};
 /// The most models that the page's tables list, shared among the datasets.
 const MODELS: usize = 1000;
 
-pub(in crate::report) struct Scope<'a> {
+pub(in crate::report) struct DatasetContext<'a> {
     pub results: &'a Results,
     pub dataset: &'a Dataset,
     pub index: usize,
@@ -27,7 +27,7 @@ pub(in crate::report) struct Scope<'a> {
     pub reference: Option<ComparisonKind>,
 }
 
-impl<'a> Scope<'a> {
+impl<'a> DatasetContext<'a> {
     /// The datasets that have a say in the headline come first.
     pub fn all(results: &'a Results, plots: &'a [Plot]) -> Vec<Self> {
         Self::with_detail(results, plots, &Chosen::default())
@@ -193,14 +193,14 @@ impl<'a> Scope<'a> {
         let has_seeds = !self.is_without_seeds();
         let notes = [
             self.dataset.weighted.then_some("Counts are sums of weights."),
-            has_seeds.then_some("A recipe's counts are means over its seeds."),
+            has_seeds.then_some("For a model with several seeds, counts are means over its seeds."),
         ];
         Some(notes.into_iter().flatten().collect::<Vec<_>>().join(" ")).filter(|note| !note.is_empty())
     }
 }
 
 /// Short outputs show only the datasets that have a say in the headline. This names the others.
-pub(in crate::report) fn where_other_splits_are(others: &[Scope]) -> Option<String> {
+pub(in crate::report) fn where_other_splits_are(others: &[DatasetContext]) -> Option<String> {
     let names = list(others.iter().map(|scope| &scope.name), 3);
     (!others.is_empty()).then(|| format!("The results on {names} are in the full report."))
 }

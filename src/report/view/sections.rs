@@ -5,8 +5,8 @@ use serde::Serialize;
 use super::block::{Block, Gallery};
 use super::table::{Table, prose};
 use super::{
-    Conclusion, Scope, changes, classes, confusion, costs, coverage, differences, folds, gaps, leaderboard, models,
-    parameters, seeds, slices, slider, thresholds, tuning, weak_spots,
+    Conclusion, DatasetContext, changes, classes, confusion, costs, coverage, differences, folds, gaps, leaderboard,
+    models, parameters, seeds, slices, slider, thresholds, tuning, weak_spots,
 };
 use crate::plots::PlotKind;
 use crate::results::Task;
@@ -78,11 +78,13 @@ impl Topic {
             (Self::Changes, _) => {
                 ("What changed", "Rows that were fixed or broken, and those that every model gets wrong")
             }
-            (Self::Confusion, _) => ("Confusion matrices", "What each model takes for what"),
+            (Self::Confusion, _) => ("Confusion matrices", "Which classes each model confuses"),
             (Self::Thresholds, _) => ("Thresholds", "What any other threshold would give, and the best ones"),
-            (Self::Calibration, _) => ("Calibration", "Whether the probabilities mean what they say"),
+            (Self::Calibration, _) => {
+                ("Calibration", "Whether the predicted probabilities match the observed frequencies")
+            }
             (Self::Folds, _) => ("Folds", "The spread over the folds, and each fold's value"),
-            (Self::Seeds, _) => ("Seeds", "The spread over the trainings, and each seed's value"),
+            (Self::Seeds, _) => ("Seeds", "The spread over the seeds, and each seed's value"),
             (Self::Models, _) => ("Models", "Everything that was measured, a model at a time"),
         }
     }
@@ -94,7 +96,7 @@ impl Topic {
         )
     }
 
-    fn id(self, scope: &Scope) -> String {
+    fn id(self, scope: &DatasetContext) -> String {
         format!("{}-{}", scope.id(), self.title_and_teaser(scope.dataset.task).0.to_lowercase().replace(' ', "-"))
     }
 }
@@ -142,9 +144,9 @@ fn place(kind: PlotKind) -> Place {
 }
 
 impl DatasetView {
-    pub fn all(scopes: &[Scope], gallery: &Gallery) -> Vec<Self> {
+    pub fn all(scopes: &[DatasetContext], gallery: &Gallery) -> Vec<Self> {
         let mut described = 0;
-        let view = |scope: &Scope| {
+        let view = |scope: &DatasetContext| {
             let in_full = described < FULLY_DESCRIBED_MODELS || !scope.selection.asked.is_empty();
             described += scope.dataset.models.len().clamp(4, 11);
             Self::new(scope, gallery, in_full)
@@ -152,7 +154,7 @@ impl DatasetView {
         scopes.iter().map(view).collect()
     }
 
-    fn new(scope: &Scope, gallery: &Gallery, in_full: bool) -> Self {
+    fn new(scope: &DatasetContext, gallery: &Gallery, in_full: bool) -> Self {
         let mut remarks: Vec<Block> = leaderboard::majority(scope).map(Block::Text).into_iter().collect();
         remarks.extend(scope.dataset.notes.iter().map(|note| Block::Note(prose(note))));
         let contents = if in_full {
@@ -190,7 +192,7 @@ impl DatasetView {
     }
 
     /// The id and title of the section on a topic, if there is one.
-    pub fn section(&self, scope: &Scope, topic: Topic) -> Option<(String, &'static str)> {
+    pub fn section(&self, scope: &DatasetContext, topic: Topic) -> Option<(String, &'static str)> {
         let section = self.sections.iter().find(|section| section.id == topic.id(scope))?;
         let flagged = slices::evidence_id(scope);
         let has_flags = section.blocks.iter().any(|block| matches!(block, Block::Target { id, .. } if *id == flagged));
@@ -198,11 +200,11 @@ impl DatasetView {
     }
 }
 
-pub(super) fn figures_of_overview(scopes: &[Scope], gallery: &Gallery) -> Option<Block> {
+pub(super) fn figures_of_overview(scopes: &[DatasetContext], gallery: &Gallery) -> Option<Block> {
     scopes.iter().find_map(|scope| figures(scope, gallery, Place::Overview))
 }
 
-fn figures(scope: &Scope, gallery: &Gallery, wanted: Place) -> Option<Block> {
+fn figures(scope: &DatasetContext, gallery: &Gallery, wanted: Place) -> Option<Block> {
     gallery.figures(scope.plots.iter().copied().filter(|plot| place(plot.kind) == wanted))
 }
 
@@ -212,7 +214,7 @@ fn beside_last_table(mut blocks: Vec<Block>, charts: Vec<Block>) -> Vec<Block> {
     blocks
 }
 
-fn contents(scope: &Scope, gallery: &Gallery) -> Vec<(Topic, Vec<Block>)> {
+fn contents(scope: &DatasetContext, gallery: &Gallery) -> Vec<(Topic, Vec<Block>)> {
     let charts = |place| Vec::from_iter(figures(scope, gallery, place));
     let section = |lead: &str, parts: Vec<Vec<Block>>| {
         let mut blocks: Vec<Block> = parts.into_iter().flatten().collect();
@@ -268,12 +270,10 @@ fn contents(scope: &Scope, gallery: &Gallery) -> Vec<(Topic, Vec<Block>)> {
 }
 
 const DIFFERENCES: &str = "A paired test compares two models on the same rows, so a difference can be significant \
-    even where their own intervals overlap. Unclear does not mean equal: the data cannot say which is better.";
-const BINARY_CURVES: &str = "These show how well the scores rank rows, whatever the threshold. Gain and lift answer \
-    \"whom do we call first?\": take the highest scores and see how many of the positives they hold.";
+    even where their own intervals overlap. A difference that is not significant does not show that two models are equal.";
+const BINARY_CURVES: &str = "These show how well the scores rank rows, whatever the threshold. Gain and lift show how many of the positives are among the rows with the highest scores.";
 const COVERAGE: &str = "A model can answer only the rows on which it is confident, and leave the rest to people. \
     These thresholds were chosen on the test set, so confirm the one that you pick on other rows.";
 const CALIBRATION: &str = "A calibrated model is right about 80% of the time when it says 0.8: its line follows the \
     diagonal.";
-const SLICES: &str = "Each model's metrics on parts of the test set. A verdict here is corrected for the number of \
-    slices.";
+const SLICES: &str = "Each model's metrics on parts of the test set. The tests are adjusted for the number of slices.";

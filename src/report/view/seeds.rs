@@ -1,17 +1,17 @@
 //! Recipes: the mean and standard deviation over their seeds, and each seed's own value.
 
 use super::table::{Table, TableCell};
-use super::{Block, Scope, metric_title};
+use super::{Block, DatasetContext, metric_title};
 use crate::results::Model;
 use crate::text::name;
 
 const SEEDS: usize = 20;
 
-const LEAD: &str = "A recipe was trained several times. Its interval and its tests allow both for the choice of test \
+const LEAD: &str = "These models were trained with several seeds. Their confidence intervals and tests allow both for the choice of test \
     rows and for the spread between seeds. The standard deviation (sd) shows that spread; it is not an interval. \
     Curves, thresholds and lists of changed rows come from the median seed, which is the seed with the median number of errors.";
 
-pub(super) fn blocks(scope: &Scope) -> Vec<Block> {
+pub(super) fn blocks(scope: &DatasetContext) -> Vec<Block> {
     let models: Vec<(usize, &Model)> = scope.charted_models().filter(|(_, model)| !model.seeds.is_empty()).collect();
     if models.is_empty() {
         return Vec::new();
@@ -19,7 +19,7 @@ pub(super) fn blocks(scope: &Scope) -> Vec<Block> {
     vec![Block::Text(LEAD.into()), summary(scope, &models).into(), each_seed(scope, &models).into()]
 }
 
-fn summary(scope: &Scope, models: &[(usize, &Model)]) -> Table {
+fn summary(scope: &DatasetContext, models: &[(usize, &Model)]) -> Table {
     let keys = scope.metrics();
     let mut table = scope.table("Mean ± sd over the seeds").words(["Model"]).numbers(["Seeds"]).metrics(&keys);
     for &(index, model) in models {
@@ -34,18 +34,18 @@ fn summary(scope: &Scope, models: &[(usize, &Model)]) -> Table {
         table.rows.push(scope.row(index, cells));
     }
     if models.iter().any(|(_, model)| model.seeds.len() < 5) {
-        table
-            .notes
-            .push("With fewer than five seeds the spread is poorly known, so only large gaps get a verdict.".into());
+        table.notes.push(
+            "With fewer than five seeds the spread is poorly known, so only large differences are significant.".into(),
+        );
     }
     if scope.dataset.models.iter().any(|model| model.seeds.is_empty()) {
-        table.notes.push("A model with one training is compared as it stands, with no allowance for its seed.".into());
+        table.notes.push("For a model with one seed, the tests do not include the effect of the seed.".into());
     }
     table
 }
 
 /// Seeds of different recipes have nothing in common, so they are not set side by side.
-fn each_seed(scope: &Scope, models: &[(usize, &Model)]) -> Table {
+fn each_seed(scope: &DatasetContext, models: &[(usize, &Model)]) -> Table {
     let key = &scope.dataset.primary_metric;
     let mut table = scope.table(format!("{} of each seed", metric_title(key))).words(["Model", "Seed: value"]);
     table.sortable = false;

@@ -1,7 +1,7 @@
 //! The sentences under a report's conclusion: what changed since the earlier run, and where.
 
 use super::conclusion::{change_since_earlier, roster_changes};
-use super::{Scope, higher_is_better, metric_phrase};
+use super::{DatasetContext, higher_is_better, metric_phrase};
 use crate::results::{
     ComparisonKind, Measured, Model, Results, Slice, part_from_rows, rows_that_changed, split_in_words,
 };
@@ -17,24 +17,24 @@ pub(in crate::report) fn since_earlier(results: &Results) -> Vec<String> {
 }
 
 /// Where the damage is, then what changed rows did.
-pub(in crate::report) fn explanations(scopes: &[Scope]) -> Vec<String> {
+pub(in crate::report) fn explanations(scopes: &[DatasetContext]) -> Vec<String> {
     damaged_slices(scopes).into_iter().chain(splits(scopes)).collect()
 }
 
 /// Where the models that got worse did so: in which slice, and in which rows that `explain` found.
 pub(crate) fn damage(results: &Results) -> Vec<String> {
-    let scopes = Scope::all(results, &[]);
-    let losses = Scope::weak_spots(&scopes).into_iter().filter(|spot| spot.is_loss()).take(MODELS_NAMED);
+    let scopes = DatasetContext::all(results, &[]);
+    let losses = DatasetContext::weak_spots(&scopes).into_iter().filter(|spot| spot.is_loss()).take(MODELS_NAMED);
     damaged_slices(&scopes).into_iter().chain(losses.map(|spot| spot.sentence())).collect()
 }
 
-fn damaged_slices(scopes: &[Scope]) -> Vec<String> {
+fn damaged_slices(scopes: &[DatasetContext]) -> Vec<String> {
     let troubled =
         scopes.iter().flat_map(|scope| scope.dataset.troubled().into_iter().map(move |place| (scope, place)));
     troubled.filter_map(|(scope, place)| damaged_slice(scope, scope.model(place))).take(MODELS_NAMED).collect()
 }
 
-fn who(scope: &Scope, model: &Model) -> String {
+fn who(scope: &DatasetContext, model: &Model) -> String {
     match scope.results.datasets.len() {
         1 => name(model.shown_name()),
         _ => format!("{} on {}", name(model.shown_name()), scope.name),
@@ -42,7 +42,7 @@ fn who(scope: &Scope, model: &Model) -> String {
 }
 
 /// The slice that holds most of what a model lost.
-fn damaged_slice(scope: &Scope, model: &Model) -> Option<String> {
+fn damaged_slice(scope: &DatasetContext, model: &Model) -> Option<String> {
     let kind = scope.reference.filter(|_| !model.slices.is_empty())?;
     let failed = scope.results.gates.iter().filter(|gate| gate.has_failed());
     let gates = failed
@@ -70,7 +70,7 @@ fn damaged_slice(scope: &Scope, model: &Model) -> Option<String> {
         (there, all) => format!(", with {} of its {}", thousands(there), counted(all, "broken row")),
     };
     Some(format!(
-        "The damage to {} is where {} is {}: {} {delta} there{rows}.",
+        "The drop of {} is on the rows where {} is {}: {} {delta} there{rows}.",
         who(scope, model),
         name(&slice.column),
         name(&slice.value),
@@ -84,7 +84,7 @@ fn net_loss(measured: &Measured, kind: ComparisonKind) -> u64 {
 }
 
 /// For the models that lost most on a test set that changed: their change in two parts.
-fn splits(scopes: &[Scope]) -> Vec<String> {
+fn splits(scopes: &[DatasetContext]) -> Vec<String> {
     let mut splits: Vec<(f64, String)> = Vec::new();
     for scope in scopes {
         splits.extend(scope.dataset.models.iter().filter_map(|model| split(scope, model)));
@@ -94,7 +94,7 @@ fn splits(scopes: &[Scope]) -> Vec<String> {
 }
 
 /// With the gain on the same rows, to sort by.
-fn split(scope: &Scope, model: &Model) -> Option<(f64, String)> {
+fn split(scope: &DatasetContext, model: &Model) -> Option<(f64, String)> {
     let earlier = scope.results.against.as_ref()?.changed_test_set(&scope.dataset.name, &model.name)?;
     let (key, comparison) = (&scope.dataset.primary_metric, model.measured.comparison(ComparisonKind::Against)?);
     let same_rows = comparison.metrics.get(key)?.delta;

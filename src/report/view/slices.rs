@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use indexmap::IndexSet;
 
 use super::table::{Table, TableCell};
-use super::{Block, Scope, higher_is_better, metric_phrase, metric_title};
+use super::{Block, DatasetContext, higher_is_better, metric_phrase, metric_title};
 use crate::inference::leader_on_slices::leader_shortfalls;
 use crate::results::ComparisonKind;
 use crate::results::{GateRule, Measured, Model, Slice, most_telling};
@@ -28,12 +28,12 @@ struct Flag<'a> {
 }
 
 /// Of the table that holds the evidence for a warning about slices.
-pub(super) fn evidence_id(scope: &Scope) -> String {
+pub(super) fn evidence_id(scope: &DatasetContext) -> String {
     format!("{}-flagged-slices", scope.id())
 }
 
 /// A table for each slice column: the primary metric of every charted model. Only those with a flag stand open.
-pub(super) fn blocks(scope: &Scope) -> Vec<Block> {
+pub(super) fn blocks(scope: &DatasetContext) -> Vec<Block> {
     let flags = flags(scope);
     let slices = scope.charted_models().flat_map(|(_, model)| &model.slices);
     let columns: IndexSet<&str> =
@@ -55,7 +55,7 @@ pub(super) fn blocks(scope: &Scope) -> Vec<Block> {
 }
 
 /// The worst slice of each failed gate, the leader's shortfalls, and the losses that a model's overall value hides.
-fn flags<'a>(scope: &Scope<'a>) -> Vec<Flag<'a>> {
+fn flags<'a>(scope: &DatasetContext<'a>) -> Vec<Flag<'a>> {
     let dataset = scope.dataset;
     let failed = scope.results.gates.iter().filter(|it| it.has_failed() && it.dataset.as_ref() == Some(&dataset.name));
     let of_gates = failed.filter(|gate| gate.value.is_some() && gate.class.is_none()).filter_map(|gate| {
@@ -101,7 +101,7 @@ fn worst<'a>(
 }
 
 /// A model's worst slice of each column, in a sentence.
-pub(super) fn weakest_in_words(scope: &Scope, model: &Model) -> Option<String> {
+pub(super) fn weakest_in_words(scope: &DatasetContext, model: &Model) -> Option<String> {
     let key = &scope.dataset.primary_metric;
     let columns: IndexSet<&str> = model.slices.iter().map(|slice| slice.column.as_str()).collect();
     let weakest = columns
@@ -120,7 +120,7 @@ pub(super) fn weakest_in_words(scope: &Scope, model: &Model) -> Option<String> {
         .then(|| format!("Its {} is worst where {}.", metric_phrase(key), phrases.join(", and where ")))
 }
 
-fn by_column(scope: &Scope, column: &str, flags: &[&Flag]) -> Table {
+fn by_column(scope: &DatasetContext, column: &str, flags: &[&Flag]) -> Table {
     let key = scope.dataset.primary_metric.as_str();
     let of_column = |index: usize| scope.model(index).slices.iter().filter(|slice| slice.column == column);
     let further: IndexSet<usize> =
@@ -171,12 +171,12 @@ fn by_column(scope: &Scope, column: &str, flags: &[&Flag]) -> Table {
     table
 }
 
-fn is_worse(scope: &Scope, slice: &Slice) -> bool {
+fn is_worse(scope: &DatasetContext, slice: &Slice) -> bool {
     scope.reference.is_some_and(|kind| slice.measured.is_worse(kind, &scope.dataset.primary_metric))
 }
 
 /// All of the leaderboard's metrics on one model's slices.
-pub(super) fn of_model(scope: &Scope, model: &Model) -> Option<Block> {
+pub(super) fn of_model(scope: &DatasetContext, model: &Model) -> Option<Block> {
     let keys = scope.metrics();
     let mut table = scope.table("Slices").words(["Column", "Value"]).numbers(["Rows"]).metrics(&keys);
     let limit = (ROWS_PER_MODEL / scope.results.datasets.len()).max(10);
@@ -201,16 +201,16 @@ fn heading(slice: &Slice, shown: String) -> TableCell {
     })
 }
 
-fn cell(scope: &Scope, table: &mut Table, slice: &Slice, key: &str) -> TableCell {
+fn cell(scope: &DatasetContext, table: &mut Table, slice: &Slice, key: &str) -> TableCell {
     let cell = table.estimate(key, slice.measured.metrics.get(key));
     table.with_delta(cell, scope.reference.and_then(|kind| slice.measured.difference(kind, key)))
 }
 
-fn explain(scope: &Scope, table: &mut Table, slices: &[&Slice]) {
+fn explain(scope: &DatasetContext, table: &mut Table, slices: &[&Slice]) {
     if table.rows.iter().flat_map(|row| &row.cells).any(|cell| !cell.delta.is_empty()) {
         table.notes.extend(scope.delta_note());
     }
     if slices.iter().any(|slice| slice.small) {
-        table.notes.push("A small group has too few rows to judge, and gates pass over it.".into());
+        table.notes.push("A small slice has too few rows to judge, so gates skip it.".into());
     }
 }

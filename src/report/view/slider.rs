@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use super::table::TableCell;
 use super::thresholds::{self, best_f1, goal};
-use super::{Block, Scope};
+use super::{Block, DatasetContext};
 use crate::results::{Model, ThresholdPoint};
 use crate::text::name;
 
@@ -24,7 +24,7 @@ struct SliderModel {
     start: usize,
 }
 
-pub(super) fn block(scope: &Scope) -> Option<Block> {
+pub(super) fn block(scope: &DatasetContext) -> Option<Block> {
     let mut described = scope.selection.described();
     described.retain(|&index| !scope.model(index).details.thresholds.is_empty());
     let has_cost = scope.model(*described.first()?).details.thresholds[0].cost.is_some();
@@ -34,7 +34,7 @@ pub(super) fn block(scope: &Scope) -> Option<Block> {
     Some(Block::Slider(Slider { columns: columns.join("|"), models }))
 }
 
-fn of_model(scope: &Scope, index: usize, has_cost: bool) -> SliderModel {
+fn of_model(scope: &DatasetContext, index: usize, has_cost: bool) -> SliderModel {
     let model = scope.model(index);
     let stops = stops(scope, model);
     let text = |(point, known_as): &(ThresholdPoint, Vec<String>)| {
@@ -50,7 +50,7 @@ fn of_model(scope: &Scope, index: usize, has_cost: bool) -> SliderModel {
     }
 }
 
-fn stops(scope: &Scope, model: &Model) -> Vec<(ThresholdPoint, Vec<String>)> {
+fn stops(scope: &DatasetContext, model: &Model) -> Vec<(ThresholdPoint, Vec<String>)> {
     // A recipe's own counts are means over its seeds, while the other stops are those of its median seed.
     let in_use = thresholds::point_in_use(scope, model).filter(|_| model.threshold.is_some() && model.seeds.is_empty());
     let goals = model.operating_points.iter().filter_map(|it| Some((it.point.clone()?, vec![goal(it)])));

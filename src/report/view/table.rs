@@ -162,7 +162,12 @@ pub(super) fn prose(text: &str) -> String {
 
 /// A CSS class, so one word.
 pub(super) fn tone_of(difference: &Difference) -> &'static str {
-    if difference.delta == 0.0 { "unclear" } else { difference.word() }
+    match difference.verdict {
+        Verdict::Better => "better",
+        Verdict::Worse => "worse",
+        Verdict::Unclear if difference.delta != 0.0 && difference.p.is_none() => "untested",
+        Verdict::Unclear => "unclear",
+    }
 }
 
 impl Table {
@@ -244,7 +249,7 @@ impl Table {
             cell.detail = format!("{}{interval}", if estimate.rough { "≈ " } else { "" });
             self.has_rough |= estimate.rough;
             if estimate.value.is_some_and(|value| !(low..=high).contains(&value)) {
-                let note = "Small classes bias this average, so its interval is about the value less that bias";
+                let note = "Small classes bias this average, so its confidence interval is centred on the value without that bias";
                 cell.mark = self.footnote(note);
             }
             if let Some(keys) = estimate.method.map(|method| self.methods.entry(method).or_default())
@@ -310,7 +315,7 @@ impl Table {
 
     pub fn finish(mut self) -> Self {
         let level = number::level(self.confidence);
-        // The commonest method goes last, where it can stand for all that are left.
+        // The most common method goes last, where it can stand for all that are left.
         self.methods.sort_by(|_, left, _, right| left.len().cmp(&right.len()));
         let each = self.methods.iter().enumerate().map(|(place, (method, keys))| match self.methods.len() {
             1 => method.title().to_owned(),
@@ -321,7 +326,7 @@ impl Table {
             self.notes.push(format!("Ranges are {level} intervals: {}.", each.collect::<Vec<_>>().join("; ")));
         }
         if self.has_rough {
-            self.notes.push(format!("≈ marks a rough interval: with so few rows it may cover less than {level}."));
+            self.notes.push(format!("≈ marks an unreliable confidence interval: with so few rows, it may hold the true value less than {level} of the time."));
         }
         self.has_shares = self.rows.iter().flat_map(|row| &row.cells).any(|cell| !cell.share.is_empty());
         self.narrow = self.columns.len() <= 5

@@ -1,7 +1,7 @@
 //! What other thresholds would give, and how far the probabilities can be trusted.
 
 use super::table::{Table, TableCell};
-use super::{Block, Scope};
+use super::{Block, DatasetContext};
 use crate::number;
 use crate::results::{Model, OperatingPoint, Outcomes, ThresholdPoint, ThresholdRule};
 
@@ -10,24 +10,24 @@ const KEYS: [&str; 4] = ["precision", "recall", "specificity", "f1"];
 const STEPS: usize = 10;
 const FALL_IN_RECALL: f64 = 0.25;
 
-const FLATTERY: &str = "A threshold picked on these rows is flattered by them: new data will give less.";
-const REMEDY: &str = " To choose it on validation rows and measure it on the others, set `tune_threshold`.";
+const OPTIMISTIC: &str = "These thresholds were chosen on the test set, so their metrics are optimistic.";
+const REMEDY: &str = " To choose a threshold on validation rows instead, set `tune_threshold`.";
 
 pub(super) const COST_UNIT: &str = "Costs are in the units of `costs`.";
 
 /// `lead` stands between the caution and the tables.
-pub(super) fn blocks(scope: &Scope, lead: Vec<Block>) -> Vec<Block> {
+pub(super) fn blocks(scope: &DatasetContext, lead: Vec<Block>) -> Vec<Block> {
     let mut blocks = lead;
     blocks.extend(worth_considering(scope));
     blocks.extend(best_of_each(scope));
     if !blocks.is_empty() {
         let is_tuned = scope.dataset.models.iter().any(|model| model.tuning.is_some());
-        blocks.insert(0, Block::Caution(format!("{FLATTERY}{}", if is_tuned { "" } else { REMEDY })));
+        blocks.insert(0, Block::Caution(format!("{OPTIMISTIC}{}", if is_tuned { "" } else { REMEDY })));
     }
     blocks
 }
 
-fn worth_considering(scope: &Scope) -> Option<Block> {
+fn worth_considering(scope: &DatasetContext) -> Option<Block> {
     let models = || scope.charted_models().filter(|(_, model)| !model.operating_points.is_empty());
     let has_cost = models().any(|(_, model)| model.measured.metrics.contains_key("cost"));
     let mut table = columns(scope.table("Thresholds worth considering").words(["Model", "Goal"]), has_cost);
@@ -50,7 +50,7 @@ fn worth_considering(scope: &Scope) -> Option<Block> {
     if table.rows.is_empty() {
         return None;
     }
-    table.notes.push("A row is called positive when the positive class's score is at least the threshold.".into());
+    table.notes.push("A row is predicted positive when the positive class's score is at least the threshold.".into());
     explain(scope, &mut table);
     table.note_cap(scope.charted.len(), scope.dataset.models.len(), "models", "metrics.json");
     Some(table.into())
@@ -61,7 +61,7 @@ pub(super) fn best_f1(model: &Model) -> Option<&ThresholdPoint> {
 }
 
 /// For a sweep, whose models do not all fit the table above.
-fn best_of_each(scope: &Scope) -> Option<Block> {
+fn best_of_each(scope: &DatasetContext) -> Option<Block> {
     let listed = scope.listed();
     let mut table = scope.table("").words(["Model"]).numbers(["Threshold"]).metrics(&KEYS);
     for &index in &listed {
@@ -74,7 +74,7 @@ fn best_of_each(scope: &Scope) -> Option<Block> {
 }
 
 /// A model's best threshold in a sentence.
-pub(super) fn best_in_words(scope: &Scope, model: &Model) -> Option<String> {
+pub(super) fn best_in_words(scope: &DatasetContext, model: &Model) -> Option<String> {
     let point = best_f1(model)?;
     let [f1, precision, recall] = [point.f1, point.precision, point.recall].map(|value| scope.decimals.optional(value));
     let threshold = shown_threshold(point);
@@ -86,7 +86,7 @@ fn shown_threshold(point: &ThresholdPoint) -> String {
 }
 
 /// One model's metrics at thresholds across its range of scores.
-pub(super) fn sweep(scope: &Scope, model: &Model) -> Option<Block> {
+pub(super) fn sweep(scope: &DatasetContext, model: &Model) -> Option<Block> {
     let points = &model.details.thresholds;
     let has_cost = points.first()?.cost.is_some();
     let mut table = columns(scope.table("At other thresholds"), has_cost);
@@ -104,10 +104,12 @@ pub(super) fn sweep(scope: &Scope, model: &Model) -> Option<Block> {
     Some(table.into())
 }
 
-fn explain(scope: &Scope, table: &mut Table) {
+fn explain(scope: &DatasetContext, table: &mut Table) {
     let is_bare_dash = |cell: &TableCell| cell.text == number::DASH && cell.mark.is_none();
     if table.rows.iter().flat_map(|row| &row.cells).any(is_bare_dash) {
-        table.notes.push("A dash is a ratio of no rows, such as precision where none is called positive.".into());
+        table.notes.push(
+            "A dash means that the value is undefined, such as precision when no row is predicted positive.".into(),
+        );
     }
     table.notes.push("Percentages are of all rows.".into());
     table.notes.extend(table.columns.iter().any(|column| column.lower_is_better).then(|| COST_UNIT.into()));
@@ -132,7 +134,7 @@ pub(super) fn goal(operating: &OperatingPoint) -> String {
 }
 
 /// What the model's own labels give. Its threshold is 0 where they are stored.
-pub(super) fn point_in_use(scope: &Scope, model: &Model) -> Option<ThresholdPoint> {
+pub(super) fn point_in_use(scope: &DatasetContext, model: &Model) -> Option<ThresholdPoint> {
     let outcomes = model.per_class.get(scope.dataset.positive_label.as_ref()?)?.outcomes;
     let [precision, recall, specificity, f1] = KEYS.map(|key| model.measured.value(key));
     let (threshold, cost) = (model.threshold.unwrap_or_default(), model.measured.value("cost"));
@@ -140,7 +142,7 @@ pub(super) fn point_in_use(scope: &Scope, model: &Model) -> Option<ThresholdPoin
 }
 
 /// The labels that the rest of the report measures, to set the other thresholds against.
-fn as_evaluated(scope: &Scope, model: &Model, has_cost: bool) -> Option<Vec<TableCell>> {
+fn as_evaluated(scope: &DatasetContext, model: &Model, has_cost: bool) -> Option<Vec<TableCell>> {
     let mut cells = cells(scope, &point_in_use(scope, model)?, has_cost);
     if model.threshold.is_none() {
         cells[0] = TableCell::text(if model.tuning.is_some() { "by fold" } else { "stored" });
@@ -148,7 +150,7 @@ fn as_evaluated(scope: &Scope, model: &Model, has_cost: bool) -> Option<Vec<Tabl
     Some(cells)
 }
 
-pub(super) fn cells(scope: &Scope, point: &ThresholdPoint, has_cost: bool) -> Vec<TableCell> {
+pub(super) fn cells(scope: &DatasetContext, point: &ThresholdPoint, has_cost: bool) -> Vec<TableCell> {
     let values = [point.precision, point.recall, point.specificity, point.f1].into_iter();
     let values = values
         .chain(has_cost.then_some(point.cost))
@@ -165,7 +167,7 @@ pub(super) fn outcomes(Outcomes { tp, fp, fn_, tn }: Outcomes) -> [TableCell; 4]
     [tp, fp, fn_, tn].map(|count| TableCell::part(count, tp.0 + fp.0 + fn_.0 + tn.0))
 }
 
-pub(super) fn calibration(scope: &Scope) -> Vec<Block> {
+pub(super) fn calibration(scope: &DatasetContext) -> Vec<Block> {
     let mut keys = vec!["ece", "brier", "log_loss"];
     let is_measured = |key: &&str| scope.dataset.models.iter().any(|model| model.measured.metrics.contains_key(*key));
     keys.extend(["calibration_slope", "calibration_intercept"].into_iter().filter(is_measured));

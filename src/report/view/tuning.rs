@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use super::table::{Table, TableCell};
-use super::{Block, Scope, metric_phrase};
+use super::{Block, DatasetContext, metric_phrase};
 use crate::number;
 use crate::results::{Dataset, Estimate, Model, ThresholdRule, Tuning};
 use crate::text::{list, name};
@@ -41,7 +41,7 @@ fn misses_limit(tuning: &Tuning, estimate: &Estimate) -> bool {
     }
 }
 
-pub(super) fn blocks(scope: &Scope) -> Vec<Block> {
+pub(super) fn blocks(scope: &DatasetContext) -> Vec<Block> {
     let tuned = |index: usize| Some((index, scope.model(index).tuning.as_ref()?));
     let models: Vec<(usize, &Tuning)> = scope.listed().into_iter().filter_map(tuned).collect();
     let Some(&(_, first)) = models.first() else { return Vec::new() };
@@ -57,7 +57,7 @@ pub(super) fn blocks(scope: &Scope) -> Vec<Block> {
     }
     if first.dataset == scope.dataset.name {
         return vec![Block::Caution(format!(
-            "Each threshold was chosen on these very rows, for {chosen_for}. Their numbers are better than new rows will give."
+            "Each threshold was chosen on these same rows, for {chosen_for}, so the metrics here are optimistic."
         ))];
     }
     let place = if has_one_goal { name(&first.dataset) } else { "its validation rows".into() };
@@ -81,7 +81,7 @@ pub(super) fn blocks(scope: &Scope) -> Vec<Block> {
     blocks
 }
 
-fn table_over_folds(scope: &Scope, models: &[(usize, &Tuning)]) -> Table {
+fn table_over_folds(scope: &DatasetContext, models: &[(usize, &Tuning)]) -> Table {
     let keys = metrics_of(models[0].1.rule);
     let mut table =
         scope.table("").words(["Model"]).numbers(["Threshold to use", "Thresholds of the folds"]).metrics(&keys);
@@ -99,7 +99,7 @@ fn on_validation<'a>(datasets: &'a [Dataset], model: &Model, tuning: &Tuning) ->
     datasets.iter().find(|dataset| dataset.name == tuning.dataset)?.models.iter().find(|own| own.name == model.name)
 }
 
-fn table(scope: &Scope, models: &[(usize, &Tuning)], has_one_goal: bool) -> Table {
+fn table(scope: &DatasetContext, models: &[(usize, &Tuning)], has_one_goal: bool) -> Table {
     let keys = metrics_of(models[0].1.rule);
     let mut table =
         scope.table("").words(["Model"]).words((!has_one_goal).then_some("Goal")).numbers(["Threshold"]).group("");

@@ -4,7 +4,7 @@ use indexmap::IndexMap;
 use itertools::Itertools;
 
 use super::rows::{Bar, Example, OF_MISTAKES, RowList, SpotCard};
-use super::{Block, Scope};
+use super::{Block, DatasetContext};
 use crate::number::{self, percent};
 use crate::results::{ComparisonKind, Condition, Model, Operator, SpotExamples, WeakSpot};
 use crate::text::{counted, list, name, thousands};
@@ -15,7 +15,7 @@ const LISTED: usize = 40;
 
 /// A weak spot, with the other models that have the same.
 pub(in crate::report) struct Told<'a> {
-    scope: &'a Scope<'a>,
+    scope: &'a DatasetContext<'a>,
     index: usize,
     /// None for a model's own.
     against: Option<ComparisonKind>,
@@ -25,7 +25,7 @@ pub(in crate::report) struct Told<'a> {
     also: Vec<&'a str>,
 }
 
-fn of_model<'a>(scope: &'a Scope, index: usize) -> Vec<Told<'a>> {
+fn of_model<'a>(scope: &'a DatasetContext, index: usize) -> Vec<Told<'a>> {
     let (model, mut all) = (scope.model(index), Vec::<Told>::new());
     let losses = model.details.changes.iter().filter_map(|changes| {
         let comparison = model.measured.comparison(changes.kind)?;
@@ -60,7 +60,7 @@ fn is_alike(left: &WeakSpot, right: &WeakSpot) -> bool {
     left.conditions.len() == right.conditions.len() && left.conditions.iter().zip(&right.conditions).all(is_same)
 }
 
-/// Losses since the earlier run, then those against the baseline, each the surest first; then each model's own spots.
+/// Losses since the earlier run, then those against the baseline, each the most confident first; then each model's own spots.
 fn by_strength(left: &Told, right: &Told) -> std::cmp::Ordering {
     let standing = |told: &Told| match told.against {
         Some(ComparisonKind::Against) => (!told.scope.votes, 0, 0),
@@ -72,7 +72,7 @@ fn by_strength(left: &Told, right: &Told) -> std::cmp::Ordering {
     standing(left).cmp(&standing(right)).then_with(by_p).then_with(by_size)
 }
 
-fn of_dataset<'a>(scope: &'a Scope) -> Vec<Told<'a>> {
+fn of_dataset<'a>(scope: &'a DatasetContext) -> Vec<Told<'a>> {
     let all = (0..scope.dataset.models.len()).flat_map(|index| of_model(scope, index)).sorted_by(by_strength);
     let mut distinct: IndexMap<_, Told> = IndexMap::new();
     for told in all {
@@ -82,19 +82,19 @@ fn of_dataset<'a>(scope: &'a Scope) -> Vec<Told<'a>> {
     distinct.into_values().collect()
 }
 
-impl Scope<'_> {
+impl DatasetContext<'_> {
     /// Those of the whole report, the strongest first.
-    pub fn weak_spots<'a>(scopes: &'a [Scope]) -> Vec<Told<'a>> {
+    pub fn weak_spots<'a>(scopes: &'a [DatasetContext]) -> Vec<Told<'a>> {
         scopes.iter().flat_map(of_dataset).sorted_by(by_strength).collect()
     }
 }
 
 /// The strongest weak spot of the report in a sentence or two, for the first screen.
-pub(in crate::report) fn headline(scopes: &[Scope]) -> Option<String> {
-    Scope::weak_spots(scopes).first().map(Told::sentence)
+pub(in crate::report) fn headline(scopes: &[DatasetContext]) -> Option<String> {
+    DatasetContext::weak_spots(scopes).first().map(Told::sentence)
 }
 
-pub(super) fn blocks(scope: &Scope) -> Vec<Block> {
+pub(super) fn blocks(scope: &DatasetContext) -> Vec<Block> {
     let explained = scope.dataset.models.iter().filter_map(|model| model.details.explained.as_ref());
     let Some(searched) = explained.clone().filter(|it| !it.columns.is_empty()).map(|it| it.searched).max() else {
         return Vec::new();
@@ -105,7 +105,7 @@ pub(super) fn blocks(scope: &Scope) -> Vec<Block> {
         format!("None found in {searched}: no part of the rows stands out by more than chance would explain.")
     } else {
         format!(
-            "Found in {searched}, by a search that is fooled by chance in at most {level} of cases. Open one for examples."
+            "Found in {searched}, by a search that reports a weak spot by chance in at most {level} of builds. Open one for examples."
         )
     })];
     let mut cards = all.iter().take(LISTED).map(|told| Block::Rows(told.examples()));
@@ -120,7 +120,7 @@ pub(super) fn blocks(scope: &Scope) -> Vec<Block> {
     let copies = list(explained.flat_map(|it| &it.copies).unique(), 10);
     if !copies.is_empty() {
         blocks.push(Block::Note(format!(
-            "Not searched, since they only follow the truth, a prediction or a score: {copies}."
+            "These columns were not searched, since they only repeat the true label, a prediction or a score: {copies}."
         )));
     }
     blocks
@@ -173,8 +173,9 @@ impl<'a> Told<'a> {
         // Of two classes, naming the true one says it all.
         let says_more = self.spot.class.is_none() || self.scope.dataset.positive_label.is_none();
         let usual = self.examples.and_then(|examples| examples.usual_mistake.as_ref()).filter(|_| says_more);
-        let usual =
-            usual.map(|[truth, label]| format!("Most of these mistakes take {} for {}.", name(truth), name(label)));
+        let usual = usual.map(|[truth, label]| {
+            format!("In most of these mistakes, {} is predicted as {}.", name(truth), name(label))
+        });
         let also = (!self.also.is_empty()).then(|| format!("The same spot was found for {}.", list(&self.also, 5)));
         usual.into_iter().chain(also).join(" ")
     }

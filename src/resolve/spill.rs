@@ -15,7 +15,7 @@ use crate::error::{Error, Result};
 const BYTES_IN_MEMORY: usize = 16 << 20;
 
 #[derive(Debug)]
-pub(crate) struct WaitingRoom {
+pub(crate) struct SpillFile {
     budget: AtomicUsize,
     /// None if no temporary file can be made. Everything then stays in memory.
     file: OnceLock<Option<Arc<Mutex<File>>>>,
@@ -29,90 +29,93 @@ pub(crate) enum Stay {
 }
 
 #[derive(Debug, Clone)]
-pub(super) enum Parked<T> {
+pub(super) enum Spilled<T> {
     Held(Arc<Vec<T>>),
     Written { file: Arc<Mutex<File>>, start: u64, length: usize, of: PhantomData<T> },
 }
 
 #[derive(Debug, Clone)]
-enum ParkedNumbers {
-    Single(Parked<f32>),
-    Double(Parked<f64>),
+enum SpilledNumbers {
+    Single(Spilled<f32>),
+    Double(Spilled<f64>),
 }
 
 #[derive(Debug, Clone)]
-enum ParkedLabels {
-    Bytes(Parked<u8>),
-    Words(Parked<u32>),
+enum SpilledLabels {
+    Bytes(Spilled<u8>),
+    Words(Spilled<u32>),
 }
 
 #[derive(Debug, Clone)]
-pub(super) struct ParkedOutputs {
+pub(super) struct SpilledOutputs {
     classes: Outputs,
-    predicted: Option<ParkedLabels>,
-    scores: Option<Scores<ParkedNumbers>>,
+    predicted: Option<SpilledLabels>,
+    scores: Option<Scores<SpilledNumbers>>,
 }
 
-impl Default for WaitingRoom {
+impl Default for SpillFile {
     fn default() -> Self {
         Self { budget: BYTES_IN_MEMORY.into(), file: OnceLock::new() }
     }
 }
 
-impl WaitingRoom {
-    pub(super) fn park<T: Pod>(&self, values: Arc<Vec<T>>, stay: Stay) -> Parked<T> {
+impl SpillFile {
+    pub(super) fn spill<T: Pod>(&self, values: Arc<Vec<T>>, stay: Stay) -> Spilled<T> {
         let spend = |left: usize| left.checked_sub(size_of_val(&values[..]));
         if stay == Stay::Brief || self.budget.fetch_update(Ordering::Relaxed, Ordering::Relaxed, spend).is_ok() {
-            return Parked::Held(values);
+            return Spilled::Held(values);
         }
-        self.write(&values).unwrap_or(Parked::Held(values))
+        self.write(&values).unwrap_or(Spilled::Held(values))
     }
 
-    pub(super) fn park_outputs(&self, mut outputs: Outputs, stay: Stay) -> ParkedOutputs {
-        let park = |column: Numbers| match column {
-            Numbers::Single(values) => ParkedNumbers::Single(self.park(values.into(), stay)),
-            Numbers::Double(values) => ParkedNumbers::Double(self.park(values.into(), stay)),
+    pub(super) fn spill_outputs(&self, mut outputs: Outputs, stay: Stay) -> SpilledOutputs {
+        let spill = |column: Numbers| match column {
+            Numbers::Single(values) => SpilledNumbers::Single(self.spill(values.into(), stay)),
+            Numbers::Double(values) => SpilledNumbers::Double(self.spill(values.into(), stay)),
         };
-        let predicted = outputs.predicted.take().map(|codes| self.park_labels(&codes, stay));
-        let scores = outputs.scores.take().map(|scores| scores.map(park));
-        ParkedOutputs { classes: outputs, predicted, scores }
+        let predicted = outputs.predicted.take().map(|codes| self.spill_labels(&codes, stay));
+        let scores = outputs.scores.take().map(|scores| scores.map(spill));
+        SpilledOutputs { classes: outputs, predicted, scores }
     }
 
-    fn park_labels(&self, codes: &[u32], stay: Stay) -> ParkedLabels {
+    fn spill_labels(&self, codes: &[u32], stay: Stay) -> SpilledLabels {
         if codes.iter().fold(0, |bits, code| bits | code) <= u8::MAX.into() {
-            return ParkedLabels::Bytes(self.park(Arc::new(codes.iter().map(|&code| code as u8).collect()), stay));
+            return SpilledLabels::Bytes(self.spill(Arc::new(codes.iter().map(|&code| code as u8).collect()), stay));
         }
-        ParkedLabels::Words(self.park(codes.to_vec().into(), stay))
+        SpilledLabels::Words(self.spill(codes.to_vec().into(), stay))
     }
 
-    pub(super) fn park_amounts(&self, columns: &[Amounts], stay: Stay) -> Vec<(String, Parked<f64>)> {
-        columns.iter().map(|it| (it.column.clone(), self.park(it.values.doubles().into_owned().into(), stay))).collect()
+    pub(super) fn spill_amounts(&self, columns: &[Amounts], stay: Stay) -> Vec<(String, Spilled<f64>)> {
+        columns
+            .iter()
+            .map(|it| (it.column.clone(), self.spill(it.values.doubles().into_owned().into(), stay)))
+            .collect()
     }
 
-    /// Parks a copy, a column at a time.
-    pub(super) fn park_copy(&self, outputs: &Outputs, with_scores: bool) -> ParkedOutputs {
-        let park = |column: &Numbers| match column {
-            Numbers::Single(values) => ParkedNumbers::Single(self.park(values.clone().into(), Stay::Long)),
-            Numbers::Double(values) => ParkedNumbers::Double(self.park(values.clone().into(), Stay::Long)),
+    /// Spills a copy, a column at a time.
+    pub(super) fn spill_copy(&self, outputs: &Outputs, with_scores: bool) -> SpilledOutputs {
+        let spill = |column: &Numbers| match column {
+            Numbers::Single(values) => SpilledNumbers::Single(self.spill(values.clone().into(), Stay::Long)),
+            Numbers::Double(values) => SpilledNumbers::Double(self.spill(values.clone().into(), Stay::Long)),
         };
-        ParkedOutputs {
+        SpilledOutputs {
             classes: outputs.without_rows(),
-            predicted: outputs.predicted.as_ref().map(|codes| self.park_labels(codes, Stay::Long)),
-            scores: outputs.scores.as_ref().filter(|_| with_scores).map(|scores| scores.as_ref().map(park)),
+            predicted: outputs.predicted.as_ref().map(|codes| self.spill_labels(codes, Stay::Long)),
+            scores: outputs.scores.as_ref().filter(|_| with_scores).map(|scores| scores.as_ref().map(spill)),
         }
     }
 
-    fn write<T: Pod>(&self, values: &[T]) -> Option<Parked<T>> {
+    fn write<T: Pod>(&self, values: &[T]) -> Option<Spilled<T>> {
         let file =
             self.file.get_or_init(|| tempfile::tempfile().ok().map(|file| Arc::new(Mutex::new(file)))).as_ref()?;
         let mut open = file.lock().unwrap_or_else(PoisonError::into_inner);
         let start = open.seek(SeekFrom::End(0)).ok()?;
         open.write_all(bytemuck::cast_slice(values)).ok()?;
-        Some(Parked::Written { file: Arc::clone(file), start, length: values.len(), of: PhantomData })
+        Some(Spilled::Written { file: Arc::clone(file), start, length: values.len(), of: PhantomData })
     }
 }
 
-impl<T: Pod> Parked<T> {
+impl<T: Pod> Spilled<T> {
     pub fn fetch(self) -> Result<Arc<Vec<T>>> {
         let (file, start, length) = match self {
             Self::Held(values) => return Ok(values),
@@ -136,7 +139,7 @@ impl<T: Pod> Parked<T> {
     }
 }
 
-impl ParkedOutputs {
+impl SpilledOutputs {
     pub fn without_rows(&self) -> &Outputs {
         &self.classes
     }
@@ -147,13 +150,13 @@ impl ParkedOutputs {
 
     /// With its rows in the given order.
     pub fn fetch(self, order: Option<&[u32]>) -> Result<Outputs> {
-        let fetch = |column: ParkedNumbers| match column {
-            ParkedNumbers::Single(values) => values.take(order).map(Numbers::Single),
-            ParkedNumbers::Double(values) => values.take(order).map(Numbers::Double),
+        let fetch = |column: SpilledNumbers| match column {
+            SpilledNumbers::Single(values) => values.take(order).map(Numbers::Single),
+            SpilledNumbers::Double(values) => values.take(order).map(Numbers::Double),
         };
-        let fetch_labels = |labels: ParkedLabels| match labels {
-            ParkedLabels::Bytes(codes) => codes.take(order).map(|codes| codes.into_iter().map(u32::from).collect()),
-            ParkedLabels::Words(codes) => codes.take(order),
+        let fetch_labels = |labels: SpilledLabels| match labels {
+            SpilledLabels::Bytes(codes) => codes.take(order).map(|codes| codes.into_iter().map(u32::from).collect()),
+            SpilledLabels::Words(codes) => codes.take(order),
         };
         Ok(Outputs {
             predicted: self.predicted.map(fetch_labels).transpose()?,
@@ -169,11 +172,11 @@ mod tests {
 
     #[test]
     fn what_passes_the_budget_is_written_and_comes_back_the_same() {
-        let room = WaitingRoom { budget: 16.into(), file: OnceLock::new() };
+        let room = SpillFile { budget: 16.into(), file: OnceLock::new() };
         let columns = [vec![0.5, -0.0], vec![f64::MAX, 1e-300, 3.0], vec![7.0]];
-        let parked = columns.clone().map(|values| room.park(values.into(), Stay::Long));
-        assert_eq!(parked.each_ref().map(|it| matches!(it, Parked::Written { .. })), [false, true, true]);
-        assert_eq!(parked[1].clone().take(Some(&[2, 0])).unwrap(), [3.0, f64::MAX]);
-        assert_eq!(parked.map(|it| it.take(None).unwrap()), columns);
+        let spilled = columns.clone().map(|values| room.spill(values.into(), Stay::Long));
+        assert_eq!(spilled.each_ref().map(|it| matches!(it, Spilled::Written { .. })), [false, true, true]);
+        assert_eq!(spilled[1].clone().take(Some(&[2, 0])).unwrap(), [3.0, f64::MAX]);
+        assert_eq!(spilled.map(|it| it.take(None).unwrap()), columns);
     }
 }
