@@ -266,7 +266,7 @@ def test_advice_is_keywords_that_work():
 
 
 def test_out_of_fold_scores_give_a_threshold_to_ship():
-    truth = {"y_true": [1, 0, 1, 0] * 10, "fold": [0, 0, 1, 1] * 10}
-    scores = np.array([[0.2, 0.8], [0.4, 0.6], [0.6, 0.4], [0.8, 0.2]] * 10)
+    truth = {"y_true": [1, 0, 0, 1] * 10, "fold": [0, 0, 1, 1] * 10}
+    scores = np.array([[0.2, 0.8], [0.4, 0.6], [0.8, 0.2], [0.6, 0.4]] * 10)
     report = clfreport.compare({"m": scores}, truth, tune_threshold={"over_folds": True})
     assert value(report, "recall", "m") == 0.5 and "with a threshold of 0.4" in repr(report)

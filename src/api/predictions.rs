@@ -169,7 +169,7 @@ impl Predictions {
         tracked?.with_metrics(&[&key])
     }
 
-    /// One recipe from its trainings with different seeds, which have the same truth and classes. Its metrics are their
+    /// One model from its trainings with different seeds, which have the same truth and classes. Its metrics are their
     /// means, with intervals and tests that allow for the variance between them.
     pub fn over_seeds(trainings: &[Self]) -> Result<Self, Error> {
         let Some(Self { model: first, analysis }) = trainings.first() else { bail!("a model needs at least one seed") };

@@ -50,7 +50,7 @@ pub(super) fn run(args: Args) -> Result<Status> {
         console::out(&comment.body);
         match target {
             Ok(target) => console::note(&format!("nothing was sent. The comment would go to {target}.")),
-            Err(cause) => console::note(&format!("nothing was sent, nor could it be: {cause}")),
+            Err(cause) => console::note(&format!("nothing was sent, and sending would fail: {cause}")),
         }
         return Ok(Status::Success);
     }

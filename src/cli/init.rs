@@ -33,7 +33,7 @@ pub(super) fn run(args: Args) -> Result<Status> {
     if let Some(config) = args.paths.iter().find(|path| config::is_config(path)) {
         bail!("{}: `init` takes folders and prediction files, and writes {DEFAULT_CONFIG}", config.display());
     }
-    let exists = || bail!("{DEFAULT_CONFIG} exists and is left as it is. Move it away to start afresh");
+    let exists = || bail!("{DEFAULT_CONFIG} exists and is left as it is. Rename it to start again");
     if Path::new(DEFAULT_CONFIG).exists() {
         return exists();
     }
@@ -53,7 +53,9 @@ pub(super) fn run(args: Args) -> Result<Status> {
         console::status(&format!("Wrote {DEFAULT_CONFIG} for {models}. Next: clfreport build"));
         return Ok(Status::Success);
     }
-    console::status(&format!("Wrote {DEFAULT_CONFIG} for {models}. Settle the errors there, then: clfreport scan"));
+    console::status(&format!(
+        "Wrote {DEFAULT_CONFIG} for {models}. Fix the errors that it lists, then run: clfreport scan"
+    ));
     Ok(Status::Incomplete)
 }
 

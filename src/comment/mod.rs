@@ -132,8 +132,10 @@ impl Session<'_> {
         let (mut query, mut author) = ("per_page=100".to_owned(), None);
         for _ in 0..MOST_PAGES {
             let page = self.client.send(Method::GET, &format!("{url}?{query}"), None)?;
-            let comments =
-                page.json.as_array().ok_or_else(|| unusable("the answer is no list of comments. Check --api-url."))?;
+            let comments = page
+                .json
+                .as_array()
+                .ok_or_else(|| unusable("the server's answer is not a list of comments. Check --api-url."))?;
             // A reply that quotes the comment has the marker too, but not at its start.
             let is_marked =
                 |comment: &&Value| comment["body"].as_str().is_some_and(|body| body.starts_with(&self.comment.marker));
@@ -158,7 +160,9 @@ impl Session<'_> {
     fn own_author(&self) -> Result<Author, Failure> {
         let author = Author::of_token(&self.client, self.target)?;
         if author == Author::Unknown {
-            (self.warn)("the token may not ask whose it is (GET /user), so no earlier comment is taken for its own.");
+            (self.warn)(
+                "the token is not allowed to read its own user (GET /user), so an earlier comment cannot be updated.",
+            );
         }
         Ok(author)
     }

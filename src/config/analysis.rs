@@ -85,8 +85,10 @@ pub(super) fn directions(entries: &[Entry], at: Spot) -> Result<BTreeMap<String,
         for column in &analysis.track {
             let is_higher = analysis.higher_is_better.get(column) == Some(&true);
             if directions.insert(column.clone(), is_higher) == Some(!is_higher) {
-                let cause =
-                    format!("the entries disagree on whether a higher {} is better; set `track` alike", name(column));
+                let cause = format!(
+                    "the entries disagree on whether a higher {} is better; give them the same `track`",
+                    name(column)
+                );
                 return Err(at.error(cause));
             }
         }

@@ -114,7 +114,7 @@ fn slicing(given: written::Slicing, at: Spot) -> Result<Slicing> {
         (Some(Bins::Word(_)), None) => Binning::EveryValue,
         (Some(Bins::Edges(edges)), None) if edges.is_sorted_by(|lower, higher| lower < higher) => Binning::Edges(edges),
         (Some(Bins::Edges(_)), None) => {
-            return Err(at.key("bins").error("the edges in `bins` must rise, as in [30, 50]"));
+            return Err(at.key("bins").error("the edges in `bins` must increase, as in [30, 50]"));
         }
         (None, Some(period)) => Binning::By(period),
         (Some(_), Some(_)) => return Err(at.key("by").error("`bins` is for numbers and `by` for dates; keep one")),

@@ -34,8 +34,10 @@ pub(super) fn resolve(given: written::Gate, at: Spot, entries: &mut [Entry]) -> 
         return Err(at.key("metric").error(cause));
     }
     if has_change && !metric.has_direction() {
-        let cause =
-            format!("`{}` has no better or worse direction to drop in; use `min`, `max` or `max_gap`", metric.key());
+        let cause = format!(
+            "`{}` has no better or worse direction, so it cannot drop; use `min`, `max` or `max_gap`",
+            metric.key()
+        );
         return Err(at.key("metric").error(cause));
     }
     if gate.class.is_some() && !metric.is_per_class() {
@@ -98,7 +100,10 @@ fn check_keys_agree(gate: &Gate, at: Spot) -> Result<()> {
     } else if gate.by_interval && !has_limit_with_interval {
         ("by_interval", "`by_interval` applies to every limit but `max_drift`, and this gate has no other")
     } else if gate.by_interval && gate.significant_only {
-        ("by_interval", "`by_interval` fails a model in doubt and `significant_only` passes it; keep one of the two")
+        (
+            "by_interval",
+            "when a result is uncertain, `by_interval` fails it and `significant_only` passes it; keep one of the two",
+        )
     } else if gate.max_drift.is_some() && gate.slice.is_some() {
         ("max_drift", "an archive does not follow each slice, so `max_drift` cannot go with `slice`")
     } else if gate.max_gap.is_some() && gate.slice.is_none() {

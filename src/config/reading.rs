@@ -56,7 +56,7 @@ pub(super) fn check(reading: &Reading, levels: &[Spot]) -> Result<()> {
         return Err(Spot::nearest(levels, "columns").error(cause));
     }
     if reading.free_text.is_some() && reading.task == Some(Task::Multilabel) {
-        let cause = "`free_text` reads one label a row, so it cannot go with `task: multilabel`";
+        let cause = "`free_text` reads one label per row, so it cannot go with `task: multilabel`";
         return Err(Spot::nearest(levels, "free_text").error(cause));
     }
     match threshold.filter(|threshold| *score_kind == Some(ScoreKind::Probability) && !(0.0..=1.0).contains(threshold))

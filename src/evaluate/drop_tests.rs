@@ -2,7 +2,7 @@
 
 use super::influences::for_each_influence;
 use super::measurements::{Measurement, Paired};
-use super::recipes::{measure, seed_results};
+use super::over_seeds::{measure, seed_results};
 use super::scope::Scope;
 use super::scored_rows::ScoredRows;
 use crate::config::Gate;

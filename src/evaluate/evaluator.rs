@@ -12,7 +12,7 @@ use super::folds::{compare_over_folds, summarise};
 use crate::results::CoveragePoint;
 
 use super::measurements::{Measurement, Paired};
-use super::recipes::{compare, measure, seed_results};
+use super::over_seeds::{compare, measure, seed_results};
 use super::row_lists::{WrongRows, changes, confident_mistakes};
 use super::scope::Scope;
 use super::scored_rows::{Rival, ScoredModel, ScoredRows};
@@ -63,18 +63,18 @@ impl Evaluator<'_> {
 
     /// Everything that is measured. What names the model and its files is left empty.
     pub fn evaluate_model(&self, model: &ScoredModel, description: &Description, rivals: &[Rival]) -> Model {
-        let recipe = model.all_rows(&self.scope);
-        let mut whole = measure(&recipe, &self.scope);
+        let per_seed = model.all_rows(&self.scope);
+        let mut whole = measure(&per_seed, &self.scope);
         if model.model.lost_its_scores {
             self.mark_scores_undefined(&mut whole.measured, model.model.positive.is_some());
         }
-        let seeds = self.seeds(model, &recipe);
+        let seeds = self.seeds(model, &per_seed);
         let (folds, by_fold) = self.folds(model, rivals);
         let mut details = description.details.clone();
         for (&(reference, pair), by_fold) in rivals.iter().zip(by_fold) {
             let mut paired = compare_over_folds(pair, &by_fold, &self.scope);
             let tests =
-                DropTests { own: &recipe, reference: &pair.reference().all_rows(&self.scope), scope: &self.scope };
+                DropTests { own: &per_seed, reference: &pair.reference().all_rows(&self.scope), scope: &self.scope };
             tests.record(&mut paired, self.gates, None);
             paired.record(reference, &mut whole.measured, &mut whole.per_class);
             details.changes.push(changes(reference.kind, pair, self.listed_changes));
@@ -112,16 +112,16 @@ impl Evaluator<'_> {
             .extend(metrics.filter(|metric| metric.needs_scores()).map(|metric| (metric.key(), undefined.clone())));
     }
 
-    fn seeds(&self, model: &ScoredModel, recipe: &[ScoredRows]) -> Vec<Seed> {
+    fn seeds(&self, model: &ScoredModel, per_seed: &[ScoredRows]) -> Vec<Seed> {
         let seed = |(name, results): (&String, &Measurement)| Seed {
             seed: name.clone(),
             rows: model.model.rows.test_set.rows,
             measured: results.measured.clone(),
             kept_predictions: None,
         };
-        match recipe {
+        match per_seed {
             [_] => Vec::new(),
-            _ => model.model.seeds().zip(&seed_results(recipe, &self.scope).each).map(seed).collect(),
+            _ => model.model.seeds().zip(&seed_results(per_seed, &self.scope).each).map(seed).collect(),
         }
     }
 
@@ -169,7 +169,7 @@ impl Evaluator<'_> {
         for fold in model.model.rows.listed_folds() {
             // A fold reports no class, but each class's test needs its deltas.
             let rows = model.fold(fold, if will_compare { &self.scope } else { &whole_model }, will_compare);
-            // A recipe keeps its seeds' results from this measurement, and the comparison needs their classes.
+            // A model keeps its seeds' results from this measurement, and the comparison needs their classes.
             let scope = if will_compare && rows.len() > 1 { &self.scope } else { &whole_model };
             let mut measured = measure(&rows, scope).measured;
             for (index, &(reference, pair)) in rivals.iter().enumerate().filter(|&(index, _)| shares_folds[index]) {

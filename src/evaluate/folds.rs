@@ -3,7 +3,7 @@
 use indexmap::IndexMap;
 
 use super::measurements::{Differences, Paired};
-use super::recipes::compare;
+use super::over_seeds::compare;
 use super::scope::Scope;
 use super::scored_rows::ScoredModel;
 use crate::inference::{FoldDelta, test_over_folds};

@@ -11,7 +11,7 @@ pub(crate) struct Measurement {
     pub confusion: Vec<ConfusionCell>,
 }
 
-/// What a recipe's seeds give, each alone and among themselves.
+/// What a model's seeds give, each alone and among themselves.
 #[derive(Debug)]
 pub(super) struct SeedResults {
     pub each: Vec<Measurement>,

@@ -62,9 +62,9 @@ fn with_seed_placeholder(text: &str) -> Option<String> {
 pub(crate) fn seeds_as_models(dataset: &Dataset) -> Option<Finding> {
     let seeded: Vec<(String, &Model)> =
         dataset.models.iter().filter_map(|model| Some((with_seed_placeholder(&model.name)?, model))).collect();
-    let trainings: HashMap<&String, usize> = seeded.iter().map(|(recipe, _)| recipe).counts();
-    let (recipe, _) = seeded.iter().find(|(recipe, _)| trainings[recipe] > 1)?;
-    let siblings = seeded.iter().filter(|(other, _)| other == recipe).map(|(_, model)| model.shown_name()).sorted();
+    let trainings: HashMap<&String, usize> = seeded.iter().map(|(base_name, _)| base_name).counts();
+    let (base_name, _) = seeded.iter().find(|(base_name, _)| trainings[base_name] > 1)?;
+    let siblings = seeded.iter().filter(|(other, _)| other == base_name).map(|(_, model)| model.shown_name()).sorted();
     let paths: Vec<String> =
         seeded.iter().filter_map(|(_, model)| with_seed_placeholder(&model.sources.first()?.path)).unique().collect();
     let others =
@@ -94,7 +94,7 @@ fn entry(paths: &[String]) -> Option<String> {
         if names().all_equal() {
             return Some(first[level].to_owned());
         }
-        // What differs is the recipe's name, which the scanner takes from whatever the placeholder leaves.
+        // What differs is the model's name, which the scanner takes from whatever the placeholder leaves.
         let Some(at) = first[level].find("{seed}") else { return Some("*".to_owned()) };
         let ending = &first[level][first[level][..at].to_ascii_lowercase().rfind("seed")?..];
         names().all(|name| name.ends_with(ending)).then(|| format!("*{ending}"))

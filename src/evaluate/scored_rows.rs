@@ -47,7 +47,7 @@ pub(super) struct ScoredRows<'a> {
 }
 
 /// The same rows of each training. There is at least one.
-pub(super) type Recipe<'a> = Vec<ScoredRows<'a>>;
+pub(super) type RowsPerSeed<'a> = Vec<ScoredRows<'a>>;
 
 impl AsRef<AlignedModel> for ScoredModel {
     fn as_ref(&self) -> &AlignedModel {
@@ -84,18 +84,18 @@ impl ScoredModel {
         }
     }
 
-    pub(super) fn all_rows(&self, scope: &Scope) -> Recipe<'_> {
+    pub(super) fn all_rows(&self, scope: &Scope) -> RowsPerSeed<'_> {
         let groups = self.model.rows.groups.clone();
         let unit = SamplingUnit::new(&scope.statistics, &self.model.view(), self.model.rows.repeats, groups);
-        self.recipe(self.model.views().collect(), unit, &self.worked)
+        self.per_seed(self.model.views().collect(), unit, &self.worked)
     }
 
-    pub(super) fn subset<'a>(&'a self, subset: &'a Subset, scope: &Scope, will_compare: bool) -> Recipe<'a> {
+    pub(super) fn subset<'a>(&'a self, subset: &'a Subset, scope: &Scope, will_compare: bool) -> RowsPerSeed<'a> {
         self.rows_of(subset, std::iter::repeat(true), scope, will_compare)
     }
 
     /// Only of the seeds that were tested on it. The model must have a split with this fold.
-    pub(super) fn fold<'a>(&'a self, fold: &'a Fold, scope: &Scope, will_compare: bool) -> Recipe<'a> {
+    pub(super) fn fold<'a>(&'a self, fold: &'a Fold, scope: &Scope, will_compare: bool) -> RowsPerSeed<'a> {
         self.rows_of(&fold.rows, self.model.trainings_in(fold), scope, will_compare)
     }
 
@@ -105,7 +105,7 @@ impl ScoredModel {
         is_wanted: impl Iterator<Item = bool>,
         scope: &Scope,
         will_compare: bool,
-    ) -> Recipe<'a> {
+    ) -> RowsPerSeed<'a> {
         let trainings = self.model.views().zip(&self.worked.scores).zip(is_wanted).filter(|(_, is_wanted)| *is_wanted);
         let (views, of_all): (Vec<View>, Vec<&ScoreMetrics>) =
             trainings.map(|((view, scores), _)| (view.subset(&subset.rows), scores)).unzip();
@@ -132,10 +132,10 @@ impl ScoredModel {
             }
             None => work(will_compare),
         };
-        self.recipe(views, unit, &worked)
+        self.per_seed(views, unit, &worked)
     }
 
-    fn recipe<'a>(&self, views: Vec<View<'a>>, unit: SamplingUnit, worked: &Arc<Worked>) -> Recipe<'a> {
+    fn per_seed<'a>(&self, views: Vec<View<'a>>, unit: SamplingUnit, worked: &Arc<Worked>) -> RowsPerSeed<'a> {
         let rows = |(training, view)| ScoredRows {
             view,
             positive: self.model.positive,

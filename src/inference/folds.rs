@@ -3,7 +3,7 @@
 use super::formulas::{t_p, t_quantile};
 use crate::results::{Difference, Method, TestFacts};
 
-/// Folds that each test this much of the distinct rows are trainings of one recipe, not parts of one test set.
+/// Folds that each test this much of the distinct rows are trainings of one model, not parts of one test set.
 const NEARLY_ALL_ROWS: f64 = 0.95;
 
 #[derive(Debug, Clone, Copy)]

@@ -1,18 +1,18 @@
-//! A recipe's value is the mean over its trainings, and varies with the seeds and with the rows.
+//! A model's value is the mean over its trainings, and varies with the seeds and with the rows.
 //!
 //! This is the model of Obuchowski and Rockette (1995), with seeds as their readers. Part of the noise belongs to one
 //! seed on one row, and shows both in the variance between seeds and in that over rows, so it is taken out once. It is
-//! half the paired variance of two seeds of the recipe.
+//! half the paired variance of two seeds of the model.
 
 use super::clusters::Variance;
 use super::formulas::normal_quantile;
 use super::sampling_unit::{Caution, NEGLIGIBLE, SamplingUnit};
 use crate::results::{Difference, Estimate, Method, TestFacts};
 
-/// With fewer, Satterthwaite's degrees of freedom are too many when the two recipes differ in spread.
+/// With fewer, Satterthwaite's degrees of freedom are too many when the two models differ in spread.
 const SEEDS_FOR_WELCH: usize = 5;
 
-/// One metric of a recipe. A model that was trained once is a recipe with no variance between seeds.
+/// One metric of a model. A model that was trained once has no variance between seeds.
 #[derive(Debug)]
 pub(crate) struct Trainings {
     count: usize,
@@ -29,7 +29,7 @@ fn mean(values: impl Iterator<Item = f64>) -> f64 {
 }
 
 impl Trainings {
-    /// `between` compares seeds of this recipe with each other.
+    /// `between` compares seeds of this model with each other.
     pub fn new<'a>(values: &[f64], between: impl Iterator<Item = &'a Difference>) -> Self {
         let centre = mean(values.iter().copied());
         let squares: f64 = values.iter().map(|value| (value - centre).powi(2)).sum();
@@ -73,7 +73,7 @@ impl Trainings {
         }
     }
 
-    /// `across` compares seeds of this recipe with seeds of the reference.
+    /// `across` compares seeds of this model with seeds of the reference.
     pub fn difference(&self, reference: &Self, across: &[&Difference], unit: &SamplingUnit) -> Difference {
         let delta = self.mean - reference.mean;
         let tested: Vec<&Difference> = across.iter().copied().filter(|pair| pair.standard_error.is_some()).collect();

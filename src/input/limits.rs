@@ -17,7 +17,7 @@ pub(super) const ROW_TOO_LONG: &str = "the row is longer than the limit of 16 MB
 pub(super) const TOO_MANY_COLUMNS: &str = "it has more than the limit of 100,000 columns";
 pub(super) const TOO_MANY_CLASSES: &str = "there are more than the limit of 50,000 classes";
 pub(super) const EXPANDS_TOO_FAR: &str =
-    "it expands past the limit of 128 MB or 200 times its size; if it is sound, save it as uncompressed CSV";
+    "it expands past the limit of 128 MB or 200 times its size; if it is not damaged, save it as uncompressed CSV";
 
 /// The most that a compressed file of this size may expand to.
 pub(super) fn expanded(file_bytes: u64) -> u64 {

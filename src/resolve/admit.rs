@@ -131,13 +131,13 @@ impl Validator {
                 "there are more than the limit of {MOST_SEEDS} seeds. Check that `columns.seed` or {{seed}} names the seed."
             );
         }
-        let mut recipe: Option<ValidatedModel> = None;
+        let mut combined: Option<ValidatedModel> = None;
         for (seed, data) in trainings {
             let in_seed =
                 |cause| if seed.is_empty() { cause } else { Error::new(format!("in seed {}, {cause}", name(&seed))) };
             let mut model = self.admit_training(seed.clone(), data, sources, configured, stay).map_err(in_seed)?;
-            match &mut recipe {
-                None => recipe = Some(model),
+            match &mut combined {
+                None => combined = Some(model),
                 Some(first) if first.facts.test_set.pairs_with(&model.facts.test_set) => {
                     first.trainings.append(&mut model.trainings);
                     first.folds.append(&mut model.folds);
@@ -152,11 +152,11 @@ impl Validator {
                 ),
             }
         }
-        let mut recipe = recipe.ok_or_else(|| Error::new("there is no training"))?;
-        if recipe.folds.len() < recipe.trainings.len() {
-            recipe.folds.clear();
+        let mut combined = combined.ok_or_else(|| Error::new("there is no training"))?;
+        if combined.folds.len() < combined.trainings.len() {
+            combined.folds.clear();
         }
-        Ok(recipe)
+        Ok(combined)
     }
 
     fn admit_training(

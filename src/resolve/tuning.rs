@@ -176,7 +176,7 @@ fn check_folds(rows: &Rows) -> Result<()> {
     if rows.repeats > 1.0 {
         bail!(
             "its rows repeat across folds, so with `over_folds` a row would help to choose its own threshold. \
-             Put the number of each repeat in a column, and name it in `columns.seed`."
+             Put the number of each repeat in a column, and name it in `columns.seed`. If no row repeats, give each row its own `id`."
         );
     }
     Ok(())

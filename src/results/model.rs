@@ -74,7 +74,7 @@ pub(crate) struct Model {
     /// Each metric's mean and standard deviation over the folds.
     #[serde(default, skip_serializing_if = "IndexMap::is_empty")]
     pub fold_summary: IndexMap<String, FoldSummary>,
-    /// The trainings of a recipe. The model's own values are their means.
+    /// One for each seed. The model's own values are their means.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub seeds: Vec<Seed>,
     /// The seed with the median number of errors. Curves, thresholds and lists of rows are from this seed.

@@ -137,7 +137,7 @@ fn a_token_of_unknown_owner_edits_nothing() {
     let own = scratch.run(&["comment", "report", "--dry-run"]).exits(0).stdout;
     forge.add_comment_by_a_person(&own);
     forge.state().hides_user = true;
-    Run::of(&mut forge.gitlab(&scratch)).exits(0).prints("Created").complains("no earlier comment is taken");
+    Run::of(&mut forge.gitlab(&scratch)).exits(0).prints("Created").complains("an earlier comment cannot be updated");
     assert_eq!(forge.count("PUT"), 0);
 }
 

@@ -80,7 +80,7 @@ fn a_truth_file_is_no_model() {
     scratch.write("runs/solution.csv", "id,prediction\na,1\nb,0\n").write("runs/rf.csv", "id,prediction\nb,0\na,0\n");
     let truth = "truth: {path: ../runs/solution.csv, columns: {truth: prediction}}";
     scratch.write("configs/a.yaml", format!("experiments: ['../runs/*.csv']\n{truth}"));
-    let run = scratch.run(&["scan", "configs/a.yaml"]).exits(0).prints("../runs/solution.csv: the truth");
+    let run = scratch.run(&["scan", "configs/a.yaml"]).exits(0).prints("../runs/solution.csv: the true labels");
     assert_eq!(models(&run), ["rf"]);
 }
 

@@ -122,7 +122,7 @@ fn what_stands_in_for_a_model_is_refused() {
         ("b.parquet", pointer, "git lfs pull"),
         ("b.csv.dvc", "outs:\n- md5: ab\n  path: b.csv\n", "runs/b.csv: only its DVC pointer"),
         ("b.dvc", "outs:\n- md5: ab.dir\n  path: b\n", "dvc pull"),
-        ("b.jsonl", &"\0".repeat(600), "zeros"),
+        ("b.jsonl", &"\0".repeat(600), "zero bytes"),
         ("b.csv", "loading\nTraceback (most recent call last):\n  File \"a.py\", line 1\nKeyError: 1\n", "traceback"),
     ];
     let good = || csv("", table("y_true,y_pred", "1,1 0,0"));

@@ -95,5 +95,6 @@ fn bad_scores_are_refused_with_their_place() {
             csv("", table(&format!("y_true,{name}"), rows)).is_refused(&[&format!("line 3, column {name}: {cause}")]);
         }
     }
-    csv("", trees("y_true,prob_oak,prob_elm", "$T,$o,$e")).is_refused(&["the truth holds ash", "columns: {scores:"]);
+    csv("", trees("y_true,prob_oak,prob_elm", "$T,$o,$e"))
+        .is_refused(&["the true labels include ash", "columns: {scores:"]);
 }

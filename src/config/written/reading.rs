@@ -103,7 +103,7 @@ pub(in crate::config) struct RowColumns {
     pub fold: Setting<String>,
     /// Rows with one value, such as a patient's, are not independent of each other.
     pub group: Setting<String>,
-    /// Tells apart the trainings of one recipe, each tested on the same rows.
+    /// The random seed that the model was trained with. Every seed is tested on the same rows.
     pub seed: Setting<String>,
 }
 

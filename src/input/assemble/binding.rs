@@ -106,12 +106,12 @@ pub(super) fn bind(
         };
         let (advice, config) = if are_indices(&tags) && (is_array || lacking.len() == required.len()) {
             (
-                "If the truth is right, list the classes in the order of the scores, which may not be this one:",
+                "If the true labels are right, list the classes in the order of the scores, which may not be this one:",
                 hint::classes(sorted),
             )
         } else if are_indices(required) && !are_indices(&tags) {
             (
-                "If the truth holds indices, list the classes in their order, which may not be this one:",
+                "If the true labels are indices, list the classes in their order, which may not be this one:",
                 hint::classes(&tags),
             )
         } else {
@@ -125,7 +125,8 @@ pub(super) fn bind(
             ("Name a column for each class:", format!("columns: {{scores: {{{pairs}}}}}"))
         };
         let columns = text::list(raw.named.source.columns().map(|column| table.name(column)), 10);
-        let fact = format!("the truth holds {}, but no score in {columns} is named for that", text::list(lacking, 5));
+        let fact =
+            format!("the true labels include {}, but no score in {columns} is named for that", text::list(lacking, 5));
         return Err(table.error(Message::new(fact).with_advice(advice).with_config(config)));
     }
 

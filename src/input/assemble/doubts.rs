@@ -44,10 +44,11 @@ pub(super) fn check_unlabelled(assembly: &Assembly, marks: &[String], classes: &
     if marks.is_empty() {
         return Ok(());
     }
-    let message = Message::new(format!("the truth holds {}, which the model never predicts", text::list(marks, 5)))
-        .with_advice("If it marks the rows that have no label, set:")
-        .with_config(config(assembly, marks))
-        .with_config(hint::or("if it is a class", &hint::classes(classes)));
+    let message =
+        Message::new(format!("the true labels include {}, which the model never predicts", text::list(marks, 5)))
+            .with_advice("If it marks the rows that have no label, set:")
+            .with_config(config(assembly, marks))
+            .with_config(hint::or("if it is a class", &hint::classes(classes)));
     Err(assembly.own.error(message))
 }
 

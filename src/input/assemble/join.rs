@@ -51,8 +51,10 @@ impl<'a> Side<'a> {
 
     fn refuse_repeats(&self) -> Result<()> {
         self.ids.first_repeat(self.folds).map_or(Ok(()), |repeat| {
-            let cause =
-                format!("the id {} stands twice, so rows cannot be matched to the truth", text::name(&repeat.id));
+            let cause = format!(
+                "the id {} appears twice, so rows cannot be matched to their true labels",
+                text::name(&repeat.id)
+            );
             Err(self.table.error_at(repeat.rows[1], self.id.column, cause))
         })
     }
@@ -156,7 +158,9 @@ fn by_ids(own: Side, theirs: Side) -> Result<Option<Vec<u32>>> {
         return Err(own.table.error_at(
             row,
             own.id.column,
-            format!("the id {id} is not in the column {column} of {truth_file} ({lacking} without truth in all)"),
+            format!(
+                "the id {id} is not in the column {column} of {truth_file} (in all, {lacking} without a true label)"
+            ),
         ));
     }
     Ok(Some(found.into_iter().flatten().collect()))
@@ -203,7 +207,7 @@ fn by_position(own: &Table, truth_file: &Table, folds: Option<&Categories>) -> R
     }
     let [rows, truths] = [own, truth_file].map(|table| text::counted(table.rows() as u64, "row"));
     let advice = if own.rows().abs_diff(truth_file.rows()) == 1 {
-        " If a first line was taken for a header or for a row wrongly, set `header`."
+        " If the first line was wrongly read as a header, or as a row, set `header`."
     } else {
         ""
     };

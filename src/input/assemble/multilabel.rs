@@ -82,7 +82,7 @@ pub(super) fn or_single(
                 return Err(assembly.own.error(Message::new(fact).with_advice("Say which:").with_config(config)));
             }
             _ if assembly.reading.free_text.is_some() => {
-                let cause = Message::new("its rows have several labels, and `free_text` reads one a row")
+                let cause = Message::new("its rows have several labels, and `free_text` reads only one label per row")
                     .with_advice("Set:")
                     .with_config("free_text: false");
                 return Err(assembly.own.error(cause));

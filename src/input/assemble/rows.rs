@@ -214,7 +214,7 @@ fn groups_of(table: &mut Table, column: usize) -> Result<Groups> {
         Some(row) => Err(table.error_at(
             row,
             column,
-            "the cell is empty. Give every row a group; one that stands alone can have its id",
+            "the cell is empty. Give every row a group. For a row that is independent of all others, use its id",
         )),
         None => Ok(Groups::named(codes, &names)),
     }

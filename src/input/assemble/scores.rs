@@ -105,7 +105,7 @@ pub(super) fn kind(assembly: &mut Assembly, raw: &mut RawScores) -> Result<Score
             None => {
                 if !raw.could_be_probabilities() {
                     assembly.notes.push(
-                        "scores that rounding took just past 0 or 1 are moved within that range, in their order"
+                        "scores just below 0 or above 1 are treated as rounding errors, and keep their order"
                             .to_owned(),
                     );
                 }
@@ -125,7 +125,7 @@ pub(super) fn kind(assembly: &mut Assembly, raw: &mut RawScores) -> Result<Score
             }
             Some(_) => (
                 ScoreKind::Decision,
-                "the scores leave 0 to 1, so they are read as decision values; `score_kind: logit` would add log loss and calibration",
+                "some scores are outside 0 to 1, so they are read as decision values; `score_kind: logit` would add log loss and calibration",
             ),
         },
     };

@@ -202,7 +202,7 @@ fn among_many(
         return Err(assembly.own.error(message));
     }
     let fact =
-        format!("{name} holds one number a row, but the truth has {classes} ({})", text::list(&outputs.classes, 5));
+        format!("{name} holds one number per row, but the truth has {classes} ({})", text::list(&outputs.classes, 5));
     let message = Message::new(fact)
         .with_details("If this is regression, it is not classification.")
         .with_advice("Otherwise name the predicted labels, or a score for each class:")

@@ -39,7 +39,7 @@ fn damaged(fault: impl std::fmt::Display) -> Cause {
 
 pub(super) fn open(path: &Path, dialect: &Dialect, is_known: IsKnown) -> Result<(Head, Excel), Unreadable> {
     if path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"~$")) {
-        return Err(Unreadable::NotTable("it is Excel's mark that a workbook is open".into()));
+        return Err(Unreadable::NotTable("it is the lock file that Excel writes while a workbook is open".into()));
     }
     let archive =
         zip::ZipArchive::new(BufReader::new(File::open(path)?)).map_err(|fault| Unreadable::Broken(damaged(fault)))?;

@@ -211,7 +211,7 @@ fn multiple_choice(
             .into(),
         ));
     };
-    implied.notes.push(format!("the answer is the likeliest choice, as for {metric}"));
+    implied.notes.push(format!("the answer is the most likely choice, as for {metric}"));
 
     // Choices that every sample shares, such as yes and no, name the classes.
     let shared: Vec<String> = samples[0].choices(most).into_iter().map(canonical_label).collect();

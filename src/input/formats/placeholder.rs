@@ -32,7 +32,7 @@ pub(in crate::input) fn stand_in(path: &Path, lists_labels: bool) -> Option<&'st
     } else if text.lines().take(3).any(|line| line == "outs:") && text.contains(" path: ") {
         Some("it is a DVC pointer, not the file itself. Run `dvc pull`")
     } else if !start.is_empty() && start.iter().take(512).all(|&byte| byte == 0) {
-        Some("it holds zeros, as a crash or a full disk leaves a file. Write it again")
+        Some("it holds only zero bytes, probably because of a crash or a full disk. Write it again")
     } else if should_be_table && text.lines().take(20).any(starts_a_crash) {
         Some("it holds a traceback, so the run that wrote it failed. Run it again")
     } else {

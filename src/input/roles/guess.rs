@@ -224,7 +224,7 @@ pub(super) fn no_truth(header: &Header, truth_header: Option<&Header>, columns: 
         if output.is_none() && header.spare().len() > 1 {
             config = format!("{config}\n{}", with_output(header, &truth, None, Vec::new()));
         }
-        return other.unresolved("no column is plainly the truth", &config);
+        return other.unresolved("it is not clear which column holds the true labels", &config);
     }
     let config = match (output, likeliest) {
         (Some(_), None) => hint::TRUTH_FILE.to_owned(),

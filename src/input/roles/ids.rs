@@ -13,15 +13,15 @@ pub(super) fn pair(
     theirs: Option<IdColumn>,
 ) -> (Option<IdColumn>, Option<IdColumn>) {
     let named = header.files.head.named && other.files.head.named;
-    let namesake = |id: Option<IdColumn>, from: &Header, to: &mut Header| {
+    let same_named = |id: Option<IdColumn>, from: &Header, to: &mut Header| {
         let id = id.filter(|id| named && id.trust != Trust::UnnamedIndex)?;
         let column = to.find(&from.names()[id.column]).filter(|&column| to.is_free(column))?;
         Some(IdColumn { column: to.take(column), ..id })
     };
-    let mut own = own.or_else(|| namesake(theirs, other, header)).or_else(|| header.take_id());
-    let theirs = theirs.or_else(|| namesake(own, header, other)).or_else(|| other.take_id());
+    let mut own = own.or_else(|| same_named(theirs, other, header)).or_else(|| header.take_id());
+    let theirs = theirs.or_else(|| same_named(own, header, other)).or_else(|| other.take_id());
     if own.is_none_or(|id| id.trust != Trust::Sure) {
-        own = namesake(theirs, other, header).or(own);
+        own = same_named(theirs, other, header).or(own);
     }
     let is_position = |id: Option<IdColumn>| id.is_none_or(|id| id.trust == Trust::UnnamedIndex);
     match (named && is_position(own) && is_position(theirs)).then(|| shared_key(header, other)).flatten() {

@@ -169,9 +169,8 @@ fn beside_truth_file(context: &Context, truth_header: &Header, truth: &Source, o
         return;
     }
     let spare = header.spare();
-    let namesakes: HashMap<String, usize> =
-        spare.iter().map(|&column| (key(&header.names()[column]), column)).collect();
-    let namesake = |column: usize| namesakes.get(&key(&truth_header.names()[column])).copied();
+    let by_name: HashMap<String, usize> = spare.iter().map(|&column| (key(&header.names()[column]), column)).collect();
+    let same_named = |column: usize| by_name.get(&key(&truth_header.names()[column])).copied();
     let is_plainly_truth =
         |column: usize| header.meanings[column].is_some_and(|found| found.role == Role::Truth && found.rank < WEAK);
     let label = header
@@ -184,7 +183,7 @@ fn beside_truth_file(context: &Context, truth_header: &Header, truth: &Source, o
         _ if !outputs.is_empty() => label.map(Source::One),
         Source::One(column) => {
             let named = header.files.head.named && truth_header.files.head.named;
-            namesake(*column)
+            same_named(*column)
                 .filter(|_| named)
                 .or(label)
                 .or(only)
@@ -193,7 +192,7 @@ fn beside_truth_file(context: &Context, truth_header: &Header, truth: &Source, o
         }
         Source::ByClass(columns) => {
             let found: Vec<_> =
-                columns.iter().filter_map(|(label, column)| Some((label.clone(), namesake(*column)?))).collect();
+                columns.iter().filter_map(|(label, column)| Some((label.clone(), same_named(*column)?))).collect();
             if found.len() > 1 { Some(Source::ByClass(found)) } else { label.or(only).map(Source::One) }
         }
     };

@@ -109,12 +109,12 @@ pub(super) fn in_own_file(
     slices: &[String],
 ) -> Result<Option<Truth>, Unresolved> {
     let named = header.files.head.named;
-    let namesake =
+    let same_named =
         |name: &Option<String>| header.find(name.as_ref()?).filter(|&column| named && header.is_free(column));
     let ranked = header.ranked(|role| role == Role::Truth);
-    let found = match namesake(&columns.truth) {
+    let found = match same_named(&columns.truth) {
         Some(column) => Some(column),
-        None => header.best("truth", &ranked)?.or(namesake(&columns.predicted)).or(namesake(&columns.score)),
+        None => header.best("truth", &ranked)?.or(same_named(&columns.predicted)).or(same_named(&columns.score)),
     };
     let has_outputs = !outputs.ranked(is_output).is_empty()
         || output_tags(outputs, is_output).next().is_some()

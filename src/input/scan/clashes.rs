@@ -50,7 +50,7 @@ impl<'a> Claim<'a> {
         (self.dataset.clone(), self.candidate.identity.split.as_deref(), name.to_owned())
     }
 
-    /// For a namesake in the same entry: ever more of its own path.
+    /// For a model of the same name in the same entry: more and more of its own path.
     fn with_own_path(&self, step: usize) -> Option<String> {
         let identity = &self.candidate.identity;
         let forms = [
@@ -64,7 +64,7 @@ impl<'a> Claim<'a> {
         Some(self.label.as_ref().map_or(form.clone(), |member| format!("{form}/{member}")))
     }
 
-    /// For a namesake in another entry: ever more of the folders above it.
+    /// For a model of the same name in another entry: more and more of the folders above it.
     fn with_folders(&self, step: usize) -> Option<String> {
         let identity = &self.candidate.identity;
         let mut names: Vec<&str> = identity.above.iter().map(String::as_str).collect();
@@ -97,22 +97,22 @@ pub(super) fn resolve(claims: &mut [Claim]) {
     }
 }
 
-/// Gives each set of namesakes within a `scope` the first `longer` names that are all different and all free.
+/// Gives each set of equal names within a `scope` the first `longer` names that are all different and all free.
 fn lengthen<'a>(
     claims: &mut [Claim<'a>],
     scope: impl Fn(&Claim) -> Option<usize>,
     longer: impl Fn(&Claim<'a>, usize) -> Option<String>,
 ) {
-    let mut namesakes: IndexMap<_, Vec<usize>> = IndexMap::new();
+    let mut by_name: IndexMap<_, Vec<usize>> = IndexMap::new();
     for (index, claim) in claims.iter().enumerate() {
-        namesakes.entry((scope(claim), claim.key(&claim.name))).or_default().push(index);
+        by_name.entry((scope(claim), claim.key(&claim.name))).or_default().push(index);
     }
-    for (own, group) in namesakes.iter().filter(|(_, group)| group.len() > 1) {
+    for (own, group) in by_name.iter().filter(|(_, group)| group.len() > 1) {
         let attempts =
             (0..).map_while(|step| group.iter().map(|&index| longer(&claims[index], step)).collect::<Option<Vec<_>>>());
         let is_free = |name: &String| {
             let key = (own.0, claims[group[0]].key(name));
-            key == *own || !namesakes.contains_key(&key)
+            key == *own || !by_name.contains_key(&key)
         };
         let settled = attempts
             .into_iter()

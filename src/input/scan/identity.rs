@@ -21,9 +21,9 @@ pub(super) struct Identity {
     pub parent: PathBuf,
     /// How many folders, from `folder` upwards, are the model's own.
     pub own_folders: usize,
-    /// The folders above the name, outermost first: they tell it from a namesake in another entry.
+    /// The folders above the name, outermost first: they tell it from a model of the same name in another entry.
     pub above: Vec<String>,
-    /// The whole path below the entry: it tells the model from a namesake in the same entry.
+    /// The whole path below the entry: it tells the model from a model of the same name in the same entry.
     pub long_name: String,
     pub is_log: bool,
     /// What tells a log from another of the same model and task.

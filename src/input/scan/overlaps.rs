@@ -21,7 +21,7 @@ pub(super) fn set_truth_aside(plan: &Plan, files: &mut Vec<Candidate>, omissions
         let file = &candidate.files[0];
         let is_truth = file.path.canonicalize().is_ok_and(|path| truths.contains(&path));
         if is_truth {
-            omissions[candidate.entry].skip(&file.shown, "the truth that predictions are joined to");
+            omissions[candidate.entry].skip(&file.shown, "the true labels that predictions are joined to");
         }
         !is_truth
     });

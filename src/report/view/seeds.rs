@@ -1,4 +1,4 @@
-//! Recipes: the mean and standard deviation over their seeds, and each seed's own value.
+//! Models with seeds: the mean and standard deviation over their seeds, and each seed's own value.
 
 use super::table::{Table, TableCell};
 use super::{Block, DatasetContext, metric_title};
@@ -44,7 +44,7 @@ fn summary(scope: &DatasetContext, models: &[(usize, &Model)]) -> Table {
     table
 }
 
-/// Seeds of different recipes have nothing in common, so they are not set side by side.
+/// Seeds of different models have nothing in common, so they are not set side by side.
 fn each_seed(scope: &DatasetContext, models: &[(usize, &Model)]) -> Table {
     let key = &scope.dataset.primary_metric;
     let mut table = scope.table(format!("{} of each seed", metric_title(key))).words(["Model", "Seed: value"]);

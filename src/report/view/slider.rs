@@ -51,7 +51,7 @@ fn of_model(scope: &DatasetContext, index: usize, has_cost: bool) -> SliderModel
 }
 
 fn stops(scope: &DatasetContext, model: &Model) -> Vec<(ThresholdPoint, Vec<String>)> {
-    // A recipe's own counts are means over its seeds, while the other stops are those of its median seed.
+    // A model's own counts are means over its seeds, while the other stops are those of its median seed.
     let in_use = thresholds::point_in_use(scope, model).filter(|_| model.threshold.is_some() && model.seeds.is_empty());
     let goals = model.operating_points.iter().filter_map(|it| Some((it.point.clone()?, vec![goal(it)])));
     let steps = model.details.thresholds.iter().map(|point| (point.clone(), Vec::new()));

@@ -1,4 +1,4 @@
-//! Measures and compares models, each of which is one training or a recipe of several.
+//! Measures and compares models, each of which is trained with one seed or several.
 
 use std::borrow::Cow;
 
@@ -25,14 +25,14 @@ pub(crate) fn measure_model(model: AlignedModel, scope: &Scope) -> Measured {
     measure(&model.all_rows(scope), scope).measured
 }
 
-pub(super) fn measure(recipe: &[ScoredRows], scope: &Scope) -> Measurement {
-    let [first, _, ..] = recipe else { return measure_training(&recipe[0], scope) };
-    let seeds = seed_results(recipe, scope);
+pub(super) fn measure(per_seed: &[ScoredRows], scope: &Scope) -> Measurement {
+    let [first, _, ..] = per_seed else { return measure_training(&per_seed[0], scope) };
+    let seeds = seed_results(per_seed, scope);
     let of_class = |(class, own): (&String, &ClassResult)| {
         let mean = |part: fn(&Outcomes) -> Mass| {
             let sum: f64 =
                 seeds.each.iter().filter_map(|seed| Some(part(&seed.per_class.get(class)?.outcomes).0)).sum();
-            Mass(sum / recipe.len() as f64)
+            Mass(sum / per_seed.len() as f64)
         };
         let outcomes =
             Outcomes { tp: mean(|it| it.tp), fp: mean(|it| it.fp), fn_: mean(|it| it.fn_), tn: mean(|it| it.tn) };
@@ -85,13 +85,13 @@ pub(super) fn compare(own: &[ScoredRows], reference: &[ScoredRows], scope: &Scop
     }
 }
 
-pub(super) fn seed_results<'a>(recipe: &'a [ScoredRows], scope: &Scope) -> &'a SeedResults {
-    recipe[0].seed_results().get_or_init(|| {
-        let pairs = (0..recipe.len())
-            .flat_map(|seed| (seed + 1..recipe.len().min(seed + PARTNERS)).map(move |other| (seed, other)));
+pub(super) fn seed_results<'a>(per_seed: &'a [ScoredRows], scope: &Scope) -> &'a SeedResults {
+    per_seed[0].seed_results().get_or_init(|| {
+        let pairs = (0..per_seed.len())
+            .flat_map(|seed| (seed + 1..per_seed.len().min(seed + PARTNERS)).map(move |other| (seed, other)));
         SeedResults {
-            each: recipe.iter().map(|training| measure_training(training, scope)).collect(),
-            between: pairs.map(|(seed, other)| compare_trainings(&recipe[seed], &recipe[other], scope)).collect(),
+            each: per_seed.iter().map(|training| measure_training(training, scope)).collect(),
+            between: pairs.map(|(seed, other)| compare_trainings(&per_seed[seed], &per_seed[other], scope)).collect(),
         }
     })
 }
@@ -100,7 +100,7 @@ fn part_of<'a>(paired: &'a Paired, class: Option<&String>) -> Option<&'a Differe
     class.map_or(Some(&paired.of_model), |class| paired.per_class.get(class))
 }
 
-/// A recipe's results for the whole model, or for one class.
+/// A model's results for the whole model, or for one class.
 #[derive(Clone, Copy)]
 struct Part<'a> {
     seeds: &'a SeedResults,
