@@ -4,6 +4,7 @@ use super::build_summary::gain_sign;
 use crate::inference::drift;
 use crate::inference::formulas::normal_quantile;
 use crate::message::Message;
+use crate::metrics::metric_phrase;
 use crate::number::Decimals;
 use crate::results::{BuildSummary, Code, Finding, History, Night, Point, Series};
 use crate::text::{counted, name};
@@ -76,7 +77,7 @@ fn describe(nights: &[Night], series: &Series, confidence: f64) -> Option<(f64, 
     let fact = format!(
         "{}{place}: {} has been getting worse since about {}{commit}: {story}, over {}.",
         name(&today.model.name),
-        series.metric,
+        metric_phrase(&series.metric),
         name(first.build.date()),
         counted((nights.len() - slide.start) as u64, "build"),
     );

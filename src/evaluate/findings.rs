@@ -311,7 +311,7 @@ fn small_support(dataset: &Dataset) -> Option<Finding> {
     let message = format!(
         "Some confidence intervals of {} are based on very few rows of a class, or on very few errors: those of {}. They may hold the true value less often than stated, so they are marked with ≈ or left out. Add test rows of the rare kind: most intervals need at least five.",
         list(models.iter().map(|model| model.shown_name()), 5),
-        list(metrics.iter().flatten().unique(), 3)
+        list(metrics.iter().flatten().unique().map(|key| crate::metrics::metric_phrase(key)), 3)
     );
     let model = models.first().map(|model| &*model.name).filter(|_| models.len() == 1);
     (!models.is_empty()).then(|| Finding::new(Code::SmallSupport, Some(&dataset.name), model, message))

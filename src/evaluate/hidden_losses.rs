@@ -110,15 +110,16 @@ fn observation(tests: &[&Test]) -> Option<Observation> {
         named += &format!("; and in {}", counted((parts.len() - PARTS_NAMED) as u64, "more case"));
     }
     let key = &dataset.primary_metric;
+    let metric = metrics::metric_phrase(key);
     let overall = |kind: ComparisonKind| {
         let is_better = model.measured.difference(kind, key).is_some_and(|it| it.verdict == Verdict::Better);
         let reference = if kind == ComparisonKind::Against { "its earlier run" } else { "the baseline" };
         format!("{} {reference} overall", if is_better { "beats" } else { "is not significantly worse than" })
     };
     let fact = match sign {
-        Sign::SliceWorse(kind) => format!("{}, but its {key} is significantly worse where {named}", overall(kind)),
+        Sign::SliceWorse(kind) => format!("{}, but its {metric} is significantly worse where {named}", overall(kind)),
         Sign::BehindRivalOnSlice => {
-            format!("leads overall, but its {key} is significantly worse than another model's where {named}")
+            format!("leads overall, but its {metric} is significantly worse than another model's where {named}")
         }
         Sign::ClassWorse(kind) => format!("{}, but its recall is significantly lower for {named}", overall(kind)),
         Sign::Gap { .. } => format!("has a significant gap between slices: {named}"),

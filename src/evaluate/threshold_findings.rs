@@ -36,8 +36,9 @@ pub(crate) fn threshold_hides_ranking(dataset: &Dataset) -> Option<Finding> {
         1 => " The same is true of one more model.".into(),
         more => format!(" The same is true of {more} more models."),
     };
+    let metric = crate::metrics::metric_phrase(key);
     let fact = format!(
-        "{} is behind {} on {key} ({:.3} against {:.3}), yet its scores rank the rows better (ROC AUC {:.3} against \
+        "{} is behind {} on {metric} ({:.3} against {:.3}), yet its scores rank the rows better (ROC AUC {:.3} against \
          {:.3}), so its threshold is probably badly chosen.{others}",
         name(hidden.shown_name()),
         name(ahead.shown_name()),

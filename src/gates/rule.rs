@@ -3,6 +3,7 @@
 use indexmap::IndexMap;
 
 use crate::message::Message;
+use crate::metrics::metric_phrase;
 
 use crate::config::Gate;
 use crate::data::find_class;
@@ -74,8 +75,8 @@ impl Rule<'_> {
     /// "recall of class Yes".
     pub fn subject(&self) -> String {
         match &self.gate.class {
-            Some(class) => format!("{} of class {}", self.gate.metric, name(class)),
-            None => self.gate.metric.clone(),
+            Some(class) => format!("{} of class {}", metric_phrase(&self.gate.metric), name(class)),
+            None => metric_phrase(&self.gate.metric),
         }
     }
 

@@ -42,5 +42,20 @@ pub(crate) fn higher_is_better(key: &str) -> bool {
     find(key).is_none_or(Metric::higher_is_better)
 }
 
+/// A stored report may hold a metric that this version does not know.
+pub(crate) fn metric_title(key: &str) -> String {
+    find(key).map_or_else(|| crate::text::name(key), |metric| metric.title())
+}
+
+/// A metric's title inside a sentence: "recall", but "ROC AUC" and "Cohen's kappa".
+pub(crate) fn metric_phrase(key: &str) -> String {
+    let title = metric_title(key);
+    let first_word = title.split([' ', '-']).next().unwrap_or_default();
+    let is_name = first_word.len() < 2
+        || first_word.chars().skip(1).any(|c| !c.is_lowercase())
+        || ["Brier", "Hamming", "Matthews", "Kolmogorov"].contains(&first_word);
+    if is_name { title } else { format!("{}{}", first_word.to_lowercase(), &title[first_word.len()..]) }
+}
+
 /// Below this, models side by side keep the threads busy enough.
 const ROWS_WORTH_THREADS: usize = 2_000_000;

@@ -24,7 +24,7 @@ fn each_failing_gate_has_its_own_date() {
     }
     let screen = first_screen(&scratch);
     assert!(screen.contains("since 2026-01-02 forest: accuracy"), "{screen}");
-    assert!(screen.contains("since 2026-01-04 forest: f1"), "{screen}");
+    assert!(screen.contains("since 2026-01-04 forest: F1"), "{screen}");
 }
 
 #[test]

@@ -68,7 +68,7 @@ fn a_decision_that_makes_no_sense_is_refused() {
         ("metrics: [recall_at_fpr_5]", "must end in a share from 0 to 1, as in `recall_at_fpr_0.01`"),
         ("tune_threshold: {split: val, goal: min_cost}", "needs `costs`"),
         ("costs: {false_positive: -1, false_negative: 5}", "costs less than the right answer"),
-        ("slices: [{column: a, bins: [50, 30]}]", "must rise"),
+        ("slices: [{column: a, bins: [50, 30]}]", "must increase"),
         ("slices: [a, {column: a, by: day}]", "in two ways"),
         ("track: [average_precision]", "the name of another metric"),
     ] {

@@ -30,7 +30,7 @@ pub(super) const ENTRIES: &[MetricEntry] = &[
     },
     MetricEntry {
         key: "invalid_rate",
-        title: "Invalid answers",
+        title: "Invalid answer rate",
         formula: "rows whose answer is no class / all rows",
         advice: "For a language model, how often it ignores the format. Set `free_text` to get it.",
         higher_is_better: false,

@@ -20,6 +20,7 @@ pub(super) mod tradeoffs;
 
 use super::canvas::{Canvas, WIDTH};
 use super::series::ModelSeries;
+pub(super) use crate::metrics::metric_title;
 
 pub(super) struct Figure {
     pub model: Option<usize>,
@@ -48,10 +49,6 @@ impl Figure {
 /// "forest 0.812, knn 0.774", for a text alternative.
 fn by_model(members: &[&ModelSeries], figure: impl Fn(&ModelSeries) -> String) -> String {
     members.iter().map(|member| format!("{} {}", member.name(), figure(member))).collect::<Vec<_>>().join(", ")
-}
-
-pub(super) fn metric_title(key: &str) -> String {
-    crate::metrics::find(key).map_or_else(|| crate::text::name(key), |metric| metric.title())
 }
 
 pub(super) fn lower_is_better(key: &str) -> bool {

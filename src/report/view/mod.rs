@@ -61,6 +61,7 @@ use serde::Serialize;
 use super::glossary::GlossaryEntry;
 use crate::config::{Format, ReportOptions};
 use crate::metrics::{self, higher_is_better};
+pub(super) use crate::metrics::{metric_phrase, metric_title};
 use crate::plots::Plot;
 use crate::results::{Git, Results};
 use crate::text::{counted, name, one_line, shorten};
@@ -172,19 +173,4 @@ fn glossary(results: &Results) -> Vec<GlossaryEntry> {
     let keys: HashSet<&str> = measured.flat_map(|measured| measured.metrics.keys()).map(String::as_str).collect();
     let families: HashSet<&str> = keys.into_iter().filter_map(|key| Some(metrics::find(key)?.family_key())).collect();
     metrics::all().filter(|metric| families.contains(metric.family_key())).map(GlossaryEntry::new).collect()
-}
-
-/// A stored report may hold a metric that this version does not know.
-pub(super) fn metric_title(key: &str) -> String {
-    metrics::find(key).map_or_else(|| key.to_owned(), |metric| metric.title())
-}
-
-/// A metric's title inside a sentence: "recall", but "ROC AUC" and "Cohen's kappa".
-pub(super) fn metric_phrase(key: &str) -> String {
-    let title = metric_title(key);
-    let first_word = title.split([' ', '-']).next().unwrap_or_default();
-    let is_name = first_word.len() < 2
-        || first_word.chars().skip(1).any(|c| !c.is_lowercase())
-        || ["Brier", "Hamming", "Matthews", "Kolmogorov"].contains(&first_word);
-    if is_name { title } else { format!("{}{}", first_word.to_lowercase(), &title[first_word.len()..]) }
 }
