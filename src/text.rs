@@ -109,7 +109,7 @@ fn shared_ends(texts: &[&[char]], room: usize) -> (usize, usize) {
 /// The most characters of a name that are shown.
 pub(crate) const NAME_LENGTH: usize = 80;
 
-/// A name from the user, shortened to one line for use in a message.
+/// A name from the user, shortened to one line.
 pub(crate) fn name(text: &str) -> String {
     shorten(&one_line(text), NAME_LENGTH)
 }
@@ -119,8 +119,22 @@ pub(crate) fn names<S: AsRef<str>>(texts: impl IntoIterator<Item = S>) -> Vec<St
     shorten_apart(&texts.into_iter().map(|text| one_line(text.as_ref())).collect::<Vec<_>>(), NAME_LENGTH)
 }
 
-/// In quotes, as YAML reads it back, on one line.
+/// A name from the user, for use in a sentence. The quotes keep a name such as `test` or `no` from reading as a word of
+/// the sentence. Tables, titles and paths have no quotes.
 pub(crate) fn quoted(text: &str) -> String {
+    yaml_string(&shorten(text, NAME_LENGTH))
+}
+
+/// For a line of config: in quotes only if YAML needs them to read the same text back.
+pub(crate) fn yaml(text: &str) -> String {
+    let is_plain = text.starts_with(|c: char| c.is_alphanumeric() || c == '_')
+        && text.chars().all(|c| c.is_alphanumeric() || "_/".contains(c))
+        && !text.eq_ignore_ascii_case("null");
+    if is_plain { text.into() } else { yaml_string(text) }
+}
+
+/// In quotes, as YAML reads it back, on one line.
+pub(crate) fn yaml_string(text: &str) -> String {
     let escaped = |c: char| match c.to_string() {
         plain if one_line(&plain) != plain => format!("\\u{:04X}", u32::from(c)),
         _ if matches!(c, '"' | '\\') => format!("\\{c}"),
@@ -132,8 +146,19 @@ pub(crate) fn quoted(text: &str) -> String {
 /// "a, b and c", or "a, b, c and 497 more" past `limit`.
 pub(crate) fn list<S: AsRef<str>>(items: impl IntoIterator<Item = S>, limit: usize) -> String {
     let mut items = items.into_iter();
-    let mut shown = names(items.by_ref().take(limit));
-    match items.count() {
+    let shown = names(items.by_ref().take(limit));
+    joined(shown, items.count())
+}
+
+/// Like `list`, for names that are each `quoted`.
+pub(crate) fn quoted_list<S: AsRef<str>>(names: impl IntoIterator<Item = S>, limit: usize) -> String {
+    let mut names = names.into_iter();
+    let shown = shorten_apart(&names.by_ref().take(limit).collect::<Vec<_>>(), NAME_LENGTH);
+    joined(shown.iter().map(|name| yaml_string(name)).collect(), names.count())
+}
+
+fn joined(mut shown: Vec<String>, more: usize) -> String {
+    match more {
         0 => {}
         more => shown.push(format!("{} more", thousands(more as u64))),
     }
@@ -202,6 +227,12 @@ mod tests {
         assert_eq!(list(["a"], 3), "a");
         assert_eq!(list(["a", "b", "c"], 3), "a, b and c");
         assert_eq!(list(["a", "b", "c", "d"], 2), "a, b and 2 more");
+    }
+
+    #[test]
+    fn a_quoted_name_shows_where_it_ends() {
+        assert_eq!(quoted_list(["no", "a and b", "", "x"], 3), r#""no", "a and b", "" and 1 more"#);
+        assert_eq!(quoted("5\" disk\n"), r#""5\" disk\u000A""#);
     }
 
     #[test]

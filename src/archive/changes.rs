@@ -10,7 +10,7 @@ use crate::number::Decimals;
 use crate::results::{
     DatasetSummary, ModelInBuild, Point, ProblemKind, Series, Standing, rows_that_changed, split_in_words,
 };
-use crate::text::{counted, list, name, thousands};
+use crate::text::{counted, name, quoted, quoted_list, thousands};
 
 const MOVES_NAMED: usize = 3;
 
@@ -118,7 +118,7 @@ fn in_build(before: &Snapshot, now: &Snapshot) -> Vec<String> {
 
 fn roster<S: AsRef<str>>(label: &str, names: &[S]) -> Option<String> {
     let plural = if names.len() > 1 { "s" } else { "" };
-    (!names.is_empty()).then(|| format!("{label}{plural}: {}.", list(names, 3)))
+    (!names.is_empty()).then(|| format!("{label}{plural}: {}.", quoted_list(names, 3)))
 }
 
 fn in_dataset(before: &Known, now: &Known) -> Vec<Change> {
@@ -145,7 +145,7 @@ fn in_dataset(before: &Known, now: &Known) -> Vec<Change> {
 
 fn of_test_set(before: &DatasetSummary, now: &DatasetSummary, has_broken: bool) -> Option<Change> {
     if before.positive_label != now.positive_label {
-        let class = name(now.positive_label.as_deref().unwrap_or("none"));
+        let class = quoted(now.positive_label.as_deref().unwrap_or("none"));
         let text = format!("The positive class is now {class}, so earlier values cannot be compared.");
         return Some(Change::new(ChangeKind::TestSet, text));
     }
@@ -206,7 +206,7 @@ fn moves<'a>(
 
 impl MetricMove<'_> {
     fn describe(&self, series: &Series, reference: Option<&ModelInBuild>) -> String {
-        let (model, metric) = (name(&self.now.model.name), &series.metric);
+        let (model, metric) = (quoted(&self.now.model.name), &series.metric);
         let (old, new) = (self.old, self.old + self.same_rows);
         if self.before.test_set() != self.now.test_set() {
             // Rows were matched with the reference's, so only the change since then can be split.

@@ -10,7 +10,7 @@ use super::listing::Listing;
 use super::snapshot::Snapshot;
 use crate::publish::{Checksums, Stopped};
 use crate::results::{BuildStatus, Problem, ProblemKind, store};
-use crate::text::{counted, list, name, shorten};
+use crate::text::{counted, list, name, quoted, quoted_list, shorten};
 
 const LONGEST_TEXT: usize = 400;
 const MOST_EVENTS: usize = 50;
@@ -201,8 +201,8 @@ fn event_of(episode: &Episode, builds: &[&Snapshot]) -> Event {
         match (&problem.reason, episode.models.iter().position(|&model| Some(model) == problem.models.first())) {
             (Some(reason), None) if !episode.models.is_empty() => {
                 let place =
-                    problem.dataset.as_ref().map(|dataset| format!(" on {}", name(dataset))).unwrap_or_default();
-                (format!("{}{place}: the gates cannot be checked: {reason}.", list(&episode.models, 3)), None)
+                    problem.dataset.as_ref().map(|dataset| format!(" on {}", quoted(dataset))).unwrap_or_default();
+                (format!("{}{place}: the gates cannot be checked: {reason}.", quoted_list(&episode.models, 3)), None)
             }
             // Advice is of no use once the problem is over.
             (_, subject) => {
@@ -245,7 +245,7 @@ fn event_of_stop(stop: &Stopped) -> Event {
 /// What else has the same cause. `others` are the models besides the one that its message names.
 pub(super) fn also(problem: &Problem, others: &[&String]) -> Option<String> {
     match others {
-        [_, ..] => Some(format!("Likewise {}.", list(others, 3))),
+        [_, ..] => Some(format!("Likewise {}.", quoted_list(others, 3))),
         [] if problem.gates > 1 && problem.models.len() < 2 => {
             Some(format!("And {}.", counted(problem.gates as u64 - 1, "more gate")))
         }

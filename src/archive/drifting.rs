@@ -7,7 +7,7 @@ use crate::message::Message;
 use crate::metrics::metric_phrase;
 use crate::number::Decimals;
 use crate::results::{BuildSummary, Code, Finding, History, ModelInBuild, Point, Series};
-use crate::text::{counted, name};
+use crate::text::{counted, name, quoted};
 
 /// The worst first. `today` has its failures marked.
 pub(crate) fn drifting(history: &History, today: &BuildSummary, confidence: f64) -> Vec<Finding> {
@@ -76,10 +76,10 @@ fn describe(nights: &[ModelInBuild], series: &Series, confidence: f64) -> Option
         false => format!("{} → {}", decimals.value(value + sign * fall), decimals.value(value)),
     };
     let place =
-        if today.build.datasets.len() > 1 { format!(" on {}", name(&today.dataset.name)) } else { String::new() };
+        if today.build.datasets.len() > 1 { format!(" on {}", quoted(&today.dataset.name)) } else { String::new() };
     let fact = format!(
         "{}{place}: {} has been getting worse since about {}{commit}: {story}, over {}.",
-        name(&today.model.name),
+        quoted(&today.model.name),
         metric_phrase(&series.metric),
         name(first.build.date()),
         counted((nights.len() - decline.start) as u64, "build"),

@@ -147,7 +147,7 @@ fn print_finding(group: &report::FindingGroup, results: &Results) {
     };
     let also = group.also(results).map(|also| format!("\n{also}")).unwrap_or_default();
     let dataset = finding.dataset.as_ref().filter(|_| results.datasets.len() > 1);
-    let place = dataset.map(|dataset| format!("On {}: ", crate::text::name(dataset))).unwrap_or_default();
+    let place = dataset.map(|dataset| format!("On {}: ", crate::text::quoted(dataset))).unwrap_or_default();
     let message = &finding.message;
     let mut text = message.for_terminal();
     if text.lines().next().is_some_and(|prose| prose.len() > LONG_LINE) {

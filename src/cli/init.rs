@@ -10,7 +10,7 @@ use crate::data::Task;
 use crate::error::{InFile, Result, bail};
 use crate::paths;
 use crate::pipeline::dry_run::{DryRun, dry_run};
-use crate::text::{counted, list, name, one_line, quoted};
+use crate::text::{counted, list, name, one_line, quoted_list, yaml_string};
 
 const SCHEMA_FILE: &str = "clfreport.schema.json";
 const MOST_REFUSALS_QUOTED: usize = 5;
@@ -80,7 +80,7 @@ fn starter(targets: &[PathBuf], found: &DryRun, layout_advice: Option<String>) -
     }
     lines.extend(layout_advice.iter().flat_map(|advice| advice.lines()).map(remark));
     lines.push("experiments:".into());
-    lines.extend(targets.iter().map(|path| format!("  - {}", quoted(&paths::shown(path, ".".as_ref())))));
+    lines.extend(targets.iter().map(|path| format!("  - {}", yaml_string(&paths::shown(path, ".".as_ref())))));
     lines.push("output: report\n".into());
 
     for refusal in found.refused.iter().take(MOST_REFUSALS_QUOTED) {
@@ -95,16 +95,18 @@ fn starter(targets: &[PathBuf], found: &DryRun, layout_advice: Option<String>) -
     lines.push(remark("To name columns yourself: columns: {id: ..., truth: ..., predicted: ..., score: ...}\n"));
 
     if let Some((positive, classes)) = found.models().find_map(|it| Some((it.positive_label.as_ref()?, &it.classes))) {
-        lines
-            .push(remark(&format!("The positive class, for precision and recall. It is one of {}.", list(classes, 3))));
-        lines.push(format!("# positive_label: {}", quoted(positive)));
+        lines.push(remark(&format!(
+            "The positive class, for precision and recall. It is one of {}.",
+            quoted_list(classes, 3)
+        )));
+        lines.push(format!("# positive_label: {}", yaml_string(positive)));
     }
     let is_binary = found.models().all(|model| model.task == Task::Binary);
     let metric = if is_binary { "f1" } else { "f1_macro" };
     lines.push(remark("The metric that ranks the models. `clfreport metrics` says when to prefer which."));
     lines.push(format!("# primary_metric: {metric}"));
     lines.push(remark("The model that the others are tested against."));
-    lines.push(format!("# baseline: {}", quoted(first.map_or("my_model", |model| &model.name))));
+    lines.push(format!("# baseline: {}", yaml_string(first.map_or("my_model", |model| &model.name))));
     lines.push(remark("To break the metrics down by other columns: slices: [country]\n"));
     lines.push(remark("If a gate fails, so does the build, with exit status 1."));
     lines.push(format!("# gates:\n#   - {{metric: {metric}, min: 0.5}}"));

@@ -9,7 +9,7 @@ use super::{Analysis, Chosen, Entry, OperatingGoal, decisions};
 use crate::data::canonical_label;
 use crate::error::Result;
 use crate::metrics::{self, Metric};
-use crate::text::name;
+use crate::text::{name, quoted};
 
 pub(super) fn apply(keys: AnalysisKeys, at: Position, analysis: &mut Analysis) -> Result<()> {
     keys.positive_label.map(|class| canonical_label(&class)).apply(&mut analysis.positive_label);
@@ -87,7 +87,7 @@ pub(super) fn directions(entries: &[Entry], at: Position) -> Result<BTreeMap<Str
             if directions.insert(column.clone(), is_higher) == Some(!is_higher) {
                 let cause = format!(
                     "the entries disagree on whether a higher {} is better; give them the same `track`",
-                    name(column)
+                    quoted(column)
                 );
                 return Err(at.error(cause));
             }

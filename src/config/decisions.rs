@@ -5,7 +5,7 @@ use super::written::{self, Best, Bins, Goal, TextOr};
 use super::{Binning, Costs, OperatingGoal, Price, Slicing, TuneThreshold};
 use crate::data::canonical_label;
 use crate::error::Result;
-use crate::text::name;
+use crate::text::{name, quoted};
 
 const MOST_CROSSED: usize = 4;
 
@@ -100,7 +100,7 @@ pub(super) fn slices(given: Vec<TextOr<written::Slicing>>, at: Position) -> Resu
             Some(_) => {
                 return Err(at
                     .item(index)
-                    .error(format!("`slices` divides {} in two ways; keep one", name(&own.name()))));
+                    .error(format!("`slices` divides {} in two ways; keep one", quoted(&own.name()))));
             }
         }
     }

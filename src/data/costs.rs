@@ -7,7 +7,7 @@ use itertools::Itertools;
 use super::classes::find_class;
 use super::outputs::Task;
 use super::view::{View, require_amounts};
-use crate::text::{list, name};
+use crate::text::{quoted, quoted_list};
 
 #[derive(Debug, Clone, PartialEq)]
 pub(crate) enum Costs {
@@ -100,8 +100,9 @@ impl Costs {
     pub fn matrix(&self, view: &View) -> Result<Vec<Vec<(u32, f64)>>, String> {
         let (classes, mut matrix) = (view.classes(), vec![Vec::new(); view.classes().len()]);
         let find = |typed: &String| {
-            find_class(classes, typed)
-                .ok_or_else(|| format!("`matrix` names {}, and the classes are {}", name(typed), list(classes, 10)))
+            find_class(classes, typed).ok_or_else(|| {
+                format!("`matrix` names {}, and the classes are {}", quoted(typed), quoted_list(classes, 10))
+            })
         };
         if let Self::Matrix(cells) = self {
             for (truth, predicted, cost) in cells {
@@ -147,7 +148,7 @@ fn by_truth(view: &View, positive: u32, prices: [&Price; 2]) -> Result<Vec<f64>,
             Price::Gain(column) => (column, -1.0),
         };
         let Some(amounts) = view.prices.iter().find(|amounts| amounts.column == *column) else {
-            return Err(format!("no file has the column {}", name(column)));
+            return Err(format!("no file has the column {}", quoted(column)));
         };
         for row in view.truth.iter().positions(|&truth| (truth == positive) == of_positives) {
             costs[row] = sign * view.score(&amounts.values, row);

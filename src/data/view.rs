@@ -7,7 +7,7 @@ use super::categories::pick;
 use super::outputs::{Outputs, Task};
 use super::scores::Numbers;
 use super::weight_sums::WeightSums;
-use crate::text::{counted, name};
+use crate::text::{counted, quoted};
 
 /// Rows are numbered from 0 within the view. Scores are not copied until a metric asks for a column.
 #[derive(Debug)]
@@ -172,8 +172,10 @@ impl<'a> View<'a> {
 pub(super) fn require_amounts(column: &str, values: &[f64]) -> Result<(), String> {
     match values.iter().filter(|value| value.is_nan()).count() {
         0 => Ok(()),
-        rows => {
-            Err(format!("{} is blank, negative or not a plain number on {}", name(column), counted(rows as u64, "row")))
-        }
+        rows => Err(format!(
+            "{} is blank, negative or not a plain number on {}",
+            quoted(column),
+            counted(rows as u64, "row")
+        )),
     }
 }

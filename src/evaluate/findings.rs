@@ -15,7 +15,7 @@ use crate::message::Message;
 use crate::number::Decimals;
 use crate::resolve::{LEAST_ROWS, SliceFaults};
 use crate::results::{Code, Dataset, Estimate, Finding, Measured, Model, Task};
-use crate::text::{counted, list, name, quoted, thousands};
+use crate::text::{counted, list, quoted, quoted_list, thousands};
 
 /// All that is known of one model.
 struct Subject<'a> {
@@ -111,7 +111,7 @@ fn no_better_than_majority(Subject { dataset, model, .. }: &Subject) -> Option<O
             "It is not significantly better than guessing. Check the other findings for this model first, since they may give the cause."
         }
     };
-    let (class, constant) = (name(&majority.class), majority.accuracy);
+    let (class, constant) = (quoted(&majority.class), majority.accuracy);
     let fact = format!("has accuracy {accuracy:.3}, and always answering {class} gives {constant:.3}");
     let seen = Observation::new(fact, advice);
     let seen = if has_skill && dataset.primary_metric != "accuracy" { seen.into_note() } else { seen };
@@ -143,7 +143,7 @@ fn one_answer_dominates(subject @ Subject { model, .. }: &Subject) -> Option<Obs
     let [share, true_share] = [share, true_share].map(|share| format!("{:.0}%", 100.0 * share));
     (is_clear && class_never_predicted(subject).is_none()).then(|| {
         Observation::new(
-            format!("answers {} for {share} of the rows, and that is the true class of {true_share}", name(class)),
+            format!("answers {} for {share} of the rows, and that is the true class of {true_share}", quoted(class)),
             "Check its threshold or, for a language model, the prompt and the order of its options.",
         )
     })
@@ -179,7 +179,7 @@ fn predicted_classes(model: &Model) -> HashSet<&String> {
 fn class_never_predicted(Subject { model, .. }: &Subject) -> Option<Observation> {
     let predicted = predicted_classes(model);
     let missed = model.per_class.iter().filter(|(class, it)| it.support.0 > 0.0 && !predicted.contains(class));
-    let missed = list(missed.map(|(class, _)| class), 5);
+    let missed = quoted_list(missed.map(|(class, _)| class), 5);
     (!missed.is_empty()).then(|| {
         Observation::new(
             format!("never predicts {missed}, so it gets all of those rows wrong, even if its accuracy is high"),
@@ -198,10 +198,7 @@ fn unknown_predicted_class(Subject { model, diagnostics, .. }: &Subject) -> Opti
         diagnostics.unknown_classes.iter().filter(|class| *class != INVALID && answers.contains(class)).collect();
     (!predicted.is_empty()).then(|| {
         Observation::new(
-            format!(
-                "predicts labels that are not in the ground truth: {}",
-                predicted.iter().take(5).map(|label| quoted(label)).join(", ")
-            ),
+            format!("predicts labels that are not in the ground truth: {}", quoted_list(&predicted, 5)),
             "Those rows count as wrong. If a label is another spelling of a class, map it with `rename`. \
              If it is a sentence that contains the class, set `free_text.extract`.",
         )
@@ -266,7 +263,7 @@ fn perfect_score(Subject { model, .. }: &Subject) -> Option<Observation> {
 fn slice_missing(Subject { slices, .. }: &Subject) -> Option<Observation> {
     (!slices.missing.is_empty()).then(|| {
         Observation::new(
-            format!("has no column {}, so it has no results for those slices", list(&slices.missing, 5)),
+            format!("has no column {}, so it has no results for those slices", quoted_list(&slices.missing, 5)),
             "Add the column to its file or to the truth file, or correct `slices`.",
         )
     })
@@ -276,7 +273,7 @@ fn slice_differs(Subject { slices, .. }: &Subject) -> Option<Observation> {
     let columns = slices
         .differing
         .iter()
-        .map(|it| format!("{} than {} on {}", name(&it.column), name(&it.owner), counted(it.rows, "row")));
+        .map(|it| format!("{} than {} on {}", quoted(&it.column), quoted(&it.owner), counted(it.rows, "row")));
     (!slices.differing.is_empty()).then(|| {
         Observation::new(
             format!("has another {}", columns.collect::<Vec<_>>().join(", and another ")),
@@ -293,7 +290,7 @@ fn identical_predictions<'a>(subjects: &[Subject<'a>]) -> Vec<(&'a Model, Observ
         let original = *first_seen.entry((&model.fingerprint, labels, of_scores(&model.measured))).or_insert(model);
         let fact = format!(
             "makes the same predictions as {} on every row, so they are one result, not two",
-            name(original.shown_name())
+            quoted(original.shown_name())
         );
         let advice = "Check that a file was not copied or a checkpoint reused.";
         (original.name != model.name).then_some((model, Observation::new(fact, advice)))
@@ -323,7 +320,7 @@ fn small_support(dataset: &Dataset) -> Option<Finding> {
     let (models, metrics): (Vec<&Model>, Vec<Vec<String>>) = thin.filter(|(_, metrics)| !metrics.is_empty()).unzip();
     let message = Message::new(format!(
         "Some confidence intervals of {} are based on very little data: those of {}",
-        list(models.iter().map(|model| model.shown_name()), 5),
+        quoted_list(models.iter().map(|model| model.shown_name()), 5),
         list(metrics.iter().flatten().unique().map(|key| crate::metrics::metric_phrase(key)), 3)
     ))
     .with_details("They may contain the true value less often than stated, so they are marked with ≈ or left out.")

@@ -12,7 +12,7 @@ use crate::inference::leader_on_slices::{leader_on_slices, p_of_gap};
 use crate::metrics;
 use crate::number::Decimals;
 use crate::results::{Code, ComparisonKind, Dataset, Difference, Finding, Gap, Measured, Model, Verdict};
-use crate::text::{counted, name};
+use crate::text::{counted, quoted};
 
 const PARTS_NAMED: usize = 3;
 /// A smaller drop in one class's recall is the usual trade-off for a gain elsewhere.
@@ -148,7 +148,7 @@ fn slice_tests<'a>(
     let key = &dataset.primary_metric;
     model.slices.iter().filter(|slice| !slice.small).filter_map(move |slice| {
         let p = p_of_loss(slice.measured.difference(kind, key)?, key)?;
-        let part = Box::new(|| format!("{} = {}", name(&slice.column), name(&slice.value)));
+        let part = Box::new(|| format!("{} = {}", quoted(&slice.column), quoted(&slice.value)));
         Some(SliceTest { dataset, model, sign: Sign::SliceWorse(kind), p, part })
     })
 }
@@ -165,7 +165,7 @@ fn class_tests<'a>(
         let matters = difference.delta <= -LEAST_RECALL_LOST && delta(&results.measured, "f1") < 0.0;
         let p = p_of_loss(difference, "recall").map(|p| if matters { p } else { 1.0 })?;
         let part =
-            Box::new(move || format!("{} ({recall:.2}, down from {:.2})", name(class), recall - difference.delta));
+            Box::new(move || format!("{} ({recall:.2}, down from {:.2})", quoted(class), recall - difference.delta));
         Some(SliceTest { dataset, model, sign: Sign::ClassWorse(kind), p, part })
     })
 }
@@ -180,7 +180,8 @@ fn rival_tests(dataset: &Dataset, confidence: f64) -> impl Iterator<Item = Slice
         p: it.p,
         part: Box::new(move || {
             let (own, theirs) = (decimals.value(it.value), decimals.value(it.rival_value));
-            let (column, value, rival) = (name(&it.slice.column), name(&it.slice.value), name(it.rival.shown_name()));
+            let (column, value, rival) =
+                (quoted(&it.slice.column), quoted(&it.slice.value), quoted(it.rival.shown_name()));
             format!("{column} = {value} ({own}, and {rival} has {theirs})")
         }),
     })
@@ -204,7 +205,7 @@ fn gap_tests<'a>(dataset: &'a Dataset, plan: &'a Plan) -> impl Iterator<Item = S
         let part = Box::new(move || {
             let (worst, best) = gap.worst_and_best();
             let [own, other] = [worst, best].map(|end| Decimals::for_rows(dataset.rows).value(end.value));
-            let (column, worst, best) = (name(&gap.column), name(&worst.slice_value), name(&best.slice_value));
+            let (column, worst, best) = (quoted(&gap.column), quoted(&worst.slice_value), quoted(&best.slice_value));
             format!("{} is {own} where {column} is {worst}, and {other} where it is {best}", gap.metric)
         });
         Some(SliceTest { dataset, model, sign: Sign::Gap { is_gated }, p, part })

@@ -6,7 +6,7 @@ use crate::error::{Result, bail};
 use crate::metrics;
 use crate::resolve::DatasetSpec;
 use crate::results::{Dataset, Majority, Measured, Model, Slice, Task, key_of};
-use crate::text::{list, name};
+use crate::text::{list, quoted};
 
 /// Values closer than this differ only because of the order in which they were summed.
 const TIE: f64 = 1e-12;
@@ -39,7 +39,7 @@ pub(crate) fn choose_metrics(dataset: &mut Dataset, spec: &DatasetSpec) -> Resul
         bail!(
             "`primary_metric` is {primary}, which no model of the {} dataset {} has. Its metrics are {}.",
             key_of(&dataset.task),
-            name(&dataset.name),
+            quoted(&dataset.name),
             list(keys, 50)
         );
     }

@@ -7,16 +7,16 @@ use itertools::Itertools;
 use crate::message::Message;
 use crate::resolve::DatasetSpec;
 use crate::results::{Code, Dataset, Finding, Model, Split};
-use crate::text::{counted, list, name, thousands};
+use crate::text::{counted, quoted, quoted_list, thousands, yaml};
 
 /// `column` was guessed to be the group column, although the config names none.
 pub(crate) fn rows_not_independent(dataset: &Dataset, column: &str) -> Option<Finding> {
     let (rows, groups) = (counted(dataset.rows, "row"), counted(dataset.groups?, "group"));
     let message =
-        Message::new(format!("Rows with the same {} are treated as one group: {rows} in {groups}", name(column)))
+        Message::new(format!("Rows with the same {} are treated as one group: {rows} in {groups}", quoted(column)))
             .with_details("Confidence intervals and tests allow for that.")
             .with_advice("If the rows are independent, set:")
-            .with_config(format!("ignore_columns: [{}]", quoted(column)));
+            .with_config(format!("ignore_columns: [{}]", yaml(column)));
     Some(Finding::new(Code::RowsNotIndependent, Some(&dataset.name), None, message))
 }
 
@@ -28,8 +28,8 @@ pub(crate) fn splits_share_groups(datasets: &[&DatasetSpec]) -> Vec<Finding> {
         let shared = Some(own.shared_with(theirs) as u64).filter(|&shared| shared > 0)?;
         let fact = format!(
             "{} and {} have {} in common, of the {} in {0}",
-            name(&test.name),
-            name(&other.name),
+            quoted(&test.name),
+            quoted(&other.name),
             counted(shared, "group"),
             thousands(own.count as u64)
         );
@@ -42,13 +42,6 @@ pub(crate) fn splits_share_groups(datasets: &[&DatasetSpec]) -> Vec<Finding> {
     };
     let (tests, others): (Vec<&DatasetSpec>, Vec<&DatasetSpec>) = datasets.iter().partition(|it| is_test(it));
     tests.iter().filter_map(|test| others.iter().find_map(|other| overlap(test, other))).collect()
-}
-
-/// Quoted so that YAML reads back the same text.
-fn quoted(text: &str) -> String {
-    let is_plain =
-        text.starts_with(char::is_alphabetic) && text.chars().all(|it| it.is_alphanumeric() || "_/".contains(it));
-    if is_plain { text.into() } else { serde_json::Value::from(text).to_string() }
 }
 
 /// With the number after the word "seed" replaced by the placeholder. None if there is no such number.
@@ -77,7 +70,7 @@ pub(crate) fn seeds_as_models(dataset: &Dataset) -> Option<Finding> {
     };
     let fact = format!(
         "{} differ only in their seed, but are ranked as separate models, so a lucky seed can lead",
-        list(siblings, 3)
+        quoted_list(siblings, 3)
     );
     let message = Message::new(fact)
         .with_advice(format!("To treat them as one model, with the mean and spread over its seeds, {remedy}"))
@@ -102,5 +95,5 @@ fn entry(paths: &[String]) -> Option<String> {
     let pattern: Vec<String> = (0..first.len()).map(common).collect::<Option<_>>()?;
     let folders = pattern.iter().position(|part| part.contains(['*', '{']))?;
     let path = if folders == 0 { ".".into() } else { pattern[..folders].join("/") };
-    Some(format!("{{path: {}, files: {}}}", quoted(&path), quoted(&pattern[folders..].join("/"))))
+    Some(format!("{{path: {}, files: {}}}", yaml(&path), yaml(&pattern[folders..].join("/"))))
 }

@@ -4,7 +4,7 @@ use indexmap::IndexMap;
 
 use crate::message::Message;
 use crate::results::{Code, Finding, Model};
-use crate::text::{counted, list, name};
+use crate::text::{counted, quoted, quoted_list};
 
 /// More models than this with one code and one advice share one finding.
 const MOST_REPEATS: usize = 5;
@@ -39,7 +39,7 @@ pub(crate) fn findings(code: Code, dataset: &str, seen: Vec<(&Model, Observation
     let mut all = Vec::new();
     for ((advice, is_note), facts) in by_advice {
         let own = |(model, fact): &(&Model, String)| {
-            let message = Message::new(format!("{} {fact}.", name(model.shown_name()))).with_advice(advice);
+            let message = Message::new(format!("{} {fact}.", quoted(model.shown_name()))).with_advice(advice);
             let finding = Finding::new(code, Some(dataset), Some(&model.name), message);
             if is_note { finding.into_note() } else { finding }
         };
@@ -48,7 +48,7 @@ pub(crate) fn findings(code: Code, dataset: &str, seen: Vec<(&Model, Observation
             continue;
         }
         let (first, others) = (own(&facts[0]), &facts[1..]);
-        let names = list(others.iter().map(|(model, _)| model.shown_name()), MODELS_NAMED);
+        let names = quoted_list(others.iter().map(|(model, _)| model.shown_name()), MODELS_NAMED);
         let also = match others.iter().all(|(_, fact)| *fact == facts[0].1) {
             true => format!("The same holds for {names}."),
             false => format!("{} have this finding too: {names}.", counted(others.len() as u64, "other model")),

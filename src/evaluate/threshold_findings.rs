@@ -5,7 +5,7 @@ use crate::inference::is_clearly_above;
 use crate::message::Message;
 use crate::metrics;
 use crate::results::{Code, Dataset, Finding, Model, Split, Task};
-use crate::text::name;
+use crate::text::quoted;
 
 /// The primary metric's direction, if it is a metric of a binary model's labels.
 fn primary_of_labels(dataset: &Dataset) -> Option<bool> {
@@ -40,8 +40,8 @@ pub(crate) fn threshold_hides_ranking(dataset: &Dataset) -> Option<Finding> {
     let fact = format!(
         "{} is behind {} on {metric} ({:.3} against {:.3}), yet its scores rank the rows better (ROC AUC {:.3} against \
          {:.3}), so its threshold is probably badly chosen.{others}",
-        name(hidden.shown_name()),
-        name(ahead.shown_name()),
+        quoted(hidden.shown_name()),
+        quoted(ahead.shown_name()),
         hidden.measured.value(key)?,
         ahead.measured.value(key)?,
         auc(hidden)?,
@@ -72,7 +72,7 @@ pub(crate) fn threshold_not_tuned(datasets: &[Dataset], plan: &Plan) -> Option<F
     let split = words.into_iter().find(|word| ["val", "valid", "validation", "dev", "oof"].contains(&&**word))?;
     let fact = format!(
         "Every model also has validation rows, in {}, but none has its threshold chosen on them",
-        name(&validation.name)
+        quoted(&validation.name)
     );
     let message = Message::new(fact)
         .with_advice("To choose each there and measure it here, set:")

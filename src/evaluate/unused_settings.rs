@@ -5,7 +5,7 @@ use crate::data::find_class;
 use crate::message::Message;
 use crate::metrics::Metric;
 use crate::results::{Code, Dataset, Finding, Severity, Task, key_of};
-use crate::text::{list, name};
+use crate::text::{name, quoted, quoted_list};
 
 /// A key that is set, and why it does nothing, if so.
 type Use = (String, Option<String>);
@@ -51,8 +51,11 @@ fn uses(dataset: &Dataset, analysis: &Analysis) -> Vec<Use> {
     let set = keys.into_iter().filter(|(_, is_set, _)| *is_set).map(|(key, _, why)| (key.into(), why.clone()));
     let metrics = analysis.requested_metrics().into_iter().map(|metric| use_of_metric(dataset, metric));
     let classes = analysis.exclude_from_averages.iter().map(|class| {
-        let why = || format!("the classes are {}", list(&dataset.classes, 10));
-        (format!("{} in `exclude_from_averages`", name(class)), find_class(&dataset.classes, class).is_none().then(why))
+        let why = || format!("the classes are {}", quoted_list(&dataset.classes, 10));
+        (
+            format!("{} in `exclude_from_averages`", quoted(class)),
+            find_class(&dataset.classes, class).is_none().then(why),
+        )
     });
     set.chain(metrics).chain(classes).collect()
 }
@@ -61,7 +64,7 @@ fn use_of_metric(dataset: &Dataset, metric: Metric) -> Use {
     let key = metric.key();
     let why = match metric.tracked_column() {
         _ if dataset.models.iter().any(|model| model.measured.metrics.contains_key(&key)) => None,
-        Some(column) => Some(format!("no file has the column {}", name(column))),
+        Some(column) => Some(format!("no file has the column {}", quoted(column))),
         None if metric.applies_to(dataset.task) => Some("no model has the scores that it needs".into()),
         None => Some(format!("a {} task does not have it", key_of(&dataset.task))),
     };

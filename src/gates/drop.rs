@@ -5,7 +5,7 @@ use crate::inference::gate_tests::{minimum_detectable_drop, significance_among};
 use crate::message::Message;
 use crate::number::{self, p_phrase};
 use crate::results::{ComparisonKind, Dataset, Difference, Doubt, GateRule, Measured, Model, key_of};
-use crate::text::{counted, name};
+use crate::text::{counted, quoted, yaml};
 
 /// With more names than this, the suggested config line is too long to paste.
 const MOST_MODELS_IN_A_LINE: usize = 20;
@@ -22,7 +22,7 @@ impl Rule<'_> {
                 let message = Message::new("the earlier run has no model of this name to compare with");
                 Err(Doubt::since_reference(message.with_advice(self.new_model_advice())))
             }
-            (None, Some(baseline)) => Err(format!("the baseline {} is missing", name(baseline)).into()),
+            (None, Some(baseline)) => Err(format!("the baseline {} is missing", quoted(baseline)).into()),
             (None, None) => Err(Doubt::new(
                 Message::new(format!("`{}` needs a baseline or an earlier run", self.needing_key()))
                     .with_advice("Set `baseline`, or use --against."),
@@ -34,7 +34,7 @@ impl Rule<'_> {
         let (value, _) = self.measure(model, part)?;
         let reference = match (self.reference(), &dataset.baseline) {
             (ComparisonKind::Baseline, Some(baseline)) => {
-                format!("the baseline {}", name(self.results.shown_name_of(baseline)))
+                format!("the baseline {}", quoted(self.results.shown_name_of(baseline)))
             }
             _ => "the earlier run".into(),
         };
@@ -162,14 +162,7 @@ impl Rule<'_> {
         if established.is_empty() || established.len() > MOST_MODELS_IN_A_LINE {
             return "To allow new models, list the others under the gate's `models`.".into();
         }
-        let names: Vec<String> = established.into_iter().map(yaml_text).collect();
+        let names: Vec<String> = established.into_iter().map(yaml).collect();
         format!("To allow it, give the gate `models: [{}]`.", names.join(", "))
     }
-}
-
-/// A JSON string is YAML too.
-fn yaml_text(text: &str) -> String {
-    let is_word =
-        text.starts_with(char::is_alphabetic) && text.chars().all(|c| c.is_alphanumeric() || "_-./".contains(c));
-    if is_word && !text.eq_ignore_ascii_case("null") { text.into() } else { serde_json::Value::from(text).to_string() }
 }

@@ -7,7 +7,7 @@ use itertools::Itertools;
 use super::rule::{Rule, RuleVerdict};
 use crate::message::Message;
 use crate::results::{Code, Dataset, Doubt, Finding, GateResult, GateStatus, Model, Results, Severity, key_of};
-use crate::text::name;
+use crate::text::quoted;
 
 /// The findings that leave some number in doubt, by their dataset.
 pub(super) struct OpenFindings<'a>(HashMap<Option<&'a str>, Vec<&'a Finding>>);
@@ -93,7 +93,7 @@ impl Outcome {
     pub fn of_finding(finding: &Finding, subject: Option<&Model>) -> Self {
         let code = key_of(&finding.code);
         let fact = match subject.filter(|_| finding.models.len() > 1) {
-            Some(model) => format!("the report has the finding `{code}` for {}", name(model.shown_name())),
+            Some(model) => format!("the report has the finding `{code}` for {}", quoted(model.shown_name())),
             None => format!("{} (`{code}`)", finding.message.fact().trim_end_matches('.')),
         };
         let message = Message::new(fact).with_advice("That finding says what to do.");

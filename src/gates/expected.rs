@@ -8,7 +8,7 @@ use indexmap::IndexMap;
 use super::rule::Rule;
 use crate::message::Message;
 use crate::results::{Code, Dataset, Doubt, GateRule, Model};
-use crate::text::{list, name};
+use crate::text::{quoted, quoted_list};
 
 pub(super) struct Expected<'a> {
     /// None where it is not known.
@@ -51,8 +51,8 @@ pub(super) fn by<'a>(rule: &Rule<'a>) -> Vec<Expected<'a>> {
         }
     }
     if datasets.is_empty() && missing.is_empty() {
-        let known = list(results.datasets.iter().map(|dataset| &dataset.name), 8);
-        let wanted = name(gate.dataset.as_deref().unwrap_or_default());
+        let known = quoted_list(results.datasets.iter().map(|dataset| &dataset.name), 8);
+        let wanted = quoted(gate.dataset.as_deref().unwrap_or_default());
         missing.insert(
             (None, None),
             format!("no dataset is named {wanted}. Set the gate's `dataset` to one of these: {known}").into(),
@@ -60,7 +60,7 @@ pub(super) fn by<'a>(rule: &Rule<'a>) -> Vec<Expected<'a>> {
     }
     for wanted in gate.models.iter().filter(|wanted| !here.contains(wanted.as_str()) && !datasets.is_empty()) {
         if missing.keys().all(|(_, model)| *model != Some(wanted)) {
-            let names = list(models().map(|(_, model)| &model.name), 8);
+            let names = quoted_list(models().map(|(_, model)| &model.name), 8);
             missing.insert(
                 (gate.dataset.as_deref(), Some(wanted)),
                 format!("no model has this name. The models are {names}").into(),
@@ -100,7 +100,7 @@ fn known_absences<'a>(rule: &Rule<'a>) -> Vec<Absence<'a>> {
         let today: HashSet<_> = past.today.nights().map(|night| night.key()).collect();
         for &(dataset, model) in past.history.references.of_models.keys() {
             if !today.contains(&(dataset, model)) && !results.deleted_runs.iter().any(|deleted| deleted == model) {
-                let what = format!("the archive's dataset {}", name(dataset));
+                let what = format!("the archive's dataset {}", quoted(dataset));
                 absent.push((Some(dataset), Some(model), vanished(&what)));
             }
         }
@@ -138,7 +138,7 @@ fn absent_beside_peers<'a>(rule: &Rule<'a>, datasets: &[&'a Dataset]) -> Vec<Abs
         lacking.sort_unstable_by_key(|(role, _)| *role);
         for (role, other) in lacking {
             let message =
-                Message::new(format!("it has predictions for {}, but none for this dataset", name(&other.name)))
+                Message::new(format!("it has predictions for {}, but none for this dataset", quoted(&other.name)))
                     .with_advice("Predict this dataset too, or narrow the gate with `dataset` and `models`.");
             absent.push((Some(dataset.name.as_str()), Some(role), Doubt::new(message)));
         }

@@ -6,7 +6,7 @@ use crate::inference::lowest_ratio;
 use crate::message::Message;
 use crate::number;
 use crate::results::{Doubt, Estimate, Gap, GateRule, Model, Slice};
-use crate::text::{counted, name};
+use crate::text::{counted, quoted};
 
 const ROUGH: &str = "`by_interval` needs reliable confidence intervals, and a slice has too few rows for one";
 
@@ -18,7 +18,7 @@ impl Rule<'_> {
             estimates.push((slice, self.measure(model, part).map_err(|doubt| in_slice(slice, &doubt))?.1));
         }
         let gap = evaluate::gap(&self.gate.metric, &estimates, self.results.confidence)
-            .ok_or_else(|| format!("only one value of {} can be judged, and a gap needs two", name(column)))?;
+            .ok_or_else(|| format!("only one value of {} can be judged, and a gap needs two", quoted(column)))?;
         if self.kind == GateRule::MinRatio {
             return self.check_ratio(&gap, &estimates);
         }
@@ -30,11 +30,11 @@ impl Rule<'_> {
             self.subject(),
             self.decimals(gap.gap),
             gap.gap,
-            name(column),
+            quoted(column),
             gap.lowest.value,
-            name(&gap.lowest.slice_value),
+            quoted(&gap.lowest.slice_value),
             gap.highest.value,
-            name(&gap.highest.slice_value),
+            quoted(&gap.highest.slice_value),
         );
         if !self.gate.by_interval || !self.holds(gap.gap) {
             let mut message = format!("{fact}, {}.", relation(gap.gap));
@@ -68,10 +68,10 @@ impl Rule<'_> {
             "{} is {:.4} where {} is {}, and {:.4} where it is {}. The ratio is {ratio:.*}",
             self.subject(),
             gap.lowest.value,
-            name(&gap.column),
-            name(&gap.lowest.slice_value),
+            quoted(&gap.column),
+            quoted(&gap.lowest.slice_value),
             gap.highest.value,
-            name(&gap.highest.slice_value),
+            quoted(&gap.highest.slice_value),
             self.decimals(ratio),
         );
         if !self.gate.by_interval || !self.holds(ratio) {
@@ -90,10 +90,10 @@ impl Rule<'_> {
 }
 
 pub(super) fn in_slice(slice: &Slice, doubt: &Doubt) -> Doubt {
-    let fact = format!("where {} is {}, {}", name(&slice.column), shown(slice), doubt.message.fact());
+    let fact = format!("where {} is {}, {}", quoted(&slice.column), shown(slice), doubt.message.fact());
     Doubt { message: Message::new(fact).with_remedy_of(&doubt.message), ..doubt.clone() }
 }
 
 pub(super) fn shown(slice: &Slice) -> String {
-    if slice.value.is_empty() { "(empty)".into() } else { name(&slice.value) }
+    if slice.value.is_empty() { "(empty)".into() } else { quoted(&slice.value) }
 }

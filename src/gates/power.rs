@@ -4,7 +4,7 @@ use crate::message::Message;
 
 use super::rule::Rule;
 use crate::results::{Code, Finding, GateResult};
-use crate::text::name;
+use crate::text::quoted;
 
 /// No test detects a drop of exactly the limit. A gate is too weak when it would often miss one of twice the limit.
 const MARGIN: f64 = 2.0;
@@ -22,7 +22,7 @@ pub(super) fn warning(rule: &Rule, judged: &[(Option<f64>, GateResult)]) -> Opti
     if visible <= MARGIN * wanted {
         return None;
     }
-    let slices = rule.gate.slice.as_ref().map(|column| format!(" in each {}", name(column))).unwrap_or_default();
+    let slices = rule.gate.slice.as_ref().map(|column| format!(" in each {}", quoted(column))).unwrap_or_default();
     let fact = format!(
         "The gate on {}{slices} allows a drop of {}, but the smallest drop that its test can detect with 80% power for {} is {}",
         rule.subject(),

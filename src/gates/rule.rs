@@ -15,7 +15,7 @@ use crate::results::{
     Affected, BuildSummary, ClassResult, ComparisonKind, Dataset, Doubt, Estimate, GateKind, GateRule, History,
     Measured, MetricKind, Model, Results,
 };
-use crate::text::{list, name};
+use crate::text::{name, quoted, quoted_list};
 
 /// Far above the error of subtracting two doubles, and far below a difference that anyone would gate on.
 pub(super) const TOLERANCE: f64 = 1e-12;
@@ -76,7 +76,7 @@ impl Rule<'_> {
     /// "recall of class Yes".
     pub fn subject(&self) -> String {
         match &self.gate.class {
-            Some(class) => format!("{} of class {}", metric_phrase(&self.gate.metric), name(class)),
+            Some(class) => format!("{} of class {}", metric_phrase(&self.gate.metric), quoted(class)),
             None => metric_phrase(&self.gate.metric),
         }
     }
@@ -200,7 +200,7 @@ impl Rule<'_> {
     /// The gate's class, as the dataset spells it.
     pub fn gated_class<'a>(&self, dataset: &'a Dataset) -> Checked<Option<&'a String>> {
         let Some(typed) = &self.gate.class else { return Ok(None) };
-        let unknown = || self.with_dataset_hint(format!("the classes are {}", list(&dataset.classes, 8)));
+        let unknown = || self.with_dataset_hint(format!("the classes are {}", quoted_list(&dataset.classes, 8)));
         Ok(Some(&dataset.classes[find_class(&dataset.classes, typed).ok_or_else(unknown)?]))
     }
 

@@ -7,7 +7,7 @@ use crate::metrics::{self, NeededLabels};
 use crate::number::percent;
 use crate::resolve::LEAST_ROWS;
 use crate::results::{Dataset, Doubt, GateRule, Model, Slice};
-use crate::text::{counted, list, name};
+use crate::text::{counted, list, quoted};
 
 /// Why a slice is not judged.
 #[derive(Clone, Copy, PartialEq)]
@@ -34,7 +34,7 @@ impl Rule<'_> {
             let measured = self.select(dataset, &slice.measured, &slice.per_class)?;
             match (self.excuse(dataset, model, slice), measured) {
                 (None, Some(measured)) => {
-                    let subject = format!("{} where {} is {}", self.subject(), name(column), shown(slice));
+                    let subject = format!("{} where {} is {}", self.subject(), quoted(column), shown(slice));
                     parts.push(Part { measured, subject });
                     judged.push(slice);
                 }
@@ -48,7 +48,7 @@ impl Rule<'_> {
             let fact = format!(
                 "{} of the rows are in values of {} that have too few rows to judge",
                 percent(small),
-                name(column)
+                quoted(column)
             );
             Doubt::new(
                 Message::new(fact).with_advice("Use a column with fewer values, or ranges or periods in `slices`."),
@@ -59,7 +59,7 @@ impl Rule<'_> {
             _ if parts.is_empty() => {
                 return Err(format!(
                     "no value of {} has enough rows, of the classes that the metric needs",
-                    name(column)
+                    quoted(column)
                 )
                 .into());
             }
@@ -150,7 +150,7 @@ fn require_values(slices: &[&Slice], column: &str) -> Checked<()> {
         |slice: &Slice| ["", "(missing)", "nan", "null", "<na>"].contains(&&*slice.value.trim().to_lowercase());
     let rows: u64 = slices.iter().map(|slice| slice.rows).sum();
     let blank: u64 = slices.iter().filter(|slice| is_blank(slice)).map(|slice| slice.rows).sum();
-    let column = name(column);
+    let column = quoted(column);
     let message = match slices {
         [] => Message::new(format!("its files have no column {column} to slice by")),
         _ if blank > rows / 2 => {

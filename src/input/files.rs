@@ -211,7 +211,7 @@ impl Files {
         let position = |&column: &usize| match self.head.names.get(column) {
             None => Ok(opened.names.len() + column - self.head.names.len()),
             Some(name) => by_name.get(name).copied().ok_or_else(|| {
-                let (name, names) = (column_name(&self.head.names, column), text::list(&opened.names, 20));
+                let (name, names) = (column_name(&self.head.names, column), text::quoted_list(&opened.names, 20));
                 Error::new(format!(
                     "{}: it lacks the column {name} of {}. It has {names}",
                     opened.file.shown,

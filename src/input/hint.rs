@@ -30,9 +30,7 @@ pub(super) fn ignore_column(reading: &Reading, name: &str) -> String {
 
 /// A name as YAML reads it back.
 pub(super) fn yaml(name: &str) -> String {
-    let name = text::shorten(name, LONGEST);
-    let plain = name.chars().all(|c| c.is_alphanumeric() || c == '_') && !name.eq_ignore_ascii_case("null");
-    if plain && !name.is_empty() { name } else { text::quoted(&name) }
+    text::yaml(&text::shorten(name, LONGEST))
 }
 
 /// The items of a flow sequence or mapping, each already YAML.

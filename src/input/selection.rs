@@ -49,7 +49,7 @@ pub(super) fn kept_by(table: &Table, filters: &[Filter]) -> Result<Vec<bool>> {
         if !kept.contains(&true) {
             let (name, seen) =
                 (table.name(*column), table.texts(*column).into_iter().flat_map(|texts| texts.values.iter()));
-            let [wanted, seen] = [text::list(values, 10), text::list(seen, 10)];
+            let [wanted, seen] = [text::quoted_list(values, 10), text::quoted_list(seen, 10)];
             return Err(
                 table.error(format!("`where` keeps no row, since {name} is never {wanted}. Its values are {seen}"))
             );
@@ -134,7 +134,7 @@ pub(super) fn ignore(table: &Table, truth: &[usize], labels: &[String], rows: &m
         }
         seen.extend((rows.len() < count).then_some(if label.is_empty() { "blank" } else { label }));
     }
-    let seen = text::list(seen, 10).replace(" and ", " or ");
+    let seen = text::quoted_list(seen, 10).replace(" and ", " or ");
     if rows.is_empty() {
         return Err(table.error(format!("no row has a label: the true label of every row is {seen}, which is ignored")));
     }

@@ -9,7 +9,7 @@ use crate::data::Predictions;
 use crate::error::Error;
 use crate::message::Message;
 use crate::results::{Finding, ModelName, SkippedFile, Source};
-use crate::text::{list, name, quoted};
+use crate::text::{list, name, yaml_string};
 
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Scan {
@@ -122,7 +122,7 @@ impl ConfigPlace {
                     _ => "# In `experiments`, add an entry for this model, or add the keys to its folder's entry:",
                 };
                 lines.iter_mut().for_each(|line| line.insert_str(0, "  "));
-                lines.splice(..0, [place.to_owned(), format!("- path: {}", quoted(path))]);
+                lines.splice(..0, [place.to_owned(), format!("- path: {}", yaml_string(path))]);
             }
         }
         message

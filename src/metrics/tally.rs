@@ -6,7 +6,7 @@ use crate::data::remainder;
 pub(crate) type Value = Result<f64, &'static str>;
 
 pub(crate) fn about_class(reason: &str, class: &str) -> String {
-    reason.replace("{class}", &crate::text::name(class))
+    reason.replace("{class}", &crate::text::quoted(class))
 }
 
 /// A metric that is a function of the sums over classes.

@@ -10,7 +10,7 @@ use crate::data::Costs;
 use crate::message::Message;
 use crate::resolve::{DatasetSpec, ReadModel};
 use crate::results::{Affected, Code, Dataset, Doubt, Finding, GateKind, MetricKind, Severity};
-use crate::text::{counted, name};
+use crate::text::{counted, quoted};
 
 /// The mean over the seeds that finished says nothing of those that crashed. Models of one entry should have the same
 /// number of seeds.
@@ -39,7 +39,7 @@ pub(super) fn about_columns(spec: &DatasetSpec, members: &[MeasuredModel]) -> Ve
         doubts.push(Doubt::new(message).for_gates(GateKind::Slice(lost.column.clone())));
     }
     for column in members.iter().flat_map(|member| &member.slice_faults.differing).map(|it| &it.column).unique() {
-        let message = Message::new(format!("the models' files disagree on the column {}", name(column)))
+        let message = Message::new(format!("the models' files disagree on the column {}", quoted(column)))
             .with_advice("Check which file is right, or move the column to a truth file.");
         if spec.analysis.costs.iter().flat_map(Costs::columns).contains(column) {
             doubts.push(Doubt::new(message.clone()).for_metrics(MetricKind::Only("cost")));
@@ -59,8 +59,8 @@ pub(super) fn unmatched_filters(models: &[ReadModel]) -> Vec<Finding> {
         if asked.all(|(identity, _)| identity.unmatched.contains(wanted)) {
             let fact = format!(
                 "`where` asks for the rows whose {} is {}, and no prediction file has any.",
-                name(column),
-                name(value)
+                quoted(column),
+                quoted(value)
             );
             let message = Message::new(fact).with_advice("Correct that value, or remove it from `where`.");
             let finding = Finding::new(Code::SettingUnused, None, None, message);

@@ -11,7 +11,7 @@ use crate::inference;
 use crate::message::Message;
 use crate::resolve::{DatasetSpec, PositiveClassSource};
 use crate::results::{Code, ComparisonKind, Dataset, Finding, Model};
-use crate::text::{list, name};
+use crate::text::{quoted, quoted_list};
 
 pub(super) fn conclude(
     plan: &Plan,
@@ -48,7 +48,8 @@ pub(super) fn conclude(
 
 fn unranked(spec: &DatasetSpec, models: Vec<Model>) -> Dataset {
     let excluded = evaluate::excluded_classes(&spec.label_space.classes, spec.analysis);
-    let note = (!excluded.is_empty()).then(|| format!("The averages over classes leave out {}.", list(&excluded, 10)));
+    let note =
+        (!excluded.is_empty()).then(|| format!("The averages over classes leave out {}.", quoted_list(&excluded, 10)));
     Dataset {
         name: spec.name.clone(),
         split: spec.split,
@@ -95,14 +96,14 @@ fn guesses(dataset: &Dataset, spec: &DatasetSpec) -> Vec<Finding> {
     let mut findings = Vec::new();
     if let Some((class, PositiveClassSource::Rarer)) = &spec.positive {
         let message =
-            Message::new(format!("{} is taken as the positive class because it is the rarer one", name(class)))
+            Message::new(format!("{} is taken as the positive class because it is the rarer one", quoted(class)))
                 .with_details("Precision, recall and F1 depend on that choice.")
                 .with_advice("Set `positive_label` or pass --positive-label to confirm or change it.");
         findings.push(Finding::new(Code::PositiveLabelGuessed, Some(&dataset.name), None, message));
     }
     if let Some(baseline) = dataset.baseline.as_ref().filter(|_| spec.baseline.is_none()) {
-        let fact = format!("The baseline {} is not among the models, so nothing is compared with it", name(baseline));
-        let names = list(dataset.models.iter().map(|model| &model.name), 10);
+        let fact = format!("The baseline {} is not among the models, so nothing is compared with it", quoted(baseline));
+        let names = quoted_list(dataset.models.iter().map(|model| &model.name), 10);
         let message = Message::new(fact).with_advice(format!("Restore its file, or choose from {names}."));
         findings.push(Finding::new(Code::BaselineMissing, Some(&dataset.name), None, message));
     }

@@ -10,7 +10,7 @@ use crate::config::{Binning, Period};
 use crate::data::{Categories, DateFault, DateOrder, Texts, class_order};
 use crate::error::{Result, bail};
 use crate::results::key_of;
-use crate::text::{name, thousands};
+use crate::text::{quoted, thousands};
 
 const MOST_VALUES: usize = 30;
 /// The higher limit that applies if the config asks for the slices, or if a gate must check each of them.
@@ -78,7 +78,7 @@ impl Bins {
         test_set: &TestSet,
         is_gated: bool,
     ) -> Result<Self> {
-        let (shown, limit) = (name(column_name), thousands(MOST_SLICES as u64));
+        let (shown, limit) = (quoted(column_name), thousands(MOST_SLICES as u64));
         Ok(match binning {
             Binning::Automatic => Self::suiting(column, test_set, is_gated),
             Binning::EveryValue if column.values.len() > MOST_SLICES => bail!(
@@ -89,7 +89,7 @@ impl Bins {
             Binning::Edges(edges) => match column.values.iter().find(|it| !is_blank(it) && number(it).is_none()) {
                 Some(text) => bail!(
                     "the slice column {shown} has `bins`, but holds {}, which is not a number. Correct it or remove `bins`.",
-                    name(text)
+                    quoted(text)
                 ),
                 None => Self::Edges(edges.clone()),
             },
@@ -102,11 +102,11 @@ impl Bins {
                 Ok(order) => Self::Periods { order, period, is_chosen: true },
                 Err(DateFault::NoDate(text)) => bail!(
                     "the slice column {shown} has `by`, but holds {}, which is not a date. Write dates as 2026-01-31.",
-                    name(text)
+                    quoted(text)
                 ),
                 Err(DateFault::EitherOrder(text)) => bail!(
                     "in the slice column {shown}, {} may have the day or the month first. Write dates as 2026-01-31.",
-                    name(text)
+                    quoted(text)
                 ),
             },
         })
@@ -193,7 +193,7 @@ impl Bins {
 
     /// Says how the values were binned, unless they are taken as they are or as the config says.
     pub fn note(&self, column: &str) -> Option<String> {
-        let column = name(column);
+        let column = quoted(column);
         match self {
             Self::EveryValue | Self::EveryDate(_) | Self::Edges(_) | Self::Periods { is_chosen: true, .. } => None,
             Self::Quartiles(_) => {

@@ -21,7 +21,7 @@ use crate::config::{Analysis, Gate};
 use crate::data::{Groups, INVALID, LabelSpace, Task, find_class, spelt_as_digit};
 use crate::error::{Result, bail};
 use crate::results::{Finding, LostSlice, Pairing, Split};
-use crate::text::{list, name};
+use crate::text::{quoted, quoted_list};
 
 /// What is decided for a dataset. Indices are into its members.
 #[derive(Debug)]
@@ -297,8 +297,8 @@ fn check_groups(models: &[ReadModel]) -> Result<()> {
             bail!(
                 "{} and {} have the same rows, but their `group` columns put them in different groups. \
                  Correct one of the files, or move the column to a truth file.",
-                name(first),
-                name(&identity.name)
+                quoted(first),
+                quoted(&identity.name)
             );
         }
     }
@@ -309,11 +309,11 @@ fn check_positive_label(dataset: &str, analysis: &Analysis, space: &LabelSpace) 
     let configured = analysis.positive_label.as_ref().filter(|_| space.task == Task::Binary);
     if let Some(label) = configured.filter(|label| find_class(&space.classes, label).is_none()) {
         bail!(
-            "`positive_label` is {}, but the dataset `{}` has the classes {}. Name one of them; \
+            "`positive_label` is {}, but the dataset {} has the classes {}. Name one of them; \
              with several datasets, set it in each entry of `experiments`.",
-            name(label),
-            name(dataset),
-            list(&space.classes, 5)
+            quoted(label),
+            quoted(dataset),
+            quoted_list(&space.classes, 5)
         );
     }
     Ok(())
@@ -344,9 +344,9 @@ fn common_analysis<'a>(dataset: &str, models: &[ReadModel<'a>]) -> Result<&'a An
             bail!(
                 "{} and {} are both in the dataset {}, but their entries differ in `{key}`. \
                  Set it once at the top of the config, or give the entries different `dataset` names.",
-                name(&first.name),
-                name(&other.name),
-                name(dataset)
+                quoted(&first.name),
+                quoted(&other.name),
+                quoted(dataset)
             );
         }
     }

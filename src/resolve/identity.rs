@@ -31,7 +31,7 @@ pub(crate) struct Identity<'a> {
 impl Identity<'_> {
     /// The name as messages show it.
     pub fn shown_name(&self) -> String {
-        crate::text::name(self.source.display_name.as_ref().unwrap_or(&self.name))
+        crate::text::quoted(self.source.display_name.as_ref().unwrap_or(&self.name))
     }
 
     pub(super) fn report(&mut self, code: Code, message: Message) {

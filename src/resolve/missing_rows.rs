@@ -14,7 +14,7 @@ use crate::data::IdIndex;
 use crate::error::Result;
 use crate::message::Message;
 use crate::results::{Code, LostSlice};
-use crate::text::{counted, list, thousands};
+use crate::text::{counted, quoted_list, thousands};
 
 fn is_too_many(missing: usize, rows: usize, analysis: &Analysis) -> bool {
     missing as f64 > analysis.tolerance() * rows as f64 + 1e-9
@@ -87,7 +87,7 @@ pub(super) fn align(models: &mut [ReadModel], analysis: &Analysis, validator: &V
             Some("Together that is more than `max_missing`, and those rows may be the hard ones.".to_owned())
         }
         [] => None,
-        lost => Some(format!("Most rows of the class {} are among the missing ones.", list(lost, 5))),
+        lost => Some(format!("Most rows of the class {} are among the missing ones.", quoted_list(lost, 5))),
     };
     if let Some(harm) = harm {
         let message = Message::new(&note)

@@ -8,7 +8,7 @@ use super::identity::{Identity, ReadModel};
 use crate::error::{Result, bail};
 use crate::input::ModelSource;
 use crate::results::Split;
-use crate::text::{list, name};
+use crate::text::{list, name, quoted};
 
 fn words(name: &str) -> impl Iterator<Item = String> {
     name.split(|it: char| !it.is_alphanumeric()).map(spelt_alike)
@@ -82,8 +82,8 @@ pub(super) fn validation_of(model: &ModelSource, split: &str, all: &[Option<&Mod
         [] => bail!(
             "`tune_threshold` finds no usable file of {} in the split {}. Add one, as in {}_{}.csv or {}/{}.csv; \
              or give this model an entry of its own with `tune_threshold: null`.",
-            name(&model.name),
-            name(split),
+            quoted(&model.name),
+            quoted(split),
             name(&model.name),
             name(split),
             name(split),

@@ -12,7 +12,7 @@ use crate::input::ModelSource;
 use crate::message::Message;
 use crate::metrics::{BinaryScores, OperatingGoal, Sweep, ThresholdSearch};
 use crate::results::{Code, ThresholdRule, Tuning, key_of};
-use crate::text::{list, name};
+use crate::text::{list, quoted};
 
 /// The thresholds chosen on the validation rows.
 #[derive(Clone)]
@@ -157,7 +157,7 @@ fn choose(
                     codes.zip(0..).filter(|(own, _)| **own != code as u32).map(|(_, row)| row).collect();
                 let Some(view) = loaded.views().nth(place) else { continue };
                 let (threshold, is_goal_met) = best_threshold(&view.subset(&others), positive, goal, costs)
-                    .map_err(|cause| in_file(format!("without fold {}, {cause}", name(fold))))?;
+                    .map_err(|cause| in_file(format!("without fold {}, {cause}", quoted(fold))))?;
                 thresholds.push((fold.into(), threshold));
                 choice.is_goal_met &= is_goal_met;
             }
@@ -253,7 +253,7 @@ pub(super) fn check_positive(tuned: &Tuned, positive: Option<&str>) -> Result<()
         bail!(
             "its threshold was chosen on {} for the class {}, which is not the positive class here. Set `positive_label`.",
             files(tuned.validation),
-            name(&tuned.positive)
+            quoted(&tuned.positive)
         );
     }
     Ok(())

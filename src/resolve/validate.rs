@@ -13,7 +13,7 @@ use super::test_set::{Interner, TestSet};
 use crate::data::{Categories, Groups, Ids, LabelSpace, Predictions, View, Vocabulary, inverse, pick};
 use crate::error::{Error, Result, bail};
 use crate::results::Source;
-use crate::text::{counted, name, sha256};
+use crate::text::{counted, name, quoted, sha256};
 
 /// The allowed range of the largest weight. MCC takes the total to the fourth power, which must stay representable.
 const WEIGHTS: std::ops::RangeInclusive<f64> = 1e-30..=1e30;
@@ -312,7 +312,7 @@ fn check_rows(data: &Predictions) -> Result<()> {
         bail!("the largest weight is {largest:e}, too extreme to compute with. Divide all weights by it.");
     }
     if let Some(repeat) = data.ids.as_ref().and_then(|ids| ids.first_repeat(data.folds.as_ref())) {
-        let (id, [first, second]) = (name(&repeat.id), repeat.rows.map(|row| row + 1));
+        let (id, [first, second]) = (quoted(&repeat.id), repeat.rows.map(|row| row + 1));
         bail!(
             "the id {id} appears in data rows {first} and {second}, so rows cannot be matched between models. \
              Remove the repeat, or name the column that identifies a row with `columns.id`, or the folds with `columns.fold`."

@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{DatasetDetails, Doubt, Model, Task};
-use crate::text::{counted, name, thousands};
+use crate::text::{counted, quoted, thousands};
 
 /// Models that were tested on the same rows.
 #[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
@@ -89,8 +89,8 @@ impl LostSlice {
         let (lost, rows) = (thousands(self.rows.saturating_sub(self.rows_left)), counted(self.rows, "row"));
         format!(
             "`missing_rows: drop` removed {lost} of the {rows} where {} is {}",
-            name(&self.column),
-            name(&self.value)
+            quoted(&self.column),
+            quoted(&self.value)
         )
     }
 }

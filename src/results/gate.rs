@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::Code;
 use crate::config::Change;
 use crate::message::Message;
-use crate::text::name;
+use crate::text::quoted;
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub(crate) struct GateResult {
@@ -98,7 +98,7 @@ impl GateResult {
     /// What follows the metric's name: "in each country is at least 0.8".
     pub fn demand(&self) -> String {
         let among = if self.rule.compares_slices() { "across" } else { "in each" };
-        let slice = self.slice.as_ref().map(|slice| format!("{among} {} ", name(slice))).unwrap_or_default();
+        let slice = self.slice.as_ref().map(|slice| format!("{among} {} ", quoted(slice))).unwrap_or_default();
         let rule = match self.rule {
             GateRule::Min => "is at least",
             GateRule::Max => "is at most",

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Code, Dataset, Doubt, GateKind, MetricKind, Model};
 use crate::message::Message;
-use crate::text::{counted, name};
+use crate::text::{counted, quoted};
 
 /// Prices that differ by less than this fraction were only rounded differently.
 const ROUNDING: f64 = 1e-6;
@@ -109,8 +109,11 @@ impl Terms {
         if crate::data::find_class(&[now], then).is_some() {
             return None;
         }
-        let message =
-            Message::new(format!("the positive class is {}, but in the earlier run it was {}", name(now), name(then)));
+        let message = Message::new(format!(
+            "the positive class is {}, but in the earlier run it was {}",
+            quoted(now),
+            quoted(then)
+        ));
         let doubt = match (is_class_named, values) {
             (true, EarlierValues::MeasuredAgain { .. }) => return None,
             (true, EarlierValues::Stored) => Doubt::since_reference(message).for_gates(GateKind::MaxDrop),

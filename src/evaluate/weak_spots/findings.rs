@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use crate::results::{Code, ComparisonKind, Dataset, Finding, Model, Severity, SpotExamples, WeakSpot};
-use crate::text::{list, name};
+use crate::text::{quoted, quoted_list};
 
 /// Adjusts each p-value for the number of searches in the dataset, and drops the spots that are no longer significant.
 pub(crate) fn settle_weak_spots(dataset: &mut Dataset, confidence: f64) {
@@ -39,7 +39,7 @@ pub(crate) fn weak_spot_findings(dataset: &Dataset, level: f64) -> Vec<Finding> 
             Code::WeakSpot,
             Some(&dataset.name),
             Some(&model.name),
-            format!("{} {fact}.", name(model.shown_name())),
+            format!("{} {fact}.", quoted(model.shown_name())),
         )
     };
     let loss = |model: &Model| {
@@ -72,7 +72,7 @@ fn unsearched(dataset: &Dataset) -> Vec<Finding> {
         findings.push(finding(format!(
             "`explain` names {}, but no prediction file or truth file has such a column that can be read. \
              Check the spelling, or save the column beside the predictions.",
-            list(missing, 10)
+            quoted_list(missing, 10)
         )));
     } else if findings.is_empty() && all().next().is_some() && all().all(|it| it.columns.is_empty()) {
         let message = "`explain` has nothing to search, since the files have no columns besides ids, labels and scores. \

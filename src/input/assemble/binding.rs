@@ -91,7 +91,7 @@ pub(super) fn bind(
         naming.is_new_name(class) && own_tags.map(str::to_lowercase).all_unique()
     };
     if let Some(at) = classes.iter().position(|class| !seen.insert(class) && !is_merged(class)) {
-        let (name, class) = (table.name(raw.column(at)), text::name(&classes[at]));
+        let (name, class) = (table.name(raw.column(at)), text::quoted(&classes[at]));
         return Err(
             table.error(hint::one_score_for_each_class(format!("{name} is a second score for the class {class}")))
         );
@@ -125,8 +125,10 @@ pub(super) fn bind(
             ("Name a column for each class:", format!("columns: {{scores: {{{pairs}}}}}"))
         };
         let columns = text::list(raw.named.source.columns().map(|column| table.name(column)), 10);
-        let fact =
-            format!("the true labels include {}, but no score in {columns} is named for that", text::list(lacking, 5));
+        let fact = format!(
+            "the true labels include {}, but no score in {columns} is named for that",
+            text::quoted_list(lacking, 5)
+        );
         return Err(table.error(Message::new(fact).with_advice(advice).with_config(config)));
     }
 

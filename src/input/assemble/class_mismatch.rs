@@ -32,9 +32,10 @@ pub(super) fn check_rename(assembly: &Assembly, naming: &Naming, truth: &Labelle
     {
         return Ok(());
     }
-    let message = Message::new(format!("`rename` turns all true labels ({}) into one class", text::list(labels, 5)))
-        .with_advice("To rename only the predictions, set:")
-        .with_config(format!("rename: null\nrename_predicted: {}", pairs(&assembly.reading.rename)));
+    let message =
+        Message::new(format!("`rename` turns all true labels ({}) into one class", text::quoted_list(labels, 5)))
+            .with_advice("To rename only the predictions, set:")
+            .with_config(format!("rename: null\nrename_predicted: {}", pairs(&assembly.reading.rename)));
     Err(assembly.own.error(message))
 }
 
@@ -55,12 +56,12 @@ pub(super) fn check(
     let shares_none = unknown.len() == said.len();
     let both = format!(
         "the truth ({}) and the column {} ({})",
-        text::list(&classes, 5),
+        text::quoted_list(&classes, 5),
         assembly.own.name(predicted.column),
-        text::list(&said, 5)
+        text::quoted_list(&said, 5)
     );
     if let Some(label) = unknown.iter().find(|label| spellings.class_of(label).is_some()) {
-        let fact = format!("the prediction \"{}\" differs from a class only in case or punctuation", text::name(label));
+        let fact = format!("the prediction {} differs from a class only in case or punctuation", text::quoted(label));
         let as_wrong = format!("rename_predicted: {{{}: \"{INVALID}\"}}", hint::yaml(label));
         let message =
             Message::new(fact).with_advice("To read such predictions as that class, set:").with_config(hint::FREE_TEXT);

@@ -45,11 +45,13 @@ pub(super) fn check_unlabelled(assembly: &Assembly, marks: &[String], classes: &
     if marks.is_empty() {
         return Ok(());
     }
-    let message =
-        Message::new(format!("the true labels include {}, which the model never predicts", text::list(marks, 5)))
-            .with_advice("If it marks the rows that have no label, set:")
-            .with_config(config(assembly, marks))
-            .with_config(hint::or("if it is a class", &hint::classes(classes)));
+    let message = Message::new(format!(
+        "the true labels include {}, which the model never predicts",
+        text::quoted_list(marks, 5)
+    ))
+    .with_advice("If it marks the rows that have no label, set:")
+    .with_config(config(assembly, marks))
+    .with_config(hint::or("if it is a class", &hint::classes(classes)));
     Err(assembly.own.error(message))
 }
 
@@ -95,7 +97,7 @@ pub(super) fn check_joined(assembly: &Assembly, truth: &Labels, predicted: Optio
     let Some(cell) = ['|', ';', ',', ' '].into_iter().find_map(|mark| joined(&cells, mark).filter(is_plain)) else {
         return Ok(());
     };
-    let message = Message::new(format!("\"{}\" may be several labels, or the name of one class", text::name(cell)))
+    let message = Message::new(format!("{} may be several labels, or the name of one class", text::quoted(cell)))
         .with_advice("If it is several labels, set:")
         .with_config("task: multilabel")
         .with_config(hint::or("if it is one class", "task: multiclass"));

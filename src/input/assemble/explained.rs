@@ -25,10 +25,10 @@ pub(super) fn take(assembly: &mut Assembly, request: &SchemaRequest) -> Vec<(Str
         }
     }
     if !unreadable.is_empty() {
-        assembly.notes.push(format!("`explain` cannot read {}", text::list(unreadable, 10)));
+        assembly.notes.push(format!("`explain` cannot read {}", text::quoted_list(unreadable, 10)));
     }
     if !left_out.is_empty() {
-        assembly.notes.push(format!("`explain` leaves out, unless it names them: {}", text::list(left_out, 10)));
+        assembly.notes.push(format!("`explain` leaves out, unless it names them: {}", text::quoted_list(left_out, 10)));
     }
     columns
 }

@@ -135,7 +135,7 @@ fn report_invalid(assembly: &mut Assembly, invalid: HashMap<&str, u64>, rows: u6
         false => format!("{lead}: {}.", answers.into_iter().map(shown).join(", ")),
     };
     let whose =
-        assembly.source.subset.model.as_ref().map(|name| format!(" by {}", text::name(name))).unwrap_or_default();
+        assembly.source.subset.model.as_ref().map(|name| format!(" by {}", text::quoted(name))).unwrap_or_default();
     let fact = format!(
         "no class could be read from {} of {}{whose}, so they count as wrong.",
         text::thousands(count),

@@ -53,7 +53,7 @@ impl<'a> JoinSide<'a> {
         self.ids.first_repeat(self.folds).map_or(Ok(()), |repeat| {
             let cause = format!(
                 "the id {} appears twice, so rows cannot be matched to their true labels. Remove one of the rows, or name another id column with `id` in `columns`",
-                text::name(&repeat.id)
+                text::quoted(&repeat.id)
             );
             Err(self.table.error_at(repeat.rows[1], self.id.column, cause))
         })
@@ -62,7 +62,7 @@ impl<'a> JoinSide<'a> {
 
 /// Whether both files have ids to join by. Columns of the same name must match, even with repeats or row numbers.
 fn have_ids(own: JoinSide, theirs: JoinSide) -> Result<bool> {
-    let [own_name, their_name] = [own, theirs].map(|side| key(&side.table.name(side.id.column)));
+    let [own_name, their_name] = [own, theirs].map(|side| key(&side.table.full_name(side.id.column)));
     let must_agree = own_name == their_name && own.id.trust != Trust::UnnamedIndex && own.ids != theirs.ids;
     Ok(own.identifies()? & theirs.identifies()? || must_agree)
 }
@@ -74,7 +74,7 @@ pub(super) fn is_by_id(assembly: &Assembly, layout: &Layout, folds: Option<&Cate
     // `user_id` may repeat because it is one part of a key, beside `item_id`.
     let is_part_of_key = [&layout.own, &layout.beside_truth].iter().all(|columns| columns.possible_keys.len() > 1)
         && own.id.trust != Trust::Sure
-        && key(&own.table.name(own.id.column)) == key(&theirs.table.name(theirs.id.column))
+        && key(&own.table.full_name(own.id.column)) == key(&theirs.table.full_name(theirs.id.column))
         && layout.own.possible_keys.contains(&own.id.column)
         && layout.beside_truth.possible_keys.contains(&theirs.id.column)
         && own.ids.sorted() == theirs.ids.sorted()
@@ -153,7 +153,7 @@ fn by_ids(own: JoinSide, theirs: JoinSide) -> Result<Option<Vec<u32>>> {
     let found = own.ids.find_in(theirs.ids);
     let truth_file = theirs.table.shown();
     if let Some(row) = found.iter().position(Option::is_none) {
-        let (id, column) = (text::name(&own.ids.in_row_order().get(row)), theirs.table.name(theirs.id.column));
+        let (id, column) = (text::quoted(&own.ids.in_row_order().get(row)), theirs.table.name(theirs.id.column));
         let lacking = text::counted(found.iter().filter(|row| row.is_none()).count() as u64, "row");
         return Err(own.table.error_at(
             row,
@@ -178,7 +178,7 @@ fn missing_predictions(assembly: &Assembly, truth: JoinSide, lacking: &[u32], ex
         "it has no prediction for {} of {}, the first with the id {}",
         text::counted(lacking.len() as u64, "row"),
         truth.table.shown(),
-        text::name(&truth.ids.in_row_order().get(lacking[0] as usize))
+        text::quoted(&truth.ids.in_row_order().get(lacking[0] as usize))
     ));
     if lacking.len() as f64 > assembly.source.analysis.tolerance() * expected as f64 {
         return message.with_advice("Predict those rows. If they are not test rows, remove them from the truth file, or mark them in a column `split`.");

@@ -172,7 +172,7 @@ fn judge(pairs: &[KeyColumns], own: &Table, truth_file: &Table) -> Result<KeyMat
     match order_by(&key, own.rows()).filter(explains) {
         Some(rows) => Ok(KeyMatch::Reordered(rows, text::list(key.iter().map(|pair| &pair.own.name), 10))),
         None => {
-            let (column, file) = (text::name(&differing.own.name), truth_file.shown());
+            let (column, file) = (text::quoted(&differing.own.name), truth_file.shown());
             let fact =
                 format!("its column {column} is in another order in {file}, so rows cannot be matched by position");
             let config = config(if key.is_empty() { std::slice::from_ref(differing) } else { &key }, truth_file);
@@ -187,7 +187,7 @@ fn check_shuffled(pairs: &[KeyColumns], own: &Table, truth_file: &Table) -> Resu
     match pairs.iter().find(|pair| pair.own.is_permutation && pair.theirs.counts_rows && pair.have_same_values()) {
         None => Ok(KeyMatch::InOrder),
         Some(pair) => {
-            let (column, file) = (text::name(&pair.own.name), truth_file.shown());
+            let (column, file) = (text::quoted(&pair.own.name), truth_file.shown());
             let message = Message::new(format!("its column {column} holds the row numbers of {file} in another order"))
                 .with_advice(
                     "If both files are in the same order, list the column in `ignore_columns`. If these are ids, set:",
@@ -207,7 +207,7 @@ fn doubt(own: &[Coded], pairs: &[KeyColumns], truth_file: &Table, reading: &Read
     let ignored = |column: &Coded| hint::ignore_column(reading, &column.name);
     let is_shuffled = |pair: &&KeyColumns| !pair.agree() && pair.have_same_values() && pair.own.is_distinct();
     if let Some(pair) = pairs.iter().find(is_shuffled) {
-        let [own, theirs] = [pair.own, pair.theirs].map(|column| text::name(&column.name));
+        let [own, theirs] = [pair.own, pair.theirs].map(|column| text::quoted(&column.name));
         let config = config(&[*pair], truth_file);
         let fact =
             format!("{start}, but its column {own} holds the numbers of the column {theirs} there in another order");
@@ -222,7 +222,7 @@ fn doubt(own: &[Coded], pairs: &[KeyColumns], truth_file: &Table, reading: &Read
     let is_foreign =
         |pair: &&KeyColumns| pair.have_same_name() && !pair.agree() && is_id(pair.own) && is_id(pair.theirs);
     if let Some(pair) = pairs.iter().find(is_foreign) {
-        let name = text::name(&pair.own.name);
+        let name = text::quoted(&pair.own.name);
         let fact = format!("{start}, but the two differ in the column {name}");
         return Some(
             Message::new(fact)
@@ -231,7 +231,7 @@ fn doubt(own: &[Coded], pairs: &[KeyColumns], truth_file: &Table, reading: &Read
         );
     }
     let index = own.iter().find(|column| column.is_permutation && !column.is_named)?;
-    let fact = format!("{start}, but its column {} holds shuffled row numbers", text::name(&index.name));
+    let fact = format!("{start}, but its column {} holds shuffled row numbers", text::quoted(&index.name));
     Some(
         Message::new(fact)
             .with_advice("If they are rows of the truth file, sort by them. If both files are in the same order, set:")
@@ -262,7 +262,7 @@ fn check_repeated(pairs: &[KeyColumns], own: &Table, truth_file: &Table) -> Resu
                 truth_file.shown(),
                 text::thousands(truth_file.rows() as u64)
             );
-            let advice = format!("To match them by {}, set:", text::name(&pair.own.name));
+            let advice = format!("To match them by {}, set:", text::quoted(&pair.own.name));
             Err(own.error(Message::new(fact).with_advice(advice).with_config(config(&[*pair], truth_file))))
         }
     }

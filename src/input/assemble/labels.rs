@@ -108,7 +108,7 @@ impl Labels {
     pub fn copies(&self, truth: &Self, table: &Table) -> bool {
         let (Values::Texts(own), Values::Texts(truth)) = (&self.values, &truth.values) else { return false };
         let [own_labels, true_labels] = [own, truth].map(|texts| texts.values.iter().map(clean).collect::<Vec<_>>());
-        key(&table.name(self.column())).starts_with("label")
+        key(&table.full_name(self.column())).starts_with("label")
             && own
                 .codes
                 .iter()

@@ -26,7 +26,7 @@ use super::files::Files;
 use super::roles::{self, Layout, SchemaRequest, Source};
 use super::selection::LeftOut;
 use super::source::{Loaded, ModelSource};
-use super::table::{Table, Want, column_name};
+use super::table::{Table, Want, full_name};
 use crate::config::Reading;
 use crate::data::{Predictions, Task};
 use crate::error::Result;
@@ -201,7 +201,7 @@ fn truth_alone(
 
 /// A column without a name is described by its place.
 fn described_column(files: &Files, column: usize) -> String {
-    let name = column_name(&files.head.names, column);
+    let name = text::name(&full_name(&files.head.names, column));
     let is_numbered = !files.head.named && name == (column + 1).to_string();
     match files.head.names.len() {
         _ if !is_numbered => name,

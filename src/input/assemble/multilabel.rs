@@ -75,7 +75,7 @@ pub(super) fn or_single(
             None if task.is_none() => one_each(truth, assembly.truth_table())?,
             // Label columns that are in both files could also be separate tasks.
             Some(_) if task.is_none() && in_columns && assembly.truth_file.is_some() => {
-                let (names, first) = (text::list(&truth.labels, 10), &truth.labels[0]);
+                let (names, first) = (text::quoted_list(&truth.labels, 10), &truth.labels[0]);
                 let config =
                     format!("task: multilabel\n{}", hint::or("for one of them", &hint::column("predicted", first)));
                 let fact = format!("{names} may be the labels of one task, or separate tasks");
@@ -120,7 +120,7 @@ fn assemble(
     let mut known: IndexSet<String> = naming.classes.iter().cloned().collect();
     truth.labels = binding::classes_of(&naming, &truth.labels, &known);
     if let Some(label) = truth.labels.iter().find(|label| !naming.classes.is_empty() && !naming.lists(label)) {
-        return Err(assembly.truth_table().error(format!("the label {} is not among `classes`", text::name(label))));
+        return Err(assembly.truth_table().error(format!("the label {} is not among `classes`", text::quoted(label))));
     }
     known.extend(truth.labels.iter().cloned());
     if let Some(predicted) = &mut predicted {
@@ -184,13 +184,13 @@ fn check_coverage(table: &Table, known: &IndexSet<String>, truth: &Sets, predict
     let covered: IndexSet<&String> = predicted.labels.iter().collect();
     let (shared, lacking): (Vec<&String>, Vec<&String>) = known.iter().partition(|label| covered.contains(label));
     if shared.is_empty() && !lacking.is_empty() && !covered.is_empty() {
-        let [truths, predictions] = [&truth.labels, &predicted.labels].map(|labels| text::list(labels, 5));
+        let [truths, predictions] = [&truth.labels, &predicted.labels].map(|labels| text::quoted_list(labels, 5));
         return Err(table.error(format!(
             "the truth ({truths}) and the predictions ({predictions}) share no label. Set `classes` or `rename`"
         )));
     }
     if predicted.flagged && !lacking.is_empty() {
-        let (lacking, config) = (text::list(lacking, 5), hint::classes(shared));
+        let (lacking, config) = (text::quoted_list(lacking, 5), hint::classes(shared));
         let message = Message::new(format!("no column predicts {lacking}"))
             .with_advice("If that is not a label, list the labels:")
             .with_config(config);

@@ -89,8 +89,9 @@ fn describe(found: &[PooledColumn], table: &Table, columns: &RowColumns) -> (Str
     let split = found.iter().find(|it| it.kind == Divider::Splits).map(|it| {
         format!("where: {{{}: {}}}", hint::yaml(&table.full_name(it.column)), hint::yaml(splits_among(&it.values)[0]))
     });
-    let mut facts =
-        found.iter().map(|it| format!("its column {} holds {}", table.name(it.column), text::list(&it.values, 4)));
+    let mut facts = found
+        .iter()
+        .map(|it| format!("its column {} holds {}", table.name(it.column), text::quoted_list(&it.values, 4)));
     (facts.join("; "), (!roles.is_empty()).then(|| hint::columns(roles)).into_iter().chain(split).join("\n"))
 }
 
@@ -130,7 +131,7 @@ pub(super) fn check_columns(assembly: &Assembly, table: &Table, columns: &RowCol
     }
     let name = table.full_name(column);
     let meaning = if role == "count" { "how many rows each line stands for" } else { "the weight of each row" };
-    let message = Message::new(format!("its column {} may be {meaning}", text::name(&name)))
+    let message = Message::new(format!("its column {} may be {meaning}", text::quoted(&name)))
         .with_advice("If it is, set:")
         .with_config(hint::column(role, &name))
         .with_config(hint::or("to count every row once", &hint::ignore_column(assembly.reading, &name)));
@@ -210,8 +211,8 @@ pub(super) fn check_repeats(
     let fact = format!(
         "it has {} of an earlier row, the first with the {} {}",
         if repeats.len() == 1 { "1 copy".into() } else { format!("{} copies", text::thousands(repeats.len() as u64)) },
-        text::name(&name),
-        text::name(&sorted.get(repeats[0])),
+        text::quoted(&name),
+        text::quoted(&sorted.get(repeats[0])),
     );
     let message = Message::new(fact)
         .with_advice("A sampler that pads its last batch writes such copies, and they must be removed.")

@@ -189,7 +189,7 @@ pub(super) fn align(assembly: &mut Assembly, layout: &Layout, request: &SchemaRe
     for (name, column) in &mut slices {
         notes.extend(
             merge_spellings(column)
-                .map(|merged| format!("in the column {}, {merged} are read as one value", text::name(name))),
+                .map(|merged| format!("in the column {}, {merged} are read as one value", text::quoted(name))),
         );
     }
     Ok(RowData { ids, id_column, repeating, weights, counts, folds, seeds, groups, guessed_group, slices })
@@ -204,7 +204,7 @@ fn merge_spellings(column: &mut Categories) -> Option<String> {
     let mut alike = values.into_group_map_by(|value| folded(value).into_owned());
     alike.retain(|_, values| values.len() > 1);
     alike.values_mut().for_each(|values| values.sort());
-    let example = text::list(alike.values().min()?, 5);
+    let example = text::quoted_list(alike.values().min()?, 5);
     respell(column, |value| alike.get(&*folded(value)).map_or(value, |values| &values[0]).to_owned().into());
     Some(example)
 }

@@ -66,7 +66,7 @@ pub(super) fn assemble(
     let task = match (reading.task, known.len()) {
         (Some(Task::Binary) | None, 2) => Task::Binary,
         (Some(Task::Binary), count) => {
-            let classes = format!("{}: {}", text::counted(count as u64, "class"), text::list(&known, 10));
+            let classes = format!("{}: {}", text::counted(count as u64, "class"), text::quoted_list(&known, 10));
             return Err(assembly.truth_table().error(format!(
                 "`task` is binary, but the file has {classes}. Set `classes` or `rename`, or leave `task` out"
             )));
@@ -122,14 +122,14 @@ fn merged_per_class(assembly: &mut Assembly, bound: binding::Bound, index: &Hash
             })?,
         });
     }
-    if let Some(merged) = Some(text::list(classes.iter().duplicates(), 5)).filter(|list| !list.is_empty()) {
+    if let Some(merged) = Some(text::quoted_list(classes.iter().duplicates(), 5)).filter(|list| !list.is_empty()) {
         assembly.notes.push(format!("the probabilities of the classes merged into {merged} are added"));
     }
     Ok(Scores { kind, layout: ScoreLayout::PerClass(columns) })
 }
 
 fn cannot_merge(assembly: &Assembly, class: &str, why: &str) -> crate::Error {
-    let class = text::name(class);
+    let class = text::quoted(class);
     let fact = format!("`rename` merges several classes into {class}, but their scores cannot be added, since {why}");
     assembly.own.error(hint::one_score_for_each_class(fact))
 }
@@ -192,7 +192,7 @@ fn check_present(assembly: &Assembly, naming: &Naming, truth: &Labelled, predict
     match first_row(&truth.labels, |label| !naming.classes.is_empty() && !naming.lists(label)) {
         Some((row, label)) => {
             let cause =
-                format!("\"{}\" is not among `classes` ({})", text::name(label), text::list(&naming.classes, 10));
+                format!("{} is not among `classes` ({})", text::quoted(label), text::quoted_list(&naming.classes, 10));
             Err(assembly.truth_table().error_at(row, truth.column, cause))
         }
         None => Ok(()),

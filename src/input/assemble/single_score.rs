@@ -44,8 +44,8 @@ pub(super) fn interpret(
         pair.find(&naming.name(typed)).ok_or_else(|| {
             assembly.own.error(format!(
                 "`score_class` is {}, but the classes are {}",
-                text::name(typed),
-                text::list(pair.names, 2)
+                text::quoted(typed),
+                text::quoted_list(pair.names, 2)
             ))
         })
     });
@@ -119,7 +119,7 @@ impl TwoClasses<'_> {
     }
 
     fn name(&self, class: u32) -> String {
-        text::name(self.names[usize::from(class == self.codes[1])])
+        text::quoted(self.names[usize::from(class == self.codes[1])])
     }
 
     /// The scores of the rows predicted as each class.
@@ -163,11 +163,14 @@ fn is_confidence(assembly: &Assembly, raw: &RawScores, predicted: Option<&[u32]>
     }
     let high = pair.with_high_scores(values, predicted).unwrap_or(pair.codes[1]);
     let (name, class) = (assembly.own.full_name(raw.column(0)), pair.names[usize::from(high == pair.codes[1])]);
-    let fact =
-        format!("{} may be the probability of {} or that of the predicted class", text::name(&name), text::name(class));
+    let fact = format!(
+        "{} may be the probability of {} or that of the predicted class",
+        text::quoted(&name),
+        text::quoted(class)
+    );
     let message = Message::new(fact)
         .with_details("It is never below 0.5, and a threshold on it gives the predicted labels.")
-        .with_advice(format!("If it is the probability of {}, set:", text::name(class)))
+        .with_advice(format!("If it is the probability of {}, set:", text::quoted(class)))
         .with_config(format!("score_class: {}", hint::yaml(class)))
         .with_config(hint::or("if it is that of the predicted class", &hint::column("confidence", &name)));
     Err(assembly.own.error(message))
@@ -198,7 +201,7 @@ fn among_many(
     }
     if let [only] = outputs.classes.as_slice() {
         let config = hint::classes(["OTHER", only]);
-        let message = Message::new(format!("the true labels have only the class {}", text::name(only)))
+        let message = Message::new(format!("the true labels have only the class {}", text::quoted(only)))
             .with_advice(format!("Name both classes, and the one that {name} is for:"))
             .with_config(config)
             .with_config("score_class: CLASS");
@@ -206,7 +209,7 @@ fn among_many(
     }
     let fact = format!(
         "{name} holds one number per row, but the true labels have {classes} ({})",
-        text::list(&outputs.classes, 5)
+        text::quoted_list(&outputs.classes, 5)
     );
     let message = Message::new(fact)
         .with_details("clfreport cannot evaluate regression.")

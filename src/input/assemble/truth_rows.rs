@@ -16,7 +16,7 @@ pub(super) fn narrow(assembly: &mut Assembly, layout: &Layout) -> Result<()> {
     match selection::divide(table, selectors)?.shares.iter().find(|(subset, _)| subset.dataset.as_ref() == dataset) {
         Some((_, share)) => table.select(&share.kept),
         None => {
-            let dataset = crate::text::name(dataset.map_or("", String::as_str));
+            let dataset = crate::text::quoted(dataset.map_or("", String::as_str));
             return Err(table.error(format!("it has no row of the dataset {dataset}")));
         }
     }

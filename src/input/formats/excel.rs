@@ -57,7 +57,8 @@ pub(super) fn open(path: &Path, dialect: &Dialect, is_known: IsKnown) -> Result<
     // A stable sort: of sheets with no known names, the first is taken.
     sheets.sort_by_key(|sheet| std::cmp::Reverse(sheet.header.known.min(2)));
     if sheets.get(1).is_some_and(|second| second.header.known > 1) {
-        let names = text::list(sheets.iter().filter(|sheet| sheet.header.known > 1).map(|sheet| &sheet.name), 10);
+        let names =
+            text::quoted_list(sheets.iter().filter(|sheet| sheet.header.known > 1).map(|sheet| &sheet.name), 10);
         return Err(Unreadable::Broken(
             format!("the sheets {names} each look like predictions. Save each as a file of its own").into(),
         ));

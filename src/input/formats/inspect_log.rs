@@ -129,7 +129,7 @@ fn unfinished(status: &str, path: &Path) -> Unreadable {
     if task_id(&name).is_some_and(|own| later.any(|other| task_id(&other).as_ref() == Some(&own))) {
         return Unreadable::NotTable("the Inspect run did not finish, and a later log is its retry".into());
     }
-    let message = Message::new(format!("the Inspect run did not finish: its status is {}", text::name(status)));
+    let message = Message::new(format!("the Inspect run did not finish: its status is {}", text::quoted(status)));
     Unreadable::Broken(message.with_advice("Run `inspect eval-retry` on it."))
 }
 
@@ -167,7 +167,7 @@ fn check_accuracy(results: &Value, samples: &[InspectSample], scorer: &str) -> R
     }
     let fact = format!(
         "the Inspect log states an accuracy of {stated:.4} for {}, but its samples give {own:.4}",
-        text::name(scorer)
+        text::quoted(scorer)
     );
     Err(Unreadable::Broken(
         Message::new(fact).with_advice("Compute its metrics again with `inspect score`, or list it in `exclude`."),
@@ -241,7 +241,7 @@ fn scorers<'a>(samples: &'a [InspectSample], implied: &mut Implied) -> Result<Ve
         return Err(Unreadable::Broken(message));
     }
     if !others.is_empty() {
-        implied.notes.push(format!("not read, since they give partial credit: {}", text::list(others, 5)));
+        implied.notes.push(format!("not read, since they give partial credit: {}", text::quoted_list(others, 5)));
     }
     let invalidated = samples.iter().filter(|sample| sample.invalidation.is_some()).count();
     let unscored =
@@ -275,7 +275,7 @@ fn tabulate(log: Log, path: &Path, sha256: String, request: &Request) -> Result<
     let scorers = if request.regrades { vec!["extract"] } else { scorers(&samples, &mut implied)? };
     if !request.regrades {
         scorers.iter().try_for_each(|scorer| check_accuracy(&log.results, &samples, scorer))?;
-        implied.notes.push(format!("right and wrong are as graded by {}", text::list(&scorers, 5)));
+        implied.notes.push(format!("right and wrong are as graded by {}", text::quoted_list(&scorers, 5)));
     }
     let mut records = Vec::new();
     for scorer in &scorers {

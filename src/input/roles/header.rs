@@ -93,16 +93,14 @@ impl<'a> Header<'a> {
 
     /// The column that the config names for `role`.
     pub fn require(&self, role: &str, name: &str) -> Result<usize, Unresolved> {
-        let shown = text::name(name);
+        let shown = text::quoted(name);
         match self.matching(name)[..] {
             [only] => Ok(only),
             [] => {
                 if let Some(fault) =
                     name.starts_with('$').then(|| serde_json_path::JsonPath::parse(name).err()).flatten()
                 {
-                    return Err(
-                        self.unresolved(&format!("\"{shown}\" is neither a column nor a JSONPath: {fault}"), "")
-                    );
+                    return Err(self.unresolved(&format!("{shown} is neither a column nor a JSONPath: {fault}"), ""));
                 }
                 let likeness =
                     |own: &&String| (strsim::jaro_winkler(&key(&text::name(own)), &key(&shown)) * 1e3) as u32;
@@ -114,12 +112,10 @@ impl<'a> Header<'a> {
                     Some(nearest) => self.config(role, nearest),
                     None => self.config(role, "COLUMN"),
                 };
-                Err(self.unresolved(
-                    &format!("there is no column \"{shown}\", which the config names as `{role}`"),
-                    &config,
-                ))
+                Err(self
+                    .unresolved(&format!("there is no column {shown}, which the config names as `{role}`"), &config))
             }
-            _ => Err(self.unresolved(&format!("several columns are named \"{shown}\""), "")),
+            _ => Err(self.unresolved(&format!("several columns are named {shown}"), "")),
         }
     }
 

@@ -9,7 +9,7 @@ use crate::config::Plan;
 use crate::input::formats::stem;
 use crate::message::Message;
 use crate::paths;
-use crate::text::quoted;
+use crate::text::yaml_string;
 
 /// The config lines that would give a model one name on all datasets. `datasets` has the first file of each model.
 pub(crate) fn layout_advice(plan: &Plan, datasets: &[Vec<&str>]) -> Option<Message> {
@@ -34,8 +34,8 @@ pub(crate) fn layout_advice(plan: &Plan, datasets: &[Vec<&str>]) -> Option<Messa
     let fact = format!("The same models appear in {} datasets, under another name in each", datasets.len());
     let config = format!(
         "experiments: [{{path: {}, files: {}}}]",
-        quoted(&paths::slashed(&entry.path)),
-        quoted(&format!("{pattern}{}", endings.all_equal_value().unwrap_or(".*")))
+        yaml_string(&paths::slashed(&entry.path)),
+        yaml_string(&format!("{pattern}{}", endings.all_equal_value().unwrap_or(".*")))
     );
     Some(Message::new(fact).with_advice("To follow each model across them, set:").with_config(config))
 }

@@ -93,7 +93,7 @@ pub(crate) fn scan(plan: &Plan) -> Result<Scan> {
     let records: Vec<Recorded> = claims.par_iter().map(|claim| params::recorded(claim.candidate, &plan.base)).collect();
     let mut scan = Scan::default();
     for claim in emptied.into_iter().filter(|claim| !kept.contains(&(claim.dataset.clone(), claim.name.clone()))) {
-        let reason = format!("`where` keeps no row of {}", text::name(&claim.name));
+        let reason = format!("`where` keeps no row of {}", text::quoted(&claim.name));
         omissions[claim.candidate.entry].skip(
             &format!("{} ({})", claim.candidate.unit, claim.dataset.iter().chain([&claim.name]).join("/")),
             reason,

@@ -52,7 +52,7 @@ pub(in crate::input) fn number(cell: &str) -> Result<f64, Cause> {
     };
     match fast_float2::parse(written).ok().or_else(respelt) {
         Some(value) => finite(value),
-        None => Err(format!("\"{}\" is not a number", text::name(written)).into()),
+        None => Err(format!("{} is not a number", text::quoted(written)).into()),
     }
 }
 

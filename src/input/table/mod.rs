@@ -239,9 +239,12 @@ pub(super) fn full_name(names: &[String], column: usize) -> String {
     names.get(column).filter(|name| !name.is_empty()).map_or_else(|| (column + 1).to_string(), String::clone)
 }
 
-/// A column's name or position, shortened for a message.
+/// A column's name in quotes, or its position, for a message.
 pub(super) fn column_name(names: &[String], column: usize) -> String {
-    text::name(&full_name(names, column))
+    names
+        .get(column)
+        .filter(|name| !name.is_empty())
+        .map_or_else(|| (column + 1).to_string(), |name| text::quoted(name))
 }
 
 pub(super) fn in_cell(place: &str, names: &[String], column: usize, cause: impl Into<Message>) -> Message {

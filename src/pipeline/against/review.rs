@@ -7,7 +7,7 @@ use indexmap::IndexMap;
 use crate::config::Analysis;
 use crate::message::Message;
 use crate::results::{ChangedTestSet, Code, Dataset, Doubt, Finding, GateKind, Model, Results, Severity, Terms};
-use crate::text::list;
+use crate::text::{list, quoted_list};
 
 /// `analyses` are those of the datasets.
 pub(in crate::pipeline) fn review(results: &mut Results, analyses: &[&Analysis]) {
@@ -75,7 +75,7 @@ fn errors(dataset: &Dataset) -> Vec<Finding> {
 }
 
 fn no_reference_yet(models: &[&Model], others_have_one: bool) -> Option<Finding> {
-    let names = list(models.iter().map(|model| model.shown_name()), 5);
+    let names = quoted_list(models.iter().map(|model| model.shown_name()), 5);
     let whom = if others_have_one { format!(" for {names}") } else { String::new() };
     let message = Message::new(format!("The archive has no reference{whom} yet, so no change can be shown or gated"))
         .with_details("The first build in which a model passes its gates becomes its reference.");

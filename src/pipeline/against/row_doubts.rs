@@ -8,7 +8,7 @@ use crate::message::Message;
 use crate::number::percent;
 use crate::resolve::{Overlap, RemainingRows, is_lost};
 use crate::results::{Code, Doubt, GateKind, MetricKind, Model, RowHistory};
-use crate::text::{counted, name, thousands};
+use crate::text::{counted, quoted, thousands};
 
 pub(super) struct RowCheck<'a> {
     pub analysis: &'a Analysis,
@@ -62,7 +62,7 @@ impl RowCheck<'_> {
         if self.gates.is_empty() {
             return doubts;
         }
-        doubts.extend(lost(&overlap.classes(), |class| format!("of the class {}", name(class))));
+        doubts.extend(lost(&overlap.classes(), |class| format!("of the class {}", quoted(class))));
         if overlap.moved_weight() > tolerance {
             let fact =
                 format!("{} of the weight is on other rows than in its earlier run", percent(overlap.moved_weight()));
@@ -71,7 +71,7 @@ impl RowCheck<'_> {
         for column in self.analysis.costs.iter().flat_map(Costs::columns).unique() {
             if overlap.changed_prices(column).is_some_and(|change| change > tolerance) {
                 let message =
-                    Message::new(format!("the costs in the column {} changed since its earlier run", name(column)));
+                    Message::new(format!("the costs in the column {} changed since its earlier run", quoted(column)));
                 doubts.push(
                     Doubt::since_reference(message.with_advice("Check that column."))
                         .for_metrics(MetricKind::Only("cost")),
@@ -84,12 +84,12 @@ impl RowCheck<'_> {
                 let fact = format!(
                     "{} of the rows have another {} than in the earlier run",
                     percent(change.moved),
-                    name(column)
+                    quoted(column)
                 );
                 Doubt::since_reference(Message::new(fact).with_advice("Check that the column belongs to these rows."))
             });
-            let doubt =
-                moved.or_else(|| lost(&change.slices, |value| format!("where {} is {}", name(column), name(value))));
+            let doubt = moved
+                .or_else(|| lost(&change.slices, |value| format!("where {} is {}", quoted(column), quoted(value))));
             doubts.extend(doubt.map(|doubt| doubt.for_gates(GateKind::Slice(column.clone()))));
         }
         doubts
@@ -106,7 +106,7 @@ impl RowCheck<'_> {
                     rows_left: today.same_slice(slice).map_or(0, |own| own.rows),
                 };
                 let doubt = lost(&slices.map(remnant).collect_vec(), |value| {
-                    format!("where {} is {}", name(column), name(value))
+                    format!("where {} is {}", quoted(column), quoted(value))
                 });
                 Some(doubt?.for_gates(GateKind::Slice(column.clone())))
             };
@@ -126,7 +126,8 @@ impl RowCheck<'_> {
         let shrunk =
             earlier.per_class.keys().find(|class| support(today, class) < support(earlier, class) * (1.0 - 1e-6));
         let doubt = shrunk.map(|class| {
-            let fact = format!("its test set has fewer rows of the class {} than that of its earlier run", name(class));
+            let fact =
+                format!("its test set has fewer rows of the class {} than that of its earlier run", quoted(class));
             Doubt::since_reference(Message::new(fact).with_advice(advice))
         });
         Vec::from_iter(doubt)

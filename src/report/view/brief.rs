@@ -10,7 +10,7 @@ use super::{overview, tuning};
 use crate::metrics::metric_title;
 use crate::number::{self, Decimals};
 use crate::results::{Gap, GateStatus, Model, Results};
-use crate::text::name;
+use crate::text::{name, quoted};
 
 const MODELS: usize = 5;
 const DATASETS: usize = 5;
@@ -84,7 +84,7 @@ fn thresholds(scope: &DatasetContext, models: &[usize]) -> Option<Table> {
  "The thresholds were chosen on all rows, for {}. Each fold was measured at a threshold from the other folds.",
  tuning::goal(tuning)),
 Some(tuning) => {
- format!("The thresholds were chosen on {}, for {}.", name(&tuning.dataset), tuning::goal(tuning))
+ format!("The thresholds were chosen on {}, for {}.", quoted(&tuning.dataset), tuning::goal(tuning))
         }
         None => "The thresholds were not tuned.".into(),
     });

@@ -11,7 +11,7 @@ use super::table::{Table, TableCell, prose};
 use crate::metrics::metric_phrase;
 use crate::number::DASH;
 use crate::results::{Code, ComparisonKind, Finding, GateResult, GateStatus, Results, Severity, Verdict, key_of};
-use crate::text::{counted, list, name, thousands};
+use crate::text::{counted, list, name, quoted, quoted_list, thousands};
 
 const GATE_ROWS: usize = 1000;
 
@@ -103,7 +103,7 @@ fn failures(results: &Results) -> Vec<(String, usize)> {
         let models = if models.is_empty() {
             String::new()
         } else {
-            format!(", of {}", list(models.iter().map(|model| results.shown_name_of(model)), 5))
+            format!(", of {}", quoted_list(models.iter().map(|model| results.shown_name_of(model)), 5))
         };
         let more = counted(others.len() as u64, "more gate");
         leading.push((format!("{} That fails {more}{models}.", worst.message), gates.len()));
@@ -203,7 +203,7 @@ pub(in crate::report) fn gates_by_urgency(results: &Results) -> Vec<&GateResult>
 
 /// "recall of class Yes is at least 0.8".
 pub(in crate::report) fn gate_rule(gate: &GateResult) -> String {
-    let class = gate.class.as_ref().map(|class| format!(" of class {}", name(class))).unwrap_or_default();
+    let class = gate.class.as_ref().map(|class| format!(" of class {}", quoted(class))).unwrap_or_default();
     format!("{}{class} {}", metric_phrase(&gate.metric), gate.demand())
 }
 

@@ -9,7 +9,7 @@ use super::scope::DatasetContext;
 use super::table::prose;
 use crate::metrics::{metric_phrase, metric_title};
 use crate::results::{Code, ComparisonKind, Model, ModelName, Results, Severity, Verdict};
-use crate::text::{counted, list, name};
+use crate::text::{counted, list, name, quoted, quoted_list};
 
 /// How a model compares with the leader, on the primary metric.
 #[derive(Clone, Copy, PartialEq)]
@@ -92,8 +92,8 @@ impl Conclusion {
             indices.map(|index| scope.model(index)).collect()
         };
         let (tied, untested, behind) = (with(LeadStatus::Tied), with(LeadStatus::Untested), with(LeadStatus::Behind));
-        let names = |models: &[&Model]| list(models.iter().map(|model| model.shown_name()), 3);
-        let best = name(leader.shown_name());
+        let names = |models: &[&Model]| quoted_list(models.iter().map(|model| model.shown_name()), 3);
+        let best = quoted(leader.shown_name());
         let (value, interval) = primary_value(scope, leader);
         let shares = tied.iter().any(|model| model.rank == Some(1));
         let expected = scope.expected(leader).map(|value| format!("; expect {value} on new rows")).unwrap_or_default();
@@ -138,7 +138,7 @@ impl Conclusion {
             let sentence = format!("{best} has {metric} {value}{interval}{others}.");
             (sentence, ("Not tested", "No other model to compare it with".into(), ""))
         };
-        Self::from_parts(sentence, (&best, merit(scope, leader)), certainty)
+        Self::from_parts(sentence, (&name(leader.shown_name()), merit(scope, leader)), certainty)
     }
 
     /// Each answer is its text and its detail; the second has a tone too.
@@ -180,9 +180,10 @@ pub(in crate::report) fn change_since_earlier(results: &Results) -> Option<Strin
                 let keys = scope.metrics().into_iter().chain(comparison.metrics.keys().map(String::as_str));
                 let mut differences = keys.filter_map(|key| Some((key, comparison.metrics.get(key)?)));
                 if let Some((key, difference)) = differences.find(|(_, it)| it.verdict == verdict) {
-                    let on = if results.datasets.len() > 1 { format!(" on {}", scope.name) } else { String::new() };
+                    let on =
+                        if results.datasets.len() > 1 { format!(" on {}", quoted(&scope.name)) } else { String::new() };
                     let delta = scope.decimals.signed(difference.delta);
-                    models.push(format!("{}{on} ({} {delta})", name(model.shown_name()), metric_phrase(key)));
+                    models.push(format!("{}{on} ({} {delta})", quoted(model.shown_name()), metric_phrase(key)));
                     break;
                 }
             }
@@ -217,11 +218,11 @@ pub(in crate::report) fn roster_changes(results: &Results) -> Vec<String> {
     let Some(against) = &results.against else { return Vec::new() };
     let shown = |model: &ModelName| match &model.dataset {
         Some(dataset) if results.datasets.len() > 1 => {
-            format!("{} ({})", name(results.shown_name_of(&model.model)), name(dataset))
+            format!("{} on {}", quoted(results.shown_name_of(&model.model)), quoted(dataset))
         }
-        _ => results.shown_name_of(&model.model).to_owned(),
+        _ => quoted(results.shown_name_of(&model.model)),
     };
-    [("Vanished", &against.vanished_models), ("New", &against.new_models)]
+    [("Models that are gone", &against.vanished_models), ("Models that are new", &against.new_models)]
         .into_iter()
         .filter(|(_, models)| !models.is_empty())
         .map(|(word, models)| format!("{word} since then: {}.", list(models.iter().map(shown), 20)))

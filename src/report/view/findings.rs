@@ -9,7 +9,7 @@ use super::evidence::SectionLink;
 use super::table::prose;
 use crate::message::sentences;
 use crate::results::{Finding, Results, Severity, key_of};
-use crate::text::{list, name};
+use crate::text::{name, quoted_list};
 
 /// A longer message would push the leaderboard off the first screen.
 const LONG_MESSAGE: usize = 600;
@@ -58,7 +58,7 @@ impl<'a> FindingGroup<'a> {
             (more, 0) => Some(format!("The report has {more} more like this.")),
             _ => Some(format!(
                 "Also raised for {}.",
-                list(others.into_iter().map(|model| results.shown_name_of(model)), 5)
+                quoted_list(others.into_iter().map(|model| results.shown_name_of(model)), 5)
             )),
         }
     }

@@ -1,7 +1,7 @@
 //! Which model to take when the leader failed a gate.
 
 use super::answer::{Answer, Conclusion};
-use crate::text::counted;
+use crate::text::{counted, quoted};
 
 pub(super) struct RankedModel {
     pub name: String,
@@ -31,7 +31,9 @@ pub(super) fn apply_gate_outcomes(conclusion: Conclusion, mut ranked: impl Itera
     Conclusion {
         sentence: format!(
             "{} {} failed a gate, so {} is the best model that passed.",
-            conclusion.sentence, leader.name, choice.name
+            conclusion.sentence,
+            quoted(&leader.name),
+            quoted(&choice.name)
         ),
         which: Answer {
             answer: choice.name.clone(),

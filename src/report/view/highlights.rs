@@ -7,7 +7,7 @@ use crate::metrics;
 use crate::metrics::metric_phrase;
 use crate::number::{self, percent};
 use crate::results::{Code, ComparisonKind, Finding, Model, Severity};
-use crate::text::{list, name};
+use crate::text::{list, quoted};
 
 const MODELS_NAMED: usize = 3;
 
@@ -34,7 +34,7 @@ fn flips(scope: &DatasetContext) -> Option<String> {
     let reference = if kind == ComparisonKind::Against { "its earlier run" } else { "the baseline" };
     Some(format!(
         "{} disagrees with {reference} on {} of the rows, and makes new errors on {} of the rows.",
-        name(model.shown_name()),
+        quoted(model.shown_name()),
         percent(flips),
         percent(negative)
     ))
@@ -45,7 +45,7 @@ fn threshold_over_folds(leader: &Model) -> Option<String> {
     let [threshold] = tuning.thresholds[..] else { return None };
     Some(format!(
         "On new rows, use {} with a threshold of {}.",
-        name(leader.shown_name()),
+        quoted(leader.shown_name()),
         number::threshold(threshold)
     ))
 }
@@ -60,12 +60,12 @@ fn coverage(scope: &DatasetContext, leader: &Model) -> Option<String> {
     let values = models
         .iter()
         .take(MODELS_NAMED)
-        .map(|(model, value)| format!("{} for {}", percent(*value), name(model.shown_name())));
+        .map(|(model, value)| format!("{} for {}", percent(*value), quoted(model.shown_name())));
     let (best, _) = models.first()?;
     let threshold = best.coverage.get(key).map(|point| {
         format!(
             " For that, let {} answer when its confidence is {} or more.",
-            name(best.shown_name()),
+            quoted(best.shown_name()),
             number::threshold(point.confidence)
         )
     });
@@ -95,7 +95,7 @@ fn calibration(scope: &DatasetContext, leader: &Model) -> Option<String> {
     let decimals = scope.decimals;
     Some(format!(
         "{} has a calibration slope of {} ({}), {meaning}.",
-        name(leader.shown_name()),
+        quoted(leader.shown_name()),
         decimals.value(value),
         decimals.interval(low, high)
     ))

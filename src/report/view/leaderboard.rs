@@ -8,7 +8,7 @@ use crate::metrics;
 use crate::metrics::metric_phrase;
 use crate::number::{self, DASH};
 use crate::results::{ComparisonKind, Pairing, Task, key_of};
-use crate::text::{counted, name};
+use crate::text::{counted, quoted};
 
 /// `models` are indices in the dataset.
 pub(in crate::report) fn leaderboard(scope: &DatasetContext, models: &[usize]) -> Table {
@@ -154,7 +154,7 @@ pub(in crate::report) fn facts(scope: &DatasetContext) -> Vec<String> {
         Task::Multiclass => counted(classes, "class"),
         Task::Multilabel => format!("multilabel with {}", counted(classes, "label")),
     });
-    facts.extend(dataset.positive_label.as_ref().map(|label| format!("positive class {}", name(label))));
+    facts.extend(dataset.positive_label.as_ref().map(|label| format!("positive class {}", quoted(label))));
     facts.extend(dataset.beta.map(|beta| format!("F-beta with β = {beta}")));
     let folds = dataset.models.iter().map(|model| model.folds.len()).max().unwrap_or(0);
     facts.extend((folds > 0).then(|| format!("pooled over {}", counted(folds as u64, "fold"))));
@@ -175,7 +175,7 @@ pub(in crate::report) fn majority(scope: &DatasetContext) -> Option<String> {
     let majority = scope.dataset.majority.as_ref().filter(|_| !has_goal && !has_budget)?;
     Some(format!(
         "Always answering the majority class ({}) has an accuracy of {}.",
-        name(&majority.class),
+        quoted(&majority.class),
         scope.decimals.value(majority.accuracy)
     ))
 }

@@ -10,7 +10,7 @@ use crate::config::Chosen;
 use crate::metrics::metric_title;
 use crate::number;
 use crate::results::{Model, Results, Task, key_of};
-use crate::text::{counted, list, name, quoted};
+use crate::text::{counted, name, quoted_list, yaml_string};
 
 const PARAMETERS: usize = 50;
 /// The most classes in a model's own table, shared among the datasets.
@@ -32,7 +32,7 @@ pub(super) fn blocks(
     let Some(&first) = others.first() else { return panels };
     let advice = format!(
         "To describe one in full, name it in the config, as in `report: {{detail: [{}]}}`, or set `detail: all`.",
-        quoted(scope.model(first).shown_name())
+        yaml_string(scope.model(first).shown_name())
     );
     let mut room = BRIEF_CELLS / scope.results.datasets.len();
     let brief = others.iter().map(|&index| in_brief(scope, index, &mut room));
@@ -103,7 +103,7 @@ fn in_brief(scope: &DatasetContext, index: usize, room: &mut usize) -> Block {
 pub(super) fn unknown_in_detail(results: &Results, detail: &Chosen) -> Option<String> {
     let models = || results.datasets.iter().flat_map(|dataset| &dataset.models);
     let is_known = |asked: &str| models().any(|model| model.name == asked || model.shown_name() == asked);
-    let unknown = list(detail.0.iter().filter(|asked| !detail.is_all() && !is_known(asked)), 5);
+    let unknown = quoted_list(detail.0.iter().filter(|asked| !detail.is_all() && !is_known(asked)), 5);
     (!unknown.is_empty()).then(|| format!("`report.detail` names {unknown}, but no model is called that."))
 }
 

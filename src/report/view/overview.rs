@@ -10,7 +10,7 @@ use super::table::Table;
 use super::table::{Column, TableCell};
 use crate::metrics::{higher_is_better, metric_phrase};
 use crate::results::{AcrossDatasets, Model};
-use crate::text::{counted, list, name};
+use crate::text::{counted, list, name, quoted, quoted_list};
 
 const COLUMNS: usize = 40;
 const CELLS: usize = 8000;
@@ -69,7 +69,7 @@ pub(in crate::report) fn conclusion(scopes: &[DatasetContext]) -> Conclusion {
     let [only] = voters[..] else { return by_mean_rank(&entrants(scopes), &voters, voters.len() < scopes.len()) };
     let mut conclusion = Conclusion::new(only);
     if scopes.len() > 1 {
-        conclusion.sentence = format!("On {}: {}", only.name, conclusion.sentence);
+        conclusion.sentence = format!("On {}: {}", quoted(&only.name), conclusion.sentence);
     }
     conclusion
 }
@@ -86,7 +86,7 @@ fn by_mean_rank(entrants: &[Entrant], voters: &[&DatasetContext], others_abstain
     let is_best = |entrant: &Entrant| entrant.mean_rank() == first.mean_rank();
     let best: Vec<_> = everywhere.iter().filter(|it| is_best(it)).map(|it| it.model.shown_name()).collect();
     let mean = |entrant: &Entrant| format!("{:.2}", entrant.mean_rank().unwrap_or_default());
-    let names = list(&best, 3);
+    let names = quoted_list(&best, 3);
     let wins = certain.iter().filter(|scope| scope.model(0).name == first.model.name).count();
     let significance = match wins {
         _ if best.len() > 1 => "so none of them leads overall".into(),
@@ -126,16 +126,19 @@ fn by_mean_rank(entrants: &[Entrant], voters: &[&DatasetContext], others_abstain
         .collect();
     // Among the models that share the lead, one that failed a gate must not be in the answer.
     candidates[..best.len()].sort_by_key(|candidate| candidate.passed != Some(false));
-    apply_gate_outcomes(Conclusion::from_parts(sentence, (&names, merit(first)), certainty), candidates.into_iter())
+    apply_gate_outcomes(
+        Conclusion::from_parts(sentence, (&list(&best, 3), merit(first)), certainty),
+        candidates.into_iter(),
+    )
 }
 
 fn better_but_left_out(entrants: &[&Entrant], voters: &[&DatasetContext]) -> String {
-    let names = list(entrants.iter().map(|entrant| entrant.model.shown_name()), 3);
+    let names = quoted_list(entrants.iter().map(|entrant| entrant.model.shown_name()), 3);
     let [only] = entrants else {
         return format!(" {names} rank better where they are ranked, but are left out since each lacks a dataset.");
     };
     let lacking = voters.iter().filter(|scope| !only.ranks.contains_key(&scope.index)).map(|scope| &scope.name);
-    format!(" {names} ranks better elsewhere, but is left out since it has no rank on {}.", list(lacking, 3))
+    format!(" {names} ranks better elsewhere, but is left out since it has no rank on {}.", quoted_list(lacking, 3))
 }
 
 pub(super) fn blocks(scopes: &[DatasetContext]) -> Vec<Block> {
@@ -195,7 +198,8 @@ pub(in crate::report) fn overview(scopes: &[DatasetContext], models: usize, data
         table.notes.push(note);
     }
     if voters < scopes.len() {
-        let abstaining = list(scopes.iter().filter(|scope| !scope.counts_in_conclusion).map(|scope| &scope.name), 5);
+        let abstaining =
+            quoted_list(scopes.iter().filter(|scope| !scope.counts_in_conclusion).map(|scope| &scope.name), 5);
         table.notes.push(format!(
             "The conclusion leaves out {abstaining}: results on training or validation rows are optimistic."
         ));
@@ -214,7 +218,7 @@ fn of_all_voters<'a>(scopes: &[&DatasetContext<'a>]) -> Option<&'a AcrossDataset
 fn lead_over_datasets(across: &AcrossDatasets, scope: &DatasetContext) -> (String, bool) {
     let Some((leader, others)) = across.models.split_first() else { return Default::default() };
     let tied = others.iter().filter(|other| !across.is_better(&leader.name, &other.name));
-    match list(tied.map(|other| scope.results.shown_name_of(&other.name)), 3) {
+    match quoted_list(tied.map(|other| scope.results.shown_name_of(&other.name)), 3) {
         tied if tied.is_empty() => ("and is significantly ahead of every other model over these datasets".into(), true),
         tied => (format!("but over these datasets its lead over {tied} is not significant"), false),
     }

@@ -7,7 +7,7 @@ use crate::metrics::metric_phrase;
 use crate::number::DASH;
 use crate::parameters::{self, Importance, Parameter};
 use crate::report::files::PARAMETERS;
-use crate::text::{counted, list, name, one_line, shorten};
+use crate::text::{counted, one_line, quoted, quoted_list, shorten};
 
 const LEADERBOARD_COLUMNS: usize = 3;
 const ROWS: usize = 12;
@@ -44,9 +44,9 @@ fn conclusion(scope: &DatasetContext, rated: &[(&Parameter, &Importance)]) -> St
         let level = &importance.levels[level];
         format!("{} where it is {}", scope.decimals.value(level.median), level.label)
     });
-    let others = list(clear.map(|(parameter, _)| &parameter.key), 4);
+    let others = quoted_list(clear.map(|(parameter, _)| &parameter.key), 4);
     let others = if others.is_empty() { others } else { format!(" The ranking also follows {others}.") };
-    format!("{} mattered most: the median {metric} is {best}, and {worst}.{others}", name(&first.key))
+    format!("{} mattered most: the median {metric} is {best}, and {worst}.{others}", quoted(&first.key))
 }
 
 fn table(scope: &DatasetContext, rated: &[(&Parameter, &Importance)]) -> Table {

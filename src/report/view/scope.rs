@@ -5,7 +5,7 @@ use crate::config::Chosen;
 use crate::number::{self, Decimals};
 use crate::plots::{Plot, Selection};
 use crate::results::{ComparisonKind, Dataset, GateOutcome, Model, Results, Verdict};
-use crate::text::{counted, list, name, names};
+use crate::text::{counted, name, names, quoted_list};
 
 /// The most models that the page's tables list, shared among the datasets.
 const MODELS: usize = 1000;
@@ -202,7 +202,7 @@ impl<'a> DatasetContext<'a> {
 
 /// Short outputs show only the datasets that count towards the conclusion. This names the others.
 pub(in crate::report) fn where_other_splits_are(others: &[DatasetContext]) -> Option<String> {
-    let names = list(others.iter().map(|scope| &scope.name), 3);
+    let names = quoted_list(others.iter().map(|scope| &scope.name), 3);
     (!others.is_empty()).then(|| format!("The results on {names} are in the full report."))
 }
 

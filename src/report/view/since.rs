@@ -6,7 +6,7 @@ use crate::metrics::{higher_is_better, metric_phrase};
 use crate::results::{
     ComparisonKind, Measured, Model, Results, Slice, part_from_rows, rows_that_changed, split_in_words,
 };
-use crate::text::{counted, name, thousands};
+use crate::text::{counted, quoted, thousands};
 
 const MODELS_NAMED: usize = 3;
 /// A slice is named as the source of a loss if it has this share of the loss, and this many times its share of the
@@ -42,8 +42,8 @@ fn damaged_slices(scopes: &[DatasetContext]) -> Vec<String> {
 
 fn who(scope: &DatasetContext, model: &Model) -> String {
     match scope.results.datasets.len() {
-        1 => name(model.shown_name()),
-        _ => format!("{} on {}", name(model.shown_name()), scope.name),
+        1 => quoted(model.shown_name()),
+        _ => format!("{} on {}", quoted(model.shown_name()), quoted(&scope.name)),
     }
 }
 
@@ -78,8 +78,8 @@ fn damaged_slice(scope: &DatasetContext, model: &Model) -> Option<String> {
     Some(format!(
         "The drop of {} is on the rows where {} is {}: {} {delta} there{rows}.",
         who(scope, model),
-        name(&slice.column),
-        name(&slice.value),
+        quoted(&slice.column),
+        quoted(&slice.value),
         metric_phrase(key)
     ))
 }

@@ -10,7 +10,7 @@ use super::table::{Table, TableCell};
 use crate::inference::leader_on_slices::leader_shortfalls;
 use crate::metrics::{higher_is_better, metric_phrase, metric_title};
 use crate::results::{ComparisonKind, GateRule, Measured, Model, Slice, most_relevant};
-use crate::text::{name, names};
+use crate::text::{name, names, quoted};
 
 const COLUMNS: usize = 12;
 const VALUES: usize = 30;
@@ -112,8 +112,8 @@ pub(super) fn weakest_in_words(scope: &DatasetContext, model: &Model) -> Option<
     let phrase = |slice: &Slice| {
         format!(
             "{} = {} ({})",
-            name(&slice.column),
-            name(&slice.value),
+            quoted(&slice.column),
+            quoted(&slice.value),
             scope.decimals.optional(slice.measured.value(key))
         )
     };

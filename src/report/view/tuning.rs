@@ -8,7 +8,7 @@ use super::table::{Table, TableCell};
 use crate::metrics::metric_phrase;
 use crate::number;
 use crate::results::{Dataset, Estimate, Model, ThresholdRule, Tuning};
-use crate::text::{list, name};
+use crate::text::{quoted, quoted_list};
 
 /// The metric that a goal constrains or optimises, and the one to read beside it.
 fn metrics_of(rule: ThresholdRule) -> [&'static str; 2] {
@@ -62,7 +62,7 @@ pub(super) fn blocks(scope: &DatasetContext) -> Vec<Block> {
             "Each threshold was chosen on these same rows, for {chosen_for}, so the metrics here are optimistic."
         ))];
     }
-    let place = if has_one_goal { name(&first.dataset) } else { "its validation rows".into() };
+    let place = if has_one_goal { quoted(&first.dataset) } else { "its validation rows".into() };
     let mut blocks = vec![Block::Text(format!(
         "Each model's threshold was chosen on {place}, for {chosen_for}, and is used here unchanged. \
          These test results are an unbiased estimate for that threshold."
@@ -72,7 +72,7 @@ pub(super) fn blocks(scope: &DatasetContext) -> Vec<Block> {
         let estimate = scope.model(index).measured.metrics.get(metrics_of(tuning.rule)[0]);
         estimate.is_some_and(|estimate| misses_limit(tuning, estimate))
     };
-    let missing = list(models.iter().filter(misses).map(|&(index, _)| scope.model(index).shown_name()), 8);
+    let missing = quoted_list(models.iter().filter(misses).map(|&(index, _)| scope.model(index).shown_name()), 8);
     if !missing.is_empty() {
         blocks.push(Block::Caution(format!(
             "On these rows the limit on {} is clearly missed by {missing}. Either the rows differ from the validation \

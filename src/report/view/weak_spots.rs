@@ -8,7 +8,7 @@ use super::rows::{Bar, Example, OF_MISTAKES, RowList, SpotCard};
 use super::scope::DatasetContext;
 use crate::number::{self, percent};
 use crate::results::{ComparisonKind, Condition, Model, Operator, SpotExamples, WeakSpot};
-use crate::text::{counted, list, name, thousands};
+use crate::text::{counted, name, quoted, quoted_list, thousands};
 
 /// Further spots are folded, and past `LISTED` only in metrics.json.
 const OPEN: usize = 5;
@@ -119,7 +119,7 @@ pub(super) fn blocks(scope: &DatasetContext) -> Vec<Block> {
     if !folded.is_empty() {
         blocks.push(Block::panel(counted((all.len() - OPEN) as u64, "more weak spot"), folded));
     }
-    let copies = list(explained.flat_map(|it| &it.copies).unique(), 10);
+    let copies = quoted_list(explained.flat_map(|it| &it.copies).unique(), 10);
     if !copies.is_empty() {
         blocks.push(Block::Note(format!(
             "These columns were not searched, since they only repeat the true label, a prediction or a score: {copies}."
@@ -134,7 +134,7 @@ impl<'a> ReportedSpot<'a> {
     }
 
     pub fn sentence(&self) -> String {
-        let (spot, model) = (self.spot, name(self.model().shown_name()));
+        let (spot, model) = (self.spot, quoted(self.model().shown_name()));
         let who = match self.scope.results.datasets.len() {
             1 => model,
             _ => format!("On {}, {model}", self.scope.name),
@@ -176,9 +176,10 @@ impl<'a> ReportedSpot<'a> {
         let says_more = self.spot.class.is_none() || self.scope.dataset.positive_label.is_none();
         let usual = self.examples.and_then(|examples| examples.usual_mistake.as_ref()).filter(|_| says_more);
         let usual = usual.map(|[truth, label]| {
-            format!("In most of these mistakes, {} is predicted as {}.", name(truth), name(label))
+            format!("In most of these mistakes, {} is predicted as {}.", quoted(truth), quoted(label))
         });
-        let also = (!self.also.is_empty()).then(|| format!("The same spot was found for {}.", list(&self.also, 5)));
+        let also =
+            (!self.also.is_empty()).then(|| format!("The same spot was found for {}.", quoted_list(&self.also, 5)));
         usual.into_iter().chain(also).join(" ")
     }
 
@@ -199,7 +200,7 @@ impl<'a> ReportedSpot<'a> {
             length: length(rate),
             length_before: length(before.unwrap_or(0.0).min(rate)),
         };
-        let class = spot.class.as_ref().map(|class| format!(" of class {}", name(class))).unwrap_or_default();
+        let class = spot.class.as_ref().map(|class| format!(" of class {}", quoted(class))).unwrap_or_default();
         let models = match self.also.len() {
             0 => name(self.model().shown_name()),
             more => format!("{} (and {} more)", name(self.model().shown_name()), thousands(more as u64)),

@@ -9,7 +9,7 @@ use std::fmt;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::text::{name, thousands};
+use crate::text::{name, quoted, thousands};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub(crate) struct WeakSpot {
@@ -85,6 +85,13 @@ impl fmt::Display for Operand {
     }
 }
 
+impl Operand {
+    /// A number has no quotes.
+    fn quoted(&self) -> String {
+        if let Self::Text(text) = self { quoted(text) } else { self.to_string() }
+    }
+}
+
 impl Condition {
     fn is_on_dates(&self) -> bool {
         matches!(self.value, Operand::Text(_))
@@ -95,8 +102,8 @@ impl Condition {
         let value = &self.value;
         match self.op {
             Operator::Equals if value.to_string().trim().is_empty() => "is empty".into(),
-            Operator::Equals => format!("is {value}"),
-            Operator::Contains => format!("contains “{value}”"),
+            Operator::Equals => format!("is {}", value.quoted()),
+            Operator::Contains => format!("contains {}", value.quoted()),
             Operator::Below if self.is_on_dates() => format!("is before {value}"),
             Operator::AtLeast if self.is_on_dates() => format!("is on or after {value}"),
             Operator::Below if self.of.is_some() => format!("has under {value} characters"),
@@ -114,7 +121,7 @@ impl WeakSpot {
         for (at, condition) in self.conditions.iter().enumerate() {
             let predicate = condition.predicate();
             clauses.push(match self.conditions[..at].last().filter(|before| before.column == condition.column) {
-                None => format!("{} {predicate}", name(&condition.column)),
+                None => format!("{} {predicate}", quoted(&condition.column)),
                 Some(before)
                     if (before.op == Operator::Contains, before.of)
                         == (condition.op == Operator::Contains, condition.of) =>
@@ -129,7 +136,7 @@ impl WeakSpot {
 
     /// "rows where region is w", or "rows of class 1 where region is w".
     pub fn rows_in_words(&self) -> String {
-        let class = self.class.as_ref().map(|class| format!(" of class {}", name(class))).unwrap_or_default();
+        let class = self.class.as_ref().map(|class| format!(" of class {}", quoted(class))).unwrap_or_default();
         format!("rows{class} where {}", self.place())
     }
 
