@@ -56,15 +56,16 @@ impl Message {
         self
     }
 
-    /// The whole text, with its excerpt.
+    /// The whole text, with its excerpt. What happened is on the first line, and what to do starts on the next.
     pub fn for_terminal(&self) -> String {
-        self.with_excerpts_shown().to_string()
-    }
-
-    fn with_excerpts_shown(&self) -> Self {
-        let mut shown = self.clone().with_details(self.excerpt());
-        shown.0.others = self.0.others.iter().map(Self::with_excerpts_shown).collect();
-        shown
+        let happened = sentences([self.fact(), self.details(), self.excerpt()]);
+        let mut lines = match self.advice() {
+            "" => vec![happened],
+            advice => vec![ended(happened), advice.into()],
+        };
+        lines.extend_from_slice(self.config());
+        lines.extend(self.0.others.iter().map(Self::for_terminal));
+        lines.join("\n")
     }
 
     pub fn followed_by(mut self, other: Self) -> Self {
@@ -80,6 +81,11 @@ impl Message {
     pub fn with_advice(mut self, advice: impl AsRef<str>) -> Self {
         self.0.advice = sentences([&self.0.advice, advice.as_ref()]);
         self
+    }
+
+    /// For a message that may have more specific advice already.
+    pub fn or_advice(self, advice: &str) -> Self {
+        if self.advice().is_empty() { self.with_advice(advice) } else { self }
     }
 
     /// Adds lines of YAML. The advice should end in a colon that leads to them.
@@ -135,11 +141,15 @@ pub(crate) fn sentences<'a>(texts: impl IntoIterator<Item = &'a str>) -> String 
     let mut joined = String::new();
     for text in texts.into_iter().filter(|text| !text.is_empty()) {
         if !joined.is_empty() {
-            joined += if joined.ends_with(['.', '?', ':']) { " " } else { ". " };
+            joined = ended(joined) + " ";
         }
         joined += text;
     }
     joined
+}
+
+fn ended(sentence: String) -> String {
+    if sentence.ends_with(['.', '?', ':']) { sentence } else { sentence + "." }
 }
 
 impl Display for Message {

@@ -84,8 +84,8 @@ fn describe(nights: &[ModelInBuild], series: &Series, confidence: f64) -> Option
         name(first.build.date()),
         counted((nights.len() - decline.start) as u64, "build"),
     );
-    let message = Message::new(fact)
-        .with_details("That is more than it usually varies between builds.")
-        .with_advice("Look at what changed then. A `max_drift` gate limits such a slow decline.");
+    let message = Message::new(fact).with_details("That is more than it usually varies between builds.").with_advice(
+        "Check what changed at that time. To fail the build on such a slow decline, add a `max_drift` gate.",
+    );
     Some((fall, message))
 }

@@ -84,7 +84,9 @@ fn select(archive: &Archive, listing: &Listing, retention: &Retention, warn: War
     let mut keys = latest.chain(history.references.of_models.keys().copied());
     let is_lost = builds.is_empty() || keys.any(|key| matches!(history.reference(key), Reference::Lost(_)));
     if is_lost && !listing.unreadable.is_empty() {
-        warn("a snapshot that cannot be read may be a reference, so it stays.");
+        warn(
+            "a snapshot that cannot be read is not removed, since later builds may be compared with it. `clfreport verify` names it.",
+        );
         listing.unreadable.iter().for_each(|(name, _)| _ = snapshots.remove(name));
     }
     snapshots.retain(|&name| {

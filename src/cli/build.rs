@@ -123,7 +123,7 @@ pub(super) fn run(args: Args) -> Result<Status> {
     if !quiet {
         if !results.skipped.is_empty() {
             let skipped = crate::text::list(results.skipped.iter().map(|file| &file.path), 3);
-            console::note(&format!("skipped {skipped}; `clfreport scan` says why"));
+            console::note(&format!("no predictions were read from {skipped}. Run `clfreport scan` to see why."));
         }
         report::missing_pngs(&results, &plan.report).iter().for_each(|note| console::note(note));
         let page = plan.output.join("index.html");
@@ -135,9 +135,6 @@ pub(super) fn run(args: Args) -> Result<Status> {
     Ok(status(&results))
 }
 
-/// A message longer than this is printed with each of its parts on a separate line.
-const LONG_LINE: usize = 340;
-
 fn print_finding(group: &report::FindingGroup, results: &Results) {
     let finding = group.first;
     let print = match finding.severity {
@@ -147,14 +144,8 @@ fn print_finding(group: &report::FindingGroup, results: &Results) {
     };
     let also = group.also(results).map(|also| format!("\n{also}")).unwrap_or_default();
     let dataset = finding.dataset.as_ref().filter(|_| results.datasets.len() > 1);
-    let place = dataset.map(|dataset| format!("On {}: ", crate::text::quoted(dataset))).unwrap_or_default();
-    let message = &finding.message;
-    let mut text = message.for_terminal();
-    if text.lines().next().is_some_and(|prose| prose.len() > LONG_LINE) {
-        let parts = [message.fact(), message.details(), message.excerpt(), message.advice()];
-        let config = message.config().iter().map(String::as_str);
-        text = parts.into_iter().filter(|part| !part.is_empty()).chain(config).collect::<Vec<_>>().join("\n");
-    }
+    let place = dataset.map(|dataset| format!("On the dataset {}: ", crate::text::quoted(dataset))).unwrap_or_default();
+    let text = finding.message.for_terminal();
     print(&format!("[{}] {place}{text}{also}", key_of(&finding.code)));
 }
 

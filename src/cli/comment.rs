@@ -43,7 +43,7 @@ pub(super) fn run(args: Args) -> Result<Status> {
     let Args { report, forge, api_url, repository, request, key, dry_run } = args;
     let comment = Comment::of_report(&report, key.as_deref())?;
     if comment.is_of_stop {
-        console::warn("the last build wrote no report, so the comment says that and not the older result");
+        console::warn("the last build wrote no report, so the comment says that the build failed");
     }
     let target = Target::resolve(Given { forge, api_url, repository, request });
     if dry_run {

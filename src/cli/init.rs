@@ -42,7 +42,9 @@ pub(super) fn run(args: Args) -> Result<Status> {
     found.refused.iter().for_each(|refusal| console::error(&refusal.message.for_terminal()));
     // A refused model still gets a config, since that is where its fix goes.
     if found.datasets.is_empty() && found.refused.iter().all(|refusal| refusal.model.is_none()) {
-        bail!("no prediction file was found, so no config is written");
+        bail!(
+            "no prediction file was found, so no config is written. Run `clfreport scan` on the same paths to see why"
+        );
     }
     if !write_new(DEFAULT_CONFIG, &starter(&args.paths, &found, super::scan::layout_advice(&plan, &found)))? {
         return exists();

@@ -45,7 +45,7 @@ impl Target {
         let forge = (given.forge)
             .or_else(|| variable(&["GITLAB_CI", "CI_API_V4_URL"]).map(|_| Forge::Gitlab))
             .or_else(|| variable(&["GITHUB_ACTIONS", "GITHUB_API_URL"]).map(|_| Forge::Github))
-            .ok_or_else(|| missing("the service", "--forge", "GITHUB_ACTIONS or GITLAB_CI"))?;
+            .ok_or_else(|| missing("the service (GitHub or GitLab)", "--forge", "GITHUB_ACTIONS or GITLAB_CI"))?;
         let (api_variable, repository_variables, request_variable): (_, &[_], _) = match forge {
             Forge::Github => {
                 ("GITHUB_API_URL", &["GITHUB_REPOSITORY"], "an event about one pull request of this repository")

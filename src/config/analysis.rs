@@ -52,8 +52,10 @@ pub(super) fn complete(analysis: &mut Analysis, levels: &[Position]) -> Result<(
             return Err(Position::nearest(levels, setting).error(cause));
         }
         if setting == "primary_metric" && !metric.has_direction() {
-            let cause =
-                format!("`{}` cannot rank models, since neither a higher nor a lower value is better", metric.key());
+            let cause = format!(
+                "`{}` cannot rank models, since neither a higher nor a lower value is better; choose another metric",
+                metric.key()
+            );
             return Err(Position::nearest(levels, setting).error(cause));
         }
         analysis.request(metric);
@@ -109,8 +111,10 @@ pub(super) fn lacks_setting(metric: Metric, analysis: &Analysis) -> Option<&'sta
 pub(super) fn metric(typed: &str, at: Position) -> Result<Metric> {
     let metric = gated_metric(typed, at)?;
     if metric.is_flip_rate() {
-        let cause =
-            format!("`{}` compares two models, so only a gate can name it. Every comparison reports it", metric.key());
+        let cause = format!(
+            "`{}` compares two models, so only a gate can name it. Remove it here; the report shows it for every comparison",
+            metric.key()
+        );
         return Err(at.error(cause));
     }
     Ok(metric)

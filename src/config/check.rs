@@ -126,11 +126,11 @@ impl Checker<'_> {
         };
         match nearest(key, keys(schema)) {
             Some((near, true)) => format!("{start}{home}; did you mean `{near}`?"),
-            Some((_, false)) if !home.is_empty() => format!("{start}{home}"),
+            Some((_, false)) if !home.is_empty() => format!("{start}{home}; move it there"),
             Some((_, false)) if keys(schema).count() <= 20 => {
                 format!("{start}; the valid keys are {}", crate::text::list(keys(schema), 20))
             }
-            Some((near, false)) => format!("{start}; the nearest valid key is `{near}`"),
+            Some(_) => format!("{start}; remove it, or look up the valid keys with `clfreport schema`"),
             None => start,
         }
     }
@@ -189,7 +189,15 @@ fn within(number: f64, schema: &Value) -> bool {
 
 fn describe(schema: &Value) -> Option<String> {
     if schema.get("enum").is_some() {
-        return Some(format!("one of {}", texts(&schema["enum"]).collect::<Vec<_>>().join(", ")));
+        let choices: Vec<&str> = texts(&schema["enum"]).collect();
+        return Some(if let [only] = choices[..] {
+            format!("`{only}`")
+        } else {
+            format!("one of {}", choices.join(", "))
+        });
+    }
+    if has_type(schema, "array") && has_type(&schema["items"], "number") {
+        return Some("a list of numbers, as in [30, 50]".into());
     }
     let kinds = [
         ("string", "text"),

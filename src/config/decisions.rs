@@ -46,7 +46,7 @@ pub(super) fn costs(given: written::Costs, at: Position) -> Result<Costs> {
         }
     };
     if costs.are_all_zero() {
-        return Err(at.error("all `costs` are 0, so every model would cost the same"));
+        return Err(at.error("all `costs` are 0, so every model would cost the same; give at least one error a cost"));
     }
     Ok(costs)
 }

@@ -35,6 +35,9 @@ pub(super) struct Position<'a> {
 impl Document {
     /// `shown` is the file's name in messages.
     pub fn open(path: &Path, shown: &str, base: &Path) -> Result<Self> {
+        if matches!(path.try_exists(), Ok(false)) {
+            bail!("{shown}: this config does not exist. Check the path, or write a config with `clfreport init`.");
+        }
         let mut bytes = Vec::new();
         File::open(path).and_then(|file| file.take(MOST_BYTES + 1).read_to_end(&mut bytes)).in_file(shown.as_ref())?;
         if bytes.len() as u64 > MOST_BYTES {
@@ -53,9 +56,9 @@ impl Document {
                 text: text.into(),
                 root,
             }),
-            Err(yaml::Fault { line, cause }) => {
+            Err(yaml::Fault { line, cause, is_syntax }) => {
                 let advice = line.and_then(|line| syntax_advice(text.lines().nth(line - 1)?));
-                let general = cause.starts_with(yaml::NOT_YAML).then_some("; check the indentation and the brackets");
+                let general = is_syntax.then_some("; check the indentation and the brackets");
                 let advice = advice.or(general).unwrap_or_default();
                 Err(pasted(shown, &text).unwrap_or_else(|| located(shown, line, format!("{cause}{advice}"))))
             }

@@ -99,24 +99,33 @@ fn check_keys_agree(gate: &Gate, at: Position) -> Result<()> {
         );
     }
     let (key, cause) = if gate.significant_only && gate.max_drop.is_none() {
-        ("significant_only", "`significant_only` applies to `max_drop`, which this gate lacks")
+        (
+            "significant_only",
+            "`significant_only` works only with `max_drop`; add `max_drop` to this gate, or remove `significant_only`",
+        )
     } else if gate.by_interval && !has_limit_with_interval {
-        ("by_interval", "`by_interval` applies to every limit but `max_drift`, and this gate has no other")
+        (
+            "by_interval",
+            "`by_interval` does not work with `max_drift`, which is this gate's only limit; remove `by_interval`",
+        )
     } else if gate.by_interval && gate.significant_only {
         (
             "by_interval",
             "when a result is uncertain, `by_interval` fails it and `significant_only` passes it; keep one of the two",
         )
     } else if gate.max_drift.is_some() && gate.slice.is_some() {
-        ("max_drift", "an archive does not keep a trend for each slice, so `max_drift` cannot be used with `slice`")
+        (
+            "max_drift",
+            "an archive does not keep a trend for each slice, so `max_drift` cannot be used with `slice`; use `max_drop` with `slice` instead",
+        )
     } else if gate.max_gap.is_some() && gate.slice.is_none() {
         ("max_gap", "`max_gap` needs `slice`, the column whose values it compares")
     } else if gate.min_ratio.is_some() && gate.slice.is_none() {
         ("min_ratio", "`min_ratio` needs `slice`, the column whose values it compares")
     } else if gate.min_ratio == Some(0.0) {
-        ("min_ratio", "`min_ratio` is 0, so it can never fail")
+        ("min_ratio", "`min_ratio` is 0, so it can never fail; give a ratio such as 0.8")
     } else if gate.min.zip(gate.max).is_some_and(|(min, max)| min > max) {
-        ("min", "`min` is above `max`, so no model can pass")
+        ("min", "`min` is above `max`, so no model can pass; correct one of them")
     } else {
         return Ok(());
     };
@@ -132,7 +141,9 @@ fn check_limits(gate: &Gate, metric: Metric, may_be_negative: bool, at: Position
     let absolute = |change: Option<Change>| change.filter(|it| !it.is_share).map(|it| it.size);
     for (key, change) in [("max_drop", gate.max_drop), ("max_drift", gate.max_drift)] {
         if change.is_some_and(|it| it.is_share && it.size >= 1.0) && metric.higher_is_better() && low == 0.0 {
-            return Err(at.key(key).error(format!("`{key}` is 100% or more, so it can never fail")));
+            return Err(at
+                .key(key)
+                .error(format!("`{key}` is 100% or more, so it can never fail; give a smaller limit, such as 2%")));
         }
     }
     let limits = [
@@ -151,7 +162,7 @@ fn check_limits(gate: &Gate, metric: Metric, may_be_negative: bool, at: Position
         let advice = if (1.0..=100.0).contains(&limit) {
             format!("; for {limit}%, write {}", limit / 100.0)
         } else {
-            String::new()
+            "; choose a limit inside that range".into()
         };
         return Err(at.key(key).error(format!("`{key}` is {limit}, but `{}` {range}{effect}{advice}", metric.key())));
     }

@@ -243,8 +243,8 @@ impl Overrides {
 
 /// The file of `--truth`. It uses the columns and dialect that the config gives for its own truth file.
 fn truth_file(path: &Path, reading: &Reading, base: &Path) -> Result<TruthFile> {
-    if let Err(cause) = path.metadata() {
-        bail!("{}: {cause}. --truth takes the file of true labels.", path.display());
+    if matches!(path.try_exists(), Ok(false)) {
+        bail!("{}: this file does not exist. Give --truth the path of the file with the true labels.", path.display());
     }
     let dialect = Dialect { skip_lines: None, records: None, ..reading.dialect.clone() };
     let configured = reading.truth.clone().unwrap_or(TruthFile { dialect, ..TruthFile::default() });

@@ -53,7 +53,8 @@ pub(super) fn apply(keys: ReadingKeys, at: Position, reading: &mut Reading) -> R
 pub(super) fn check(reading: &Reading, levels: &[Position]) -> Result<()> {
     let Reading { columns, truth, score_kind, threshold, .. } = reading;
     if truth.is_none() && columns.truth.is_some() && columns.truth == columns.predicted {
-        let cause = "`truth` and `predicted` are the same column, which would make every row right";
+        let cause =
+            "`truth` and `predicted` are the same column, which would make every row right; correct one of them";
         return Err(Position::nearest(levels, "columns").error(cause));
     }
     if reading.free_text.is_some() && reading.task == Some(Task::Multilabel) {
@@ -63,7 +64,7 @@ pub(super) fn check(reading: &Reading, levels: &[Position]) -> Result<()> {
     match threshold.filter(|threshold| *score_kind == Some(ScoreKind::Probability) && !(0.0..=1.0).contains(threshold))
     {
         Some(outside) => Err(Position::nearest(levels, "threshold")
-            .error(format!("`threshold` is {outside}, but a probability is between 0 and 1"))),
+            .error(format!("`threshold` is {outside}, but a probability is between 0 and 1; correct it, or set `score_kind` if the scores are not probabilities"))),
         None => Ok(()),
     }
 }
@@ -146,7 +147,9 @@ fn classes(given: &[String], at: Position) -> Result<Vec<String>> {
     let classes: Vec<String> = given.iter().map(|class| canonical_label(class)).collect();
     let mut seen = HashSet::new();
     match classes.iter().position(|class| !seen.insert(class)) {
-        Some(index) => Err(at.item(index).error(format!("`classes` lists `{}` twice", name(&classes[index])))),
+        Some(index) => {
+            Err(at.item(index).error(format!("`classes` lists `{}` twice; keep one", name(&classes[index]))))
+        }
         None => Ok(classes),
     }
 }
@@ -159,7 +162,9 @@ fn by_class(
     let mut map = IndexMap::new();
     for (class, value) in given {
         if map.insert(canonical_label(&class), convert(value)).is_some() {
-            return Err(at.key(&class).error(format!("the class `{}` is given twice", name(&canonical_label(&class)))));
+            return Err(at
+                .key(&class)
+                .error(format!("the class `{}` is given twice; keep one", name(&canonical_label(&class)))));
         }
     }
     Ok(map)

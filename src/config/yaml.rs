@@ -8,7 +8,6 @@ use serde_json::Value;
 
 use crate::text::{name, thousands};
 
-pub(super) const NOT_YAML: &str = "this is not valid YAML";
 /// Aliases count each time they are used, so a small file cannot grow into a large tree.
 const MOST_VALUES: usize = 500_000;
 const MOST_TEXT_BYTES: usize = 16_000_000;
@@ -41,6 +40,8 @@ pub(super) enum Content {
 pub(super) struct Fault {
     pub line: Option<usize>,
     pub cause: String,
+    /// The text is not YAML at all.
+    pub is_syntax: bool,
 }
 
 pub(super) fn parse(text: &str) -> Result<Node, Fault> {
@@ -48,8 +49,11 @@ pub(super) fn parse(text: &str) -> Result<Node, Fault> {
     let mut root = NodeVisitor(&mut Counter::default()).deserialize(first_document(text))?;
     Spelling(&mut root).deserialize(first_document(text))?;
     check_no_more(text)?;
-    merge_keys(&mut root)
-        .map_err(|place| Fault { line: line_of(text, place), cause: "`<<` takes a map or a list of maps".into() })?;
+    merge_keys(&mut root).map_err(|place| Fault {
+        line: line_of(text, place),
+        cause: "`<<` takes a map or a list of maps".into(),
+        is_syntax: false,
+    })?;
     Ok(root)
 }
 
@@ -137,7 +141,7 @@ fn check_no_more(text: &str) -> Result<(), Fault> {
     for document in serde_yaml::Deserializer::from_str(text).skip(1) {
         if let Err(error) = <()>::deserialize(document) {
             let cause = "a second YAML document starts here; keep one, with no `---` between its keys".into();
-            return Err(Fault { cause, ..error.into() });
+            return Err(Fault { cause, is_syntax: false, ..error.into() });
         }
     }
     Ok(())
@@ -154,7 +158,7 @@ fn check_brackets(text: &str) -> Result<(), Fault> {
             }
             if open > MOST_OPEN_BRACKETS {
                 let cause = format!("more than {} brackets are open", thousands(MOST_OPEN_BRACKETS as u64));
-                return Err(Fault { line: Some(index + 1), cause });
+                return Err(Fault { line: Some(index + 1), cause, is_syntax: false });
             }
         }
     }
@@ -164,14 +168,14 @@ fn check_brackets(text: &str) -> Result<(), Fault> {
 impl From<serde_yaml::Error> for Fault {
     fn from(error: serde_yaml::Error) -> Self {
         let Some(at) = error.location() else {
-            return Self { line: None, cause: error.to_string() };
+            return Self { line: None, cause: error.to_string(), is_syntax: false };
         };
         let cause = error.to_string().replacen(&format!(" at line {} column {}", at.line(), at.column()), "", 1);
         // The parser's own words for a syntax error mean little to someone who only edited a config.
         let is_syntax = [", while ", "in this context"].iter().any(|words| cause.contains(words));
-        let cause = if is_syntax { format!("{NOT_YAML} ({cause})") } else { cause };
+        let cause = if is_syntax { format!("this is not valid YAML ({cause})") } else { cause };
         // A forbidden character has an offset but no line.
-        Self { line: Some(at.line()).filter(|_| !cause.contains(" at position ")), cause }
+        Self { line: Some(at.line()).filter(|_| !cause.contains(" at position ")), cause, is_syntax }
     }
 }
 

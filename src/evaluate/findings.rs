@@ -13,9 +13,9 @@ use crate::data::INVALID;
 use crate::message::Message;
 
 use crate::number::Decimals;
-use crate::resolve::{LEAST_ROWS, SliceFaults};
+use crate::resolve::{LEAST_ROWS, Mismatch, SliceFaults, default_threshold};
 use crate::results::{Code, Dataset, Estimate, Finding, Measured, Model, Task};
-use crate::text::{counted, list, quoted, quoted_list, thousands};
+use crate::text::{counted, list, quoted, quoted_list};
 
 /// All that is known of one model.
 struct Subject<'a> {
@@ -23,6 +23,7 @@ struct Subject<'a> {
     model: &'a Model,
     diagnostics: &'a Diagnostics,
     slices: &'a SliceFaults,
+    mismatch: Option<&'a Mismatch>,
 }
 
 type Check = fn(&Subject) -> Option<Observation>;
@@ -47,9 +48,9 @@ const CHECKS: &[(Code, Check)] = &[
 pub(crate) fn diagnose(
     dataset: &Dataset,
     analysis: &Analysis,
-    of_models: &[(&Diagnostics, &SliceFaults)],
+    of_models: &[(&Diagnostics, &SliceFaults, Option<&Mismatch>)],
 ) -> Vec<Finding> {
-    let subject = |(model, &(diagnostics, slices))| Subject { dataset, model, diagnostics, slices };
+    let subject = |(model, &(diagnostics, slices, mismatch))| Subject { dataset, model, diagnostics, slices, mismatch };
     let subjects: Vec<Subject> = dataset.models.iter().zip(of_models).map(subject).collect();
     let mut all = Vec::new();
     // A user who has set costs for the errors does not need accuracy, and may want most rows flagged.
@@ -65,35 +66,13 @@ pub(crate) fn diagnose(
     all
 }
 
-fn test_set_differs(Subject { dataset, model, .. }: &Subject) -> Option<Observation> {
-    let (own, usual) = (counted(model.rows, "row"), counted(dataset.rows, "row"));
-    let fact = match model.rows_missing {
-        0 if model.rows == dataset.rows => {
-            format!("has {own} like the others, but some of its ids, true labels or weights differ from theirs")
-        }
-        0 => format!("has {own} where the test set has {usual}"),
-        missing => format!("lacks {} of {}", thousands(missing), counted(model.rows + missing, "row")),
-    };
-    let advice = match model.rows_missing {
-        0 if model.rows != dataset.rows => {
-            "Its numbers are not comparable, so it has no rank and fails every gate. Predict the same rows again, and check that no file of a fold is missing. \
-             If it was meant for other data, give its entry its own `dataset`. If a few ids are missing, set \
-             `missing_rows: drop` to measure all models without them, or `missing_rows: wrong` to count them as errors."
-        }
-        1.. => {
-            "Its numbers are not comparable, so it has no rank and fails every gate. \
-             Predict the missing rows. \
-             Rows may be missing only if `missing_rows` is `drop` or `wrong`, and their share is at most `max_missing` (by default 0.05)."
-        }
-        0 => {
-            "Its numbers are not comparable, so it has no rank and fails every gate. \
-             Predict the same rows again or, if it was meant for other data, give its entry its own `dataset`."
-        }
-    };
-    (!dataset.shares_test_set(model)).then_some(Observation::new(fact, advice))
+fn test_set_differs(Subject { mismatch, .. }: &Subject) -> Option<Observation> {
+    let Mismatch { fact, example, advice } = (*mismatch)?;
+    let fact = format!("has no rank and fails every gate, because it {fact}");
+    Some(Observation::new(fact, advice).with_excerpt(example))
 }
 
-const MOSTLY_INVALID: &str = "Most of its answers name no class. Look at some, and set `free_text.extract` to find it.";
+const MOSTLY_INVALID: &str = "Most of its answers name no class. Look at some of them, and set `free_text.extract` to find the class in an answer.";
 
 fn is_mostly_invalid(model: &Model) -> bool {
     model.measured.value("invalid_rate").is_some_and(|rate| rate > 0.5)
@@ -105,14 +84,16 @@ fn no_better_than_majority(Subject { dataset, model, .. }: &Subject) -> Option<O
     let balanced = model.measured.metrics.get("balanced_accuracy")?;
     let has_skill = !is_mostly_invalid(model) && balanced.low.is_some_and(|low| low > 1.0 / classes as f64);
     let advice = match has_skill {
-        true => "It does separate the classes, so judge it by F1, MCC or balanced accuracy, not by accuracy.",
+        true => {
+            "Accuracy misleads here, because the classes differ in size. The model is better than guessing, so judge it by F1, MCC or balanced accuracy."
+        }
         false if is_mostly_invalid(model) => MOSTLY_INVALID,
         false => {
             "It is not significantly better than guessing. Check the other findings for this model first, since they may give the cause."
         }
     };
     let (class, constant) = (quoted(&majority.class), majority.accuracy);
-    let fact = format!("has accuracy {accuracy:.3}, and always answering {class} gives {constant:.3}");
+    let fact = format!("has accuracy {accuracy:.3}, which is no better than always predicting {class} ({constant:.3})");
     let seen = Observation::new(fact, advice);
     let seen = if has_skill && dataset.primary_metric != "accuracy" { seen.into_note() } else { seen };
     (classes > 1 && accuracy <= majority.accuracy + 1e-12).then_some(seen)
@@ -143,8 +124,11 @@ fn one_answer_dominates(subject @ Subject { model, .. }: &Subject) -> Option<Obs
     let [share, true_share] = [share, true_share].map(|share| format!("{:.0}%", 100.0 * share));
     (is_clear && class_never_predicted(subject).is_none()).then(|| {
         Observation::new(
-            format!("answers {} for {share} of the rows, and that is the true class of {true_share}", quoted(class)),
-            "Check its threshold or, for a language model, the prompt and the order of its options.",
+            format!(
+                "answers {} for {share} of the rows, but that is the true class of only {true_share}",
+                quoted(class)
+            ),
+            "Check its threshold. For a language model, check the prompt and the order of its options.",
         )
     })
 }
@@ -186,7 +170,7 @@ fn class_never_predicted(Subject { model, .. }: &Subject) -> Option<Observation>
             if is_mostly_invalid(model) {
                 MOSTLY_INVALID
             } else {
-                "Check its threshold and the class balance in training."
+                "Check its threshold, and whether its training data has enough rows of each class."
             },
         )
     })
@@ -215,7 +199,7 @@ fn scores_look_inverted(Subject { model, .. }: &Subject) -> Option<Observation> 
     (auc <= 0.3 || estimate.high.is_some_and(|high| high < 0.5)).then(|| {
         Observation::new(
             format!("has ROC AUC {auc:.3}, worse than guessing"),
-            "The scores were used unchanged. If they are for another class, name that class with `score_class` or `columns.scores`.",
+            "The scores are probably those of another class. If so, name that class with `score_class` or `columns.scores`.",
         )
     })
 }
@@ -224,27 +208,27 @@ fn scores_are_labels(Subject { diagnostics, .. }: &Subject) -> Option<Observatio
     diagnostics.scores_are_labels.then(|| {
         Observation::new(
             "has only hard labels such as 0 and 1 as scores",
-            "Its curves have one point, so AUC and log loss look worse than the model is. \
+            "With such scores, ROC AUC and log loss make the model look worse than it is. \
                  Save probabilities or decision values instead.",
         )
     })
 }
 
-fn labels_disagree_with_scores(Subject { dataset, diagnostics, .. }: &Subject) -> Option<Observation> {
+fn labels_disagree_with_scores(Subject { dataset, model, diagnostics, .. }: &Subject) -> Option<Observation> {
     let (usual, advice) = match dataset.task {
         Task::Binary => (
-            "the default threshold",
-            "The labels in the file are used. That is right if you tuned the threshold yourself. Otherwise, check with `clfreport scan` that the scores are read correctly. To compute the labels from the scores, set `threshold`.",
+            format!("the one that its score gives at the usual threshold of {}", default_threshold(model.score_kind?)),
+            "The labels in the file are used. If you chose another threshold yourself, there is nothing to do. \
+             Otherwise, check with `clfreport scan` that the scores are read correctly. \
+             To compute the labels from the scores, set `threshold`.",
         ),
         _ => (
-            "the largest score",
-            "The labels in the file are used. If you did not intend that, check the order of the score columns and `classes`.",
+            "the class with the largest score".into(),
+            "The labels in the file are used. \
+             If you did not intend that, check the order of the score columns and `classes`.",
         ),
     };
-    let fact = format!(
-        "has predicted labels that differ from those given by {usual}, on {}",
-        counted(diagnostics.disagreeing_rows, "row")
-    );
+    let fact = format!("has {} whose predicted label is not {usual}", counted(diagnostics.disagreeing_rows, "row"));
     (diagnostics.disagreeing_rows > 0).then_some(Observation::new(fact, advice))
 }
 
@@ -270,14 +254,18 @@ fn slice_missing(Subject { slices, .. }: &Subject) -> Option<Observation> {
 }
 
 fn slice_differs(Subject { slices, .. }: &Subject) -> Option<Observation> {
-    let columns = slices
-        .differing
-        .iter()
-        .map(|it| format!("{} than {} on {}", quoted(&it.column), quoted(&it.owner), counted(it.rows, "row")));
+    let columns = slices.differing.iter().map(|it| {
+        format!(
+            "disagrees with {} about the column {} on {}",
+            quoted(&it.owner),
+            quoted(&it.column),
+            counted(it.rows, "row")
+        )
+    });
     (!slices.differing.is_empty()).then(|| {
         Observation::new(
-            format!("has another {}", columns.collect::<Vec<_>>().join(", and another ")),
-            "Slices and costs belong to the dataset, so its own values are not used. \
+            columns.collect::<Vec<_>>().join(", and "),
+            "All models share one set of slices and costs, so this model's values are not used. \
                  Check which file is right, or move the column to a truth file.",
         )
     })
@@ -319,11 +307,11 @@ fn small_support(dataset: &Dataset) -> Option<Finding> {
     let thin = dataset.models.iter().map(|model| (model, thin_metrics(model)));
     let (models, metrics): (Vec<&Model>, Vec<Vec<String>>) = thin.filter(|(_, metrics)| !metrics.is_empty()).unzip();
     let message = Message::new(format!(
-        "Some confidence intervals of {} are based on very little data: those of {}",
-        quoted_list(models.iter().map(|model| model.shown_name()), 5),
-        list(metrics.iter().flatten().unique().map(|key| crate::metrics::metric_phrase(key)), 3)
+        "There is too little data for reliable confidence intervals of {}, for {}",
+        list(metrics.iter().flatten().unique().map(|key| crate::metrics::metric_phrase(key)), 3),
+        quoted_list(models.iter().map(|model| model.shown_name()), 5)
     ))
-    .with_details("They may contain the true value less often than stated, so they are marked with ≈ or left out.")
+    .with_details("They may be too narrow, so the report marks them with ≈ or leaves them out.")
     .with_advice(match dataset.groups {
         _ if models.iter().any(|model| model.seeds.len() == 2) => "Train with more seeds: two are too few.",
         Some(_) => "Test on more groups: most intervals need each class to occur in at least five groups.",

@@ -121,15 +121,23 @@ fn observation(tests: &[&SliceTest]) -> Option<Observation> {
         Sign::BehindRivalOnSlice => {
             format!("leads overall, but its {metric} is significantly worse than another model's where {named}")
         }
-        Sign::ClassWorse(kind) => format!("{}, but its recall is significantly lower for {named}", overall(kind)),
+        Sign::ClassWorse(kind) => {
+            format!("{}, but its recall is significantly lower for the class {named}", overall(kind))
+        }
         Sign::Gap { .. } => format!("has a significant gap between slices: {named}"),
     };
     Some(match sign {
-        Sign::Gap { is_gated: true } => Observation::new(fact, "A gate limits this gap.").into_note(),
+        Sign::Gap { is_gated: true } => {
+            Observation::new(fact, "A gate already limits this gap, so there is nothing to do while it passes.")
+                .into_note()
+        }
         Sign::Gap { .. } => {
             Observation::new(fact, "Decide how large a gap is acceptable, and set a `max_gap` or `min_ratio` gate.")
         }
-        _ => Observation::new(fact, "The overall number hides that loss. Look at those rows before you deploy it."),
+        _ => Observation::new(
+            fact,
+            "The overall number hides that loss. Look at those rows before you deploy the model.",
+        ),
     })
 }
 
@@ -148,7 +156,7 @@ fn slice_tests<'a>(
     let key = &dataset.primary_metric;
     model.slices.iter().filter(|slice| !slice.small).filter_map(move |slice| {
         let p = p_of_loss(slice.measured.difference(kind, key)?, key)?;
-        let part = Box::new(|| format!("{} = {}", quoted(&slice.column), quoted(&slice.value)));
+        let part = Box::new(|| format!("{} is {}", quoted(&slice.column), quoted(&slice.value)));
         Some(SliceTest { dataset, model, sign: Sign::SliceWorse(kind), p, part })
     })
 }
@@ -182,7 +190,7 @@ fn rival_tests(dataset: &Dataset, confidence: f64) -> impl Iterator<Item = Slice
             let (own, theirs) = (decimals.value(it.value), decimals.value(it.rival_value));
             let (column, value, rival) =
                 (quoted(&it.slice.column), quoted(&it.slice.value), quoted(it.rival.shown_name()));
-            format!("{column} = {value} ({own}, and {rival} has {theirs})")
+            format!("{column} is {value} ({own}, against {theirs} for {rival})")
         }),
     })
 }
@@ -206,7 +214,10 @@ fn gap_tests<'a>(dataset: &'a Dataset, plan: &'a Plan) -> impl Iterator<Item = S
             let (worst, best) = gap.worst_and_best();
             let [own, other] = [worst, best].map(|end| Decimals::for_rows(dataset.rows).value(end.value));
             let (column, worst, best) = (quoted(&gap.column), quoted(&worst.slice_value), quoted(&best.slice_value));
-            format!("{} is {own} where {column} is {worst}, and {other} where it is {best}", gap.metric)
+            format!(
+                "{} is {own} where {column} is {worst}, and {other} where it is {best}",
+                metrics::metric_phrase(&gap.metric)
+            )
         });
         Some(SliceTest { dataset, model, sign: Sign::Gap { is_gated }, p, part })
     };

@@ -37,7 +37,7 @@ pub(crate) fn choose_metrics(dataset: &mut Dataset, spec: &DatasetSpec) -> Resul
     if !is_measured(&primary) {
         let keys = dataset.models.first().into_iter().flat_map(|model| model.measured.metrics.keys());
         bail!(
-            "`primary_metric` is {primary}, which no model of the {} dataset {} has. Its metrics are {}.",
+            "`primary_metric` is {primary}, which no model of the {} dataset {} has. Choose one of these: {}.",
             key_of(&dataset.task),
             quoted(&dataset.name),
             list(keys, 50)

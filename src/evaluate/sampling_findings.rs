@@ -27,14 +27,16 @@ pub(crate) fn splits_share_groups(datasets: &[&DatasetSpec]) -> Vec<Finding> {
         let (own, theirs) = (test.groups.as_ref()?, other.groups.as_ref()?);
         let shared = Some(own.shared_with(theirs) as u64).filter(|&shared| shared > 0)?;
         let fact = format!(
-            "{} and {} have {} in common, of the {} in {0}",
+            "{} and {} have {} in common ({0} has {} in all)",
             quoted(&test.name),
             quoted(&other.name),
             counted(shared, "group"),
             thousands(own.count as u64)
         );
         let message = Message::new(fact)
-            .with_details("Whatever was fitted or tuned on those groups looks better here than it will on new groups.")
+            .with_details(
+                "A model that was trained or tuned on those groups looks better here than it will on new groups.",
+            )
             .with_advice("Split the data by group. If the groups only have the same names, give them different names.");
         let finding = Finding::new(Code::SplitsShareGroups, Some(&test.name), None, message);
         // Returning users are normal in a split by time, so only a group that the config names is a warning.

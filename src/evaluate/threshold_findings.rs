@@ -75,7 +75,7 @@ pub(crate) fn threshold_not_tuned(datasets: &[Dataset], plan: &Plan) -> Option<F
         quoted(&validation.name)
     );
     let message = Message::new(fact)
-        .with_advice("To choose each there and measure it here, set:")
+        .with_advice("To choose the thresholds on those rows, and use them on this dataset, set:")
         .with_config(format!("tune_threshold: {{split: {split}, goal: max_f1}}"));
     Some(Finding::new(Code::ThresholdNotTuned, Some(&test.name), None, message))
 }

@@ -53,7 +53,7 @@ impl Rule<'_> {
             } else {
                 format!("{:.decimals$} → {value:.decimals$}", value - same_rows)
             };
-            let side = if self.holds(fall) { "within" } else { "past" };
+            let side = if self.holds(fall) { "which is within" } else { "which is more than" };
             format!(
                 "{subject} is {} worse than at its best on {} ({story}), {side} the allowed drift of {}.",
                 self.shown(fall, decimals),

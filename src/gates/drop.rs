@@ -74,7 +74,7 @@ impl Rule<'_> {
         }
         let least = 0.0 - self.worst_drop(difference, earlier)?;
         let message = format!(
-            "{change}, {} its {} interval starts at a gain of {}, {}.",
+            "{change}, {} its {} confidence interval shows a gain of at least {}, {}.",
             if self.holds(least) { "and" } else { "but" },
             number::level(self.results.confidence),
             self.shown(least, self.decimals(least)),
@@ -87,28 +87,30 @@ impl Rule<'_> {
         let (drop, confidence) =
             (self.in_unit_of_limit(self.loss(difference.delta), earlier)?, self.results.confidence);
         let [within, past] =
-            ["within", "past"].map(|side| format!(", {side} the allowed drop of {}", self.shown_limit()));
+            ["within", "more than"].map(|side| format!(", which is {side} the allowed drop of {}", self.shown_limit()));
         if self.gate.by_interval && self.holds(drop) {
             let worst = self.worst_drop(difference, earlier)?;
             let (level, size) = (number::level(confidence), self.shown(worst, self.decimals(worst)));
             let ending = match self.holds(worst) {
-                true if worst <= TOLERANCE => format!("and its {level} interval rules out any drop"),
-                true => format!("and its {level} interval shows a drop of at most {size}{within}"),
-                false => format!("but its {level} interval includes a drop of {size}{past}"),
+                true if worst <= TOLERANCE => format!("and its {level} confidence interval rules out any drop"),
+                true => format!("and its {level} confidence interval shows a drop of at most {size}{within}"),
+                false => format!("but its {level} confidence interval includes a drop of {size}{past}"),
             };
             return Ok(RuleVerdict::new(self.holds(worst), worst, format!("{change}, {ending}.")));
         }
         let p_of = |p: f64| match tests {
             1 => p_phrase(p),
-            _ => format!("{}, corrected for {}", p_phrase(p), counted(tests as u64, "slice")),
+            _ => format!("{}, adjusted for {}", p_phrase(p), counted(tests as u64, "slice")),
         };
         let (holds, ending) = match difference.test.p_of_drop.map(|p| significance_among(p, tests, confidence)) {
             _ if self.holds(drop) && drop > TOLERANCE => (true, within),
             _ if self.holds(drop) => (true, String::new()),
             _ if !self.gate.significant_only => (false, past),
-            Some((true, p)) => (false, format!("{past} and significant ({})", p_of(p))),
-            Some((false, p)) => (true, format!("{past} but not significant ({})", p_of(p))),
-            None => (false, format!("{past}; no test is possible, so the plain limit applies")),
+            Some((true, p)) => (false, format!("{past}. The drop is significant ({})", p_of(p))),
+            Some((false, p)) => {
+                (true, format!("{past}. The drop is not significant ({}), so `significant_only` lets it pass", p_of(p)))
+            }
+            None => (false, format!("{past}. Its significance cannot be tested, so `significant_only` does not apply")),
         };
         let may_be_forgiven = self.gate.significant_only && difference.p.is_some();
         let visible_drop = minimum_detectable_drop(difference, tests, confidence).filter(|_| may_be_forgiven);
@@ -160,9 +162,9 @@ impl Rule<'_> {
         established.sort_unstable();
         established.dedup();
         if established.is_empty() || established.len() > MOST_MODELS_IN_A_LINE {
-            return "To allow new models, list the others under the gate's `models`.".into();
+            return "To leave new models out of this gate, list the other models in its `models`.".into();
         }
         let names: Vec<String> = established.into_iter().map(yaml).collect();
-        format!("To allow it, give the gate `models: [{}]`.", names.join(", "))
+        format!("To leave new models out of this gate, add `models: [{}]` to it.", names.join(", "))
     }
 }

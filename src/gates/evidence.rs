@@ -48,9 +48,10 @@ impl Proof {
         findings: &OpenFindings<'a>,
     ) -> Result<Self, Outcome> {
         if !dataset.shares_test_set(model) {
-            return Err(Outcome::unchecked(
-                "it was tested on other rows than the other models (see `test_set_differs`)".into(),
-            ));
+            return Err(Outcome::unchecked(Doubt::new(
+                Message::new("its test set differs from that of the other models")
+                    .with_advice("The finding `test_set_differs` says how, and what to do."),
+            )));
         }
         let mut doubts = model.evidence.doubts.iter().chain(&dataset.doubts);
         if let Some(doubt) = doubts.find(|doubt| rule.is_affected(&doubt.affected, model)) {
@@ -94,9 +95,14 @@ impl Outcome {
         let code = key_of(&finding.code);
         let fact = match subject.filter(|_| finding.models.len() > 1) {
             Some(model) => format!("the report has the finding `{code}` for {}", quoted(model.shown_name())),
-            None => format!("{} (`{code}`)", finding.message.fact().trim_end_matches('.')),
+            None => format!("{} (finding `{code}`)", finding.message.fact().trim_end_matches('.')),
         };
-        let message = Message::new(fact).with_advice("That finding says what to do.");
+        // Advice that leads to lines of config does not fit in a gate's one line.
+        let advice = match finding.message.advice() {
+            advice if !advice.is_empty() && finding.message.config().is_empty() => advice,
+            _ => "See that finding for what to do.",
+        };
+        let message = Message::new(fact).with_advice(advice);
         // An error that affects no gate by itself comes from a difference to the reference.
         let doubt = Doubt { can_accept: finding.affected.is_none(), ..Doubt::new(message) };
         Self(OutcomeKind::Unchecked {

@@ -63,7 +63,10 @@ pub(super) fn by<'a>(rule: &Rule<'a>) -> Vec<Expected<'a>> {
             let names = quoted_list(models().map(|(_, model)| &model.name), 8);
             missing.insert(
                 (gate.dataset.as_deref(), Some(wanted)),
-                format!("no model has this name. The models are {names}").into(),
+                Doubt::new(
+                    Message::new(format!("no model has this name. The models are {names}"))
+                        .with_advice("Restore its predictions, or correct the gate's `models`."),
+                ),
             );
         }
     }
@@ -91,7 +94,9 @@ fn known_absences<'a>(rule: &Rule<'a>) -> Vec<Absence<'a>> {
     }
     let vanished = |what: &str| {
         let message = Message::new(format!("{what} has this model, and this run does not"));
-        Doubt::since_reference(message.with_advice("Restore it, or list the others in the gate's `models`."))
+        Doubt::since_reference(message.with_advice(
+            "Restore its predictions. If it was removed on purpose, list the remaining models in the gate's `models`.",
+        ))
     };
     for gone in results.against.iter().flat_map(|against| &against.vanished_models) {
         absent.push((gone.dataset.as_deref(), Some(gone.model.as_str()), vanished("the earlier run")));

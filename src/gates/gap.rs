@@ -17,8 +17,10 @@ impl Rule<'_> {
         for (&slice, part) in slices.iter().zip(parts) {
             estimates.push((slice, self.measure(model, part).map_err(|doubt| in_slice(slice, &doubt))?.1));
         }
-        let gap = evaluate::gap(&self.gate.metric, &estimates, self.results.confidence)
-            .ok_or_else(|| format!("only one value of {} can be judged, and a gap needs two", quoted(column)))?;
+        let gap = evaluate::gap(&self.gate.metric, &estimates, self.results.confidence).ok_or_else(|| {
+            let fact = format!("only one value of {} has enough rows to judge, and a gap needs two", quoted(column));
+            Doubt::new(Message::new(fact).with_advice("Add test rows for the other values, or use another column."))
+        })?;
         if self.kind == GateRule::MinRatio {
             return self.check_ratio(&gap, &estimates);
         }
@@ -52,7 +54,7 @@ impl Rule<'_> {
         }
         let (level, link) = (number::level(self.results.confidence), if self.holds(end) { "and" } else { "but" });
         let message = format!(
-            "{fact}, {link} the gap's {level} interval reaches {end:.*}, {}.",
+            "{fact}, {link} the gap's {level} confidence interval reaches {end:.*}, {}.",
             self.decimals(end),
             relation(end)
         );
@@ -83,8 +85,11 @@ impl Rule<'_> {
             return Err(ROUGH.into());
         }
         let (level, link) = (number::level(self.results.confidence), if self.holds(end) { "and" } else { "but" });
-        let message =
-            format!("{fact}, {link} its {level} interval reaches {end:.*}, {}.", self.decimals(end), relation(end));
+        let message = format!(
+            "{fact}, {link} its {level} confidence interval reaches {end:.*}, {}.",
+            self.decimals(end),
+            relation(end)
+        );
         Ok(RuleVerdict::new(self.holds(end), end, message))
     }
 }

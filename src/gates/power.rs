@@ -24,10 +24,10 @@ pub(super) fn warning(rule: &Rule, judged: &[(Option<f64>, GateResult)]) -> Opti
     }
     let slices = rule.gate.slice.as_ref().map(|column| format!(" in each {}", quoted(column))).unwrap_or_default();
     let fact = format!(
-        "The gate on {}{slices} allows a drop of {}, but the smallest drop that its test can detect with 80% power for {} is {}",
+        "The gate on {}{slices} allows a drop of {}, but for {} its significance test reliably detects only drops of {} or more (80% power)",
         rule.subject(),
         rule.shown_limit(),
-        rule.who(dataset, model),
+        quoted(rule.results.shown_name_of(model)),
         rule.shown(visible, 3)
     );
     // A standard error falls with the square root of the number of rows.
@@ -37,6 +37,8 @@ pub(super) fn warning(rule: &Rule, judged: &[(Option<f64>, GateResult)]) -> Opti
             "Smaller drops may pass as not significant. To detect {}, you need about {times:.0} times as many rows.",
             crate::number::limit(wanted, rule.is_share)
         ))
-        .with_advice("Until then, remove `significant_only`, or use `by_interval`.");
+        .with_advice(
+            "Add test rows, or remove `significant_only` from the gate so that every drop above the limit fails.",
+        );
     Some(Finding::new(Code::GateUnderpowered, dataset, Some(model), message))
 }

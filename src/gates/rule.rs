@@ -44,7 +44,7 @@ pub(super) struct Rule<'a> {
 /// The rows that a rule is checked on: all of a model's, or those of one slice.
 pub(super) struct Part<'a> {
     pub measured: &'a Measured,
-    /// "recall where country is ES".
+    /// As in: where "country" is "ES", recall.
     pub subject: String,
 }
 
@@ -178,7 +178,7 @@ impl Rule<'_> {
                 if self.kind.limits_a_change() {
                     self.measure(model, part)?;
                 }
-                let why = "has no earlier value, since the archive has no snapshot to compare with yet.";
+                let why = "has no earlier value to compare with, since this is the archive's first build. Later builds are checked.";
                 Ok(RuleVerdict::skipped(format!("{} {why}", self.subject())))
             }
             GateRule::Min | GateRule::Max | GateRule::MaxGap | GateRule::MinRatio => self.check_bound(model, part),
@@ -200,7 +200,10 @@ impl Rule<'_> {
     /// The gate's class, as the dataset spells it.
     pub fn gated_class<'a>(&self, dataset: &'a Dataset) -> Checked<Option<&'a String>> {
         let Some(typed) = &self.gate.class else { return Ok(None) };
-        let unknown = || self.with_dataset_hint(format!("the classes are {}", quoted_list(&dataset.classes, 8)));
+        let unknown = || {
+            let fact = format!("there is no such class. The classes are {}", quoted_list(&dataset.classes, 8));
+            self.with_dataset_hint(fact, "Correct the gate's `class`.")
+        };
         Ok(Some(&dataset.classes[find_class(&dataset.classes, typed).ok_or_else(unknown)?]))
     }
 
@@ -210,8 +213,11 @@ impl Rule<'_> {
             part.measured.estimate(&self.gate.metric, self.reference()).ok_or_else(|| self.why_not_measured(model))?;
         match (estimate.value, &estimate.reason) {
             (Some(value), _) => Ok((value, estimate)),
-            (None, Some(reason)) => Err(format!("it is undefined, as {reason}").into()),
-            (None, None) => Err("it is undefined".into()),
+            (None, reason) => {
+                let because = reason.as_ref().map(|reason| format!(", because {reason}")).unwrap_or_default();
+                let advice = "Check the predictions and the test rows, or gate on another metric.";
+                Err(Doubt::new(Message::new(format!("the metric is undefined{because}")).with_advice(advice)))
+            }
         }
     }
 
@@ -234,7 +240,7 @@ impl Rule<'_> {
             return Err("`by_interval` needs a reliable confidence interval, and there are too few rows for one".into());
         }
         let message = format!(
-            "{subject} is {value:.4}, {} its {} interval goes {} to {end:.*}, {}.",
+            "{subject} is {value:.4}, {} its {} confidence interval goes {} to {end:.*}, {}.",
             if self.holds(end) { "and" } else { "but" },
             number::level(self.results.confidence),
             if is_min { "down" } else { "up" },
@@ -257,18 +263,27 @@ impl Rule<'_> {
             let message = Message::new("this task has it only per class");
             return Doubt::new(message.with_advice("Give the gate a `class`, or use an average."));
         }
-        let scores = match model.score_kind {
-            None => ", which has no scores",
-            Some(ScoreKind::Decision) => ", whose scores are not probabilities",
-            Some(_) => "",
+        let (fact, advice) = match model.score_kind {
+            None => (
+                "it is not measured for this model, which has no scores",
+                "If the metric needs scores, save them with the predictions.",
+            ),
+            Some(ScoreKind::Decision) => (
+                "it is not measured for this model, whose scores are not probabilities",
+                "Save probabilities or, if the scores are logits, set `score_kind: logit`.",
+            ),
+            Some(_) => (
+                "it is not measured for this model",
+                "Check with `clfreport metrics` that the metric is for this kind of task.",
+            ),
         };
-        self.with_dataset_hint(format!("it is not measured for this model{scores}"))
+        self.with_dataset_hint(fact.into(), advice)
     }
 
-    fn with_dataset_hint(&self, fact: String) -> Doubt {
+    fn with_dataset_hint(&self, fact: String, advice: &str) -> Doubt {
         let is_unscoped = self.gate.dataset.is_none() && self.results.datasets.len() > 1;
-        let advice = if is_unscoped { "If the gate is meant for one dataset, give it `dataset`." } else { "" };
-        Doubt::new(Message::new(fact).with_advice(advice))
+        let hint = if is_unscoped { "If the gate is meant for one dataset, give it `dataset`." } else { "" };
+        Doubt::new(Message::new(fact).with_advice(advice).with_advice(hint))
     }
 
     /// How much worse a change in the metric is.

@@ -19,30 +19,30 @@ enum SkipReason {
     New,
 }
 
-const EXCUSES: [(SkipReason, &str); 3] = [
-    (SkipReason::Small, "Skipped for having too few rows"),
-    (SkipReason::OneSided, "Skipped for lacking a class that the metric needs"),
-    (SkipReason::New, "Skipped for having too few rows in the earlier run"),
+const SKIP_REASONS: [(SkipReason, &str); 3] = [
+    (SkipReason::Small, "Not judged, because of too few rows"),
+    (SkipReason::OneSided, "Not judged, because the true labels lack a class that the metric needs"),
+    (SkipReason::New, "Not judged, because of too few rows in the earlier run"),
 ];
 
 impl Rule<'_> {
     pub(super) fn check_slices(&self, dataset: &Dataset, model: &Model, column: &str) -> Checked {
         let slices: Vec<&Slice> = model.slices.iter().filter(|slice| slice.column == column).collect();
         require_values(&slices, column)?;
-        let (mut judged, mut parts, mut excused) = (Vec::new(), Vec::new(), Vec::new());
+        let (mut judged, mut parts, mut skipped) = (Vec::new(), Vec::new(), Vec::new());
         for &slice in &slices {
             let measured = self.select(dataset, &slice.measured, &slice.per_class)?;
-            match (self.excuse(dataset, model, slice), measured) {
+            match (self.skip_reason(dataset, model, slice), measured) {
                 (None, Some(measured)) => {
-                    let subject = format!("{} where {} is {}", self.subject(), quoted(column), shown(slice));
+                    let subject = format!("where {} is {}, {}", quoted(column), shown(slice), self.subject());
                     parts.push(Part { measured, subject });
                     judged.push(slice);
                 }
-                (excuse, _) => excused.push((excuse.unwrap_or(SkipReason::OneSided), slice)),
+                (reason, _) => skipped.push((reason.unwrap_or(SkipReason::OneSided), slice)),
             }
         }
         let with =
-            |wanted: SkipReason| excused.iter().filter(move |(excuse, _)| *excuse == wanted).map(|(_, slice)| *slice);
+            |wanted: SkipReason| skipped.iter().filter(move |(reason, _)| *reason == wanted).map(|(_, slice)| *slice);
         let small = with(SkipReason::Small).map(|slice| slice.rows).sum::<u64>() as f64 / model.rows as f64;
         let too_small = || {
             let fact = format!(
@@ -57,11 +57,11 @@ impl Rule<'_> {
         let mut worst = match self.kind {
             _ if parts.is_empty() && small > 0.5 => return Err(too_small()),
             _ if parts.is_empty() => {
-                return Err(format!(
-                    "no value of {} has enough rows, of the classes that the metric needs",
-                    quoted(column)
-                )
-                .into());
+                let fact =
+                    format!("no value of {} has enough rows of the classes that the metric needs", quoted(column));
+                return Err(Doubt::new(
+                    Message::new(fact).with_advice("Add test rows, or use a column with fewer values."),
+                ));
             }
             GateRule::MaxGap | GateRule::MinRatio => self.check_gap(model, column, &judged, &parts)?,
             _ => self.check_each(dataset, model, &judged, &parts)?,
@@ -69,13 +69,14 @@ impl Rule<'_> {
         if worst.holds && small > 0.5 {
             return Err(too_small());
         }
-        for (excuse, label) in EXCUSES.into_iter().filter(|&(excuse, _)| with(excuse).next().is_some()) {
-            worst.message += &format!(" {label}: {}.", list(with(excuse).map(shown), 3));
+        for (reason, label) in SKIP_REASONS.into_iter().filter(|&(reason, _)| with(reason).next().is_some()) {
+            let with_rows = |slice: &Slice| format!("{} ({})", shown(slice), counted(slice.rows, "row"));
+            worst.message += &format!(" {label}: {}.", list(with(reason).map(with_rows), 3));
         }
         Ok(worst)
     }
 
-    fn excuse(&self, dataset: &Dataset, model: &Model, slice: &Slice) -> Option<SkipReason> {
+    fn skip_reason(&self, dataset: &Dataset, model: &Model, slice: &Slice) -> Option<SkipReason> {
         if slice.small {
             return Some(SkipReason::Small);
         }
@@ -152,7 +153,8 @@ fn require_values(slices: &[&Slice], column: &str) -> Checked<()> {
     let blank: u64 = slices.iter().filter(|slice| is_blank(slice)).map(|slice| slice.rows).sum();
     let column = quoted(column);
     let message = match slices {
-        [] => Message::new(format!("its files have no column {column} to slice by")),
+        [] => Message::new(format!("its files have no column {column} to slice by"))
+            .with_advice("Add that column to the file, or correct the gate's `slice`."),
         _ if blank > rows / 2 => {
             let share = if blank == rows { "all".into() } else { percent(blank as f64 / rows as f64) };
             Message::new(format!("the column {column} is blank in {share} of the rows, which hides their slices"))

@@ -9,6 +9,8 @@ const SHOWN: usize = 1000;
 /// A longer text is not a name, and nobody would paste it.
 const LONGEST: usize = 1000;
 
+pub(super) const WRITE_AGAIN: &str = "Write or copy the file again.";
+
 pub(super) const FREE_TEXT: &str = "free_text: true";
 
 /// The scanner replaces the path with a real file, if it has seen a likely one.
@@ -62,6 +64,12 @@ pub(super) fn column(role: &str, name: &str) -> String {
 /// Each role, and its value as YAML.
 pub(super) fn columns<'a>(roles: impl IntoIterator<Item = (&'a str, String)>) -> String {
     format!("columns: {{{}}}", items(roles.into_iter().map(|(role, value)| format!("{role}: {value}"))))
+}
+
+/// `fault` is the decoder's own description.
+pub(super) fn damaged(what: &str, fault: impl std::fmt::Display) -> Message {
+    Message::new(format!("the {what} is damaged or truncated ({})", text::name(&fault.to_string())))
+        .with_advice(WRITE_AGAIN)
 }
 
 pub(super) fn not_utf8() -> Message {

@@ -34,7 +34,7 @@ pub(super) fn open_model(
 pub(super) fn open_truth(reading: &Reading, slices: &[String]) -> Result<Option<Files>, Unopened> {
     let Some(truth) = &reading.truth else { return Ok(None) };
     let file = SourceFile { path: truth.path.clone(), shown: truth.shown.clone(), ..SourceFile::default() };
-    if !truth.path.exists() {
+    if matches!(truth.path.try_exists(), Ok(false)) {
         let why = Unreadable::NotTable("this truth file does not exist. Correct the path in `truth`".into());
         return Err(Unopened { shown: file.shown, why });
     }

@@ -50,9 +50,9 @@ pub(super) fn kept_by(table: &Table, filters: &[Filter]) -> Result<Vec<bool>> {
             let (name, seen) =
                 (table.name(*column), table.texts(*column).into_iter().flat_map(|texts| texts.values.iter()));
             let [wanted, seen] = [text::quoted_list(values, 10), text::quoted_list(seen, 10)];
-            return Err(
-                table.error(format!("`where` keeps no row, since {name} is never {wanted}. Its values are {seen}"))
-            );
+            return Err(table.error(format!(
+                "`where` keeps no row, since {name} is never {wanted}. Set `where` to one of its values: {seen}"
+            )));
         }
     }
     Ok(kept)
@@ -136,7 +136,7 @@ pub(super) fn ignore(table: &Table, truth: &[usize], labels: &[String], rows: &m
     }
     let seen = text::quoted_list(seen, 10).replace(" and ", " or ");
     if rows.is_empty() {
-        return Err(table.error(format!("no row has a label: the true label of every row is {seen}, which is ignored")));
+        return Err(table.error(format!("no row has a label: the true label of every row is {seen}, which is ignored. Check `ignore_labels` and the column of true labels")));
     }
     Ok((before - rows.len(), format!("whose truth is {seen}")))
 }

@@ -96,7 +96,9 @@ fn try_build(plan: &Plan, accept: bool, progress: OnProgress, warn: Warn) -> Res
             own_archive.or(past).is_none_or(|it| !it.was_drifting(finding.dataset.as_ref(), finding.model.as_ref()));
     }
     match accept {
-        true if results.has_refusal() => warn("--accept has no effect, since a file was refused"),
+        true if results.has_refusal() => {
+            warn("--accept has no effect, since a file was refused. Fix that file, and run it again")
+        }
         true if results.gates_passed() && results.is_complete() => {
             warn("--accept has no effect, since no model failed")
         }
@@ -166,8 +168,9 @@ fn offer_accept(results: &mut Results) {
         results.failures().into_iter().flatten().find(|gate| gate.can_accept).filter(|_| !results.has_refusal());
     if let Some(place) = worst.and_then(|worst| results.gates.iter().position(|gate| std::ptr::eq(gate, worst))) {
         let message = &mut results.gates[place].message;
-        *message = std::mem::take(message)
-            .with_advice("If you want this run to be the new reference, run build --accept once.");
+        *message = std::mem::take(message).with_advice(
+            "If the change is intended, build once with --accept, and later builds are compared with this one.",
+        );
     }
 }
 
@@ -175,7 +178,9 @@ fn warn_of_what_accept_leaves(results: &Results, warn: Warn) {
     let left = results.gates.iter().filter(|gate| gate.has_failed() && !gate.can_accept).count();
     if left > 0 {
         let gates = counted(left as u64, "failed gate");
-        warn(&format!("--accept changes only what models are compared with, so {gates} will fail again"));
+        warn(&format!(
+            "--accept changes only what models are compared with, so {gates} will fail again in the next build"
+        ));
     } else {
         warn(
             "this build is accepted as the new reference. It still reports its failures, and later builds are compared with it",

@@ -38,8 +38,11 @@ pub(super) fn conclude(
     findings.extend(spec.guessed_group.as_ref().and_then(|column| evaluate::rows_not_independent(&dataset, column)));
 
     findings.extend(evaluate::seeds_as_models(&dataset));
-    let of_models: Vec<_> =
-        order.iter().map(|&member| (&members[member].diagnostics, &members[member].slice_faults)).collect();
+    let of_models: Vec<_> = order
+        .iter()
+        .map(|&member| &members[member])
+        .map(|it| (&it.diagnostics, &it.slice_faults, it.mismatch.as_ref()))
+        .collect();
     findings.extend(evaluate::diagnose(&dataset, spec.analysis, &of_models));
     findings.extend(evaluate::threshold_hides_ranking(&dataset));
 

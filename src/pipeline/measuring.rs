@@ -15,7 +15,7 @@ use crate::evaluate::{
 };
 use crate::metrics::{self, Metric};
 use crate::resolve::{
-    AlignedModel, DatasetSpec, Identity, Pair, ResolvedDataset, SliceFaults, SpilledModel, Validator,
+    AlignedModel, DatasetSpec, Identity, Mismatch, Pair, ResolvedDataset, SliceFaults, SpilledModel, Validator,
 };
 use crate::results::{ComparisonKind, Model};
 
@@ -41,6 +41,7 @@ pub(super) struct MeasuredModel {
     pub results: Model,
     pub diagnostics: Diagnostics,
     pub slice_faults: SliceFaults,
+    pub mismatch: Option<Mismatch>,
     pub wrong: WrongRows,
     /// The index of its entry among `experiments`, if its files have seeds.
     pub entry_with_seeds: Option<usize>,
@@ -245,6 +246,7 @@ impl Measurer<'_> {
             },
             diagnostics: loaded.description.diagnostics.clone(),
             slice_faults: job.slice_faults,
+            mismatch: job.identity.mismatch,
 
             wrong: loaded.description.wrong.clone(),
             entry_with_seeds: model.as_ref().seeds().any(|seed| !seed.is_empty()).then_some(source.entry),

@@ -15,7 +15,9 @@ pub(super) fn check(plan: &Plan, accept: bool) -> Result<bool> {
     clock::now()?;
     let archive = plan.archive.as_ref().map(|archive| archive.path.as_path());
     if accept && archive.is_none() {
-        bail!("--accept makes this build an archive's reference, so it needs --archive DIR or `archive` in the config");
+        bail!(
+            "--accept marks this build as the one that later builds are compared with, so it needs an archive. Add --archive DIR, or set `archive` in the config"
+        );
     }
     archive.map(|archive| keep_apart_from_runs(archive, plan)).transpose()?;
     check_output(&plan.output, archive, &plan.report)?;

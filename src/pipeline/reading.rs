@@ -74,6 +74,7 @@ impl Reader<'_> {
                 guessed_group,
                 unpredicted_rows,
                 rows_missing: 0,
+                mismatch: None,
                 unpredicted,
                 tuned: None,
                 findings,

@@ -28,6 +28,10 @@ pub(crate) fn leaderboard(results: &Results) -> String {
         }
         lines.push(if scopes.len() == 1 { view::conclusion(&all) } else { view::Conclusion::new(scope) }.sentence);
         lines.extend(view::majority(scope));
+        // The notes say how the missing rows were counted, which changes every number above.
+        if scope.dataset.models.iter().any(|model| model.rows_missing > 0) {
+            lines.extend(scope.dataset.notes.iter().cloned());
+        }
         lines.extend(view::highlights(scope));
         lines.push(String::new());
     }

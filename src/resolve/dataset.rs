@@ -10,6 +10,7 @@ use super::classes::{common_label_space, common_positive, listed_classes};
 use super::decision_rule::PositiveClassSource;
 use super::grouping::{GroupedModel, group, id_sources, unused};
 use super::identity::{Identity, ReadModel};
+use super::mismatch::Mismatch;
 use super::missing_rows;
 use super::rows::Rows;
 use super::slices::{SliceFaults, SliceRules};
@@ -172,6 +173,11 @@ fn resolve<'a>(
         [reference_truth].into_iter().chain((0..models.len()).filter(|&it| it != reference_truth)).collect();
     let test_set = Arc::clone(&models[reference_truth].1.facts.test_set);
     let is_peer = |facts: &Facts| facts.test_set.fingerprint == test_set.fingerprint;
+    for member in 0..models.len() {
+        if !is_peer(&models[member].1.facts) {
+            models[member].0.mismatch = Some(Mismatch::of(&models[member], &models[reference_truth], analysis));
+        }
+    }
     let peers: Vec<&Facts> =
         reference_first.iter().map(|&member| &models[member].1.facts).filter(|it| is_peer(it)).collect();
     let label_space = common_label_space(&peers);

@@ -59,7 +59,8 @@ impl Folds {
             None => repeats_by_position(&folds_by_split[0], &test_set.truth),
         };
         let count = folds_by_split.iter().map(Vec::len).sum::<usize>();
-        let mut note = format!("Headline metrics pool the rows of all folds ({}).", thousands(count as u64));
+        let mut note =
+            format!("The main metrics are computed on the rows of all folds together ({}).", thousands(count as u64));
         if splits.len() > 1 {
             note += &format!(" The seeds split the rows in {} different ways.", splits.len());
         }

@@ -1,5 +1,6 @@
 //! What stays with a model from its files to its results.
 
+use super::mismatch::Mismatch;
 use super::validate::ValidatedModel;
 use crate::input::{ModelSource, UnpredictedRows};
 use crate::message::Message;
@@ -21,6 +22,8 @@ pub(crate) struct Identity<'a> {
     /// The columns and values of `where` that none of its rows has.
     pub unmatched: Vec<(String, String)>,
     pub rows_missing: u64,
+    /// Set if its test set is not the dataset's.
+    pub mismatch: Option<Mismatch>,
     /// Under `missing_rows`: the rows of its truth file that it has no prediction for.
     pub unpredicted: Option<Box<ValidatedModel>>,
     pub tuned: Option<Tuned<'a>>,

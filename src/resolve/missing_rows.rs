@@ -73,10 +73,13 @@ pub(super) fn align(models: &mut [ReadModel], analysis: &Analysis, validator: &V
     let note = match members.iter().filter(|&&member| models[member].0.rows_missing > 0).count() as u64 {
         0 => String::new(),
         lacking if fills_rows => {
-            format!("Rows that a model lacks count as wrong. This applies to {}.", counted(lacking, "model"))
+            format!(
+                "Rows that a model lacks count as wrong (`missing_rows: wrong`). This applies to {}.",
+                counted(lacking, "model")
+            )
         }
         lacking => format!(
-            "All models are measured on the {} of {} that all of them have, since rows are missing from {}.",
+            "All models are measured on the {} of {} that all of them have, since rows are missing from {} (`missing_rows: drop`).",
             thousands(rows.len() as u64),
             counted(all.len() as u64, "row"),
             counted(lacking, "model")
@@ -84,7 +87,7 @@ pub(super) fn align(models: &mut [ReadModel], analysis: &Analysis, validator: &V
     };
     let harm = match &all.lost_classes(&rows)[..] {
         _ if is_too_many(all.len() - rows.len(), all.len(), analysis) => {
-            Some("Together that is more than `max_missing`, and those rows may be the hard ones.".to_owned())
+            Some("More rows are left out than `max_missing` allows, and they may be the hard ones.".to_owned())
         }
         [] => None,
         lost => Some(format!("Most rows of the class {} are among the missing ones.", quoted_list(lost, 5))),

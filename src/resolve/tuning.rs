@@ -124,8 +124,12 @@ fn choose(
     goal: OperatingGoal,
     over_folds: bool,
 ) -> Result<ChosenThresholds> {
-    let in_file =
-        |cause: String| Error::new(format!("no threshold can be chosen on {}: {cause}.", files(identity.source)));
+    let in_file = |cause: String| {
+        Error::new(format!(
+            "no threshold can be chosen on {}, because {cause}. Use other validation rows, or set `tune_threshold: null` for this model.",
+            files(identity.source)
+        ))
+    };
     let costs = identity.source.analysis.costs.as_ref().filter(|_| goal == OperatingGoal::MinCost);
     let peers =
         || all.iter().flatten().map(|(_, it)| it).filter(|it| it.facts.test_set.pairs_with(&model.facts.test_set));
@@ -220,8 +224,7 @@ fn apply<'a>(
     }
     if !choice.is_goal_met && std::ptr::eq(identity.source, validation) {
         let fact = format!(
-            "No threshold of {} meets the goal of `tune_threshold` and still finds a positive, so it is given one above \
-             all of its validation scores",
+            "No threshold of {} meets the goal of `tune_threshold` and still finds a positive, so its threshold is set above all of its validation scores, and it flags almost nothing",
             identity.shown_name()
         );
         identity.report(Code::GoalNotMet, Message::new(fact).with_advice("Loosen the goal, or drop the model."));
@@ -234,9 +237,11 @@ fn apply<'a>(
         );
         let message = Message::new(fact)
             .with_details(
-                "If they are the same rows, the threshold is chosen on the test set, and its metrics are optimistic.",
+                "If they are the same rows, the threshold is chosen on the test set, so the metrics are optimistic.",
             )
-            .with_advice("Validate on other rows. If they are other rows, give them other ids.");
+            .with_advice(
+                "Use separate rows for validation. If the rows are already separate, give them different ids.",
+            );
         identity.report(Code::DoubtfulReading, message);
     }
     let (rule, limit) = ThresholdRule::of(tuning.goal);

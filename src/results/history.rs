@@ -287,7 +287,7 @@ pub(crate) fn part_from_rows(today: &Measured, metric: &str, earlier: f64) -> Op
 pub(crate) fn split_in_words(same_rows: f64, from_rows: f64, rows: &str, decimals: Decimals) -> String {
     let scale = 10f64.powi(decimals.0 as i32);
     let [same_rows, from_rows] = [same_rows, from_rows].map(|change| decimals.signed((change * scale).round() / scale));
-    format!("{same_rows} on the same rows, {from_rows} from {rows}")
+    format!("{same_rows} on the same rows, and {from_rows} because of {rows}")
 }
 
 /// "200 new rows". `shared` is how many rows the two test sets have in common, if that is known.

@@ -83,8 +83,9 @@ impl Terms {
         let Some((now, then)) = self.settings.as_ref().zip(earlier.settings.as_ref()) else { return doubts };
 
         let changed = |what: &str, metrics: MetricKind| {
-            let message = Message::new(format!("{what} changed since its earlier run"))
-                .with_advice("Compare the models with the old setting first, and change it in a build of its own.");
+            let message = Message::new(format!("{what} changed since its earlier run")).with_advice(
+                "Build once with the old setting to check the models, and then change the setting in a separate build.",
+            );
             Doubt::since_reference(message).for_metrics(metrics).for_gates(GateKind::MaxDrop)
         };
         let tolerance =

@@ -58,7 +58,7 @@ fn damaged_rows_are_refused_with_their_line() {
         ("1,1,.9\r\n\r\n0,", "line 4, column y_score: the row is truncated"),
         ("1,1,.9\n0,1,0,8\n", "line 3: the row has 4 cells, and the header has 3"),
         ("1,1,0,9\n0,1,0,8\n", "line 2: the row has 4 cells"),
-        ("1,\"1,.9\n0,1,.8\n", "line 2: a quotation mark is opened and never closed"),
+        ("1,\"1,.9\n0,1,.8\n", "line 2: a quotation mark is opened and never closed. Close it or remove it"),
         ("\"1\n\",1,.9\n,1,.8\n", "line 4, column y_true: the cell is empty"),
         ("1,1,.9\nTotal: 1 row\n", "line 3"),
         ("", "the table has no rows"),

@@ -7,7 +7,8 @@ use crate::support::{csv, project};
 #[test]
 fn a_quote_that_opens_in_the_first_row_is_refused() {
     let rows = format!("y_true,y_pred\n\"1,1\n{}", "0,0\n".repeat(500_000));
-    crate::support::csv("", rows).is_refused(&["line 2: a quotation mark is opened and never closed"]);
+    crate::support::csv("", rows)
+        .is_refused(&["line 2: a quotation mark is opened and never closed. Close it or remove it"]);
 }
 
 #[test]
@@ -31,7 +32,7 @@ fn columns() {
 fn row_length() {
     let long = "x".repeat(16 << 20);
     csv("", format!("y_true,y_pred,text\n1,1,a\n0,1,\"{long}\"\n"))
-        .is_refused(&["line 3: the row is longer than the limit of 16 MB"]);
+        .is_refused(&["line 3: the row is longer than the limit of 16 MB. Look for a quotation mark that is not closed, or save fewer columns"]);
     let lines = format!("{{\"y_true\": 1, \"y_pred\": 1}}\n{{\"text\": \"{long}\"}}\n");
     project("").with("runs/m.jsonl", lines).is_refused(&["line 2", "16 MB"]);
 }

@@ -63,8 +63,8 @@ fn types_and_ranges() {
 
 #[test]
 fn repeats_and_contradictions() {
-    refused("baseline: a\nbeta: 2\nbaseline: b", "line 4: `baseline` is given twice");
-    refused("rename:\n  1: a\n  1.0: b", "line 4: the class `1` is given twice");
+    refused("baseline: a\nbeta: 2\nbaseline: b", "line 4: `baseline` is given twice; keep one");
+    refused("rename:\n  1: a\n  1.0: b", "line 4: the class `1` is given twice; keep one");
     refused("classes:\n  - 'True'\n  - 'TRUE'", "line 4: `classes` lists `true` twice");
     refused("columns: {score: a, scores: b}", "line 2: give only one of `score`, `scores` and `confidence`");
     refused("columns: {truth: a, predicted: a}", "line 2: `truth` and `predicted` are the same column");

@@ -2,6 +2,7 @@
 
 use itertools::Itertools;
 
+use crate::message::Message;
 use crate::results::{Code, ComparisonKind, Dataset, Finding, Model, Severity, SpotExamples, WeakSpot};
 use crate::text::{quoted, quoted_list};
 
@@ -39,7 +40,8 @@ pub(crate) fn weak_spot_findings(dataset: &Dataset, level: f64) -> Vec<Finding> 
             Code::WeakSpot,
             Some(&dataset.name),
             Some(&model.name),
-            format!("{} {fact}.", quoted(model.shown_name())),
+            Message::new(format!("{} {fact}.", quoted(model.shown_name())))
+                .with_advice("Look at the examples under \"Weak spots\" in the report."),
         )
     };
     let loss = |model: &Model| {
@@ -51,7 +53,7 @@ pub(crate) fn weak_spot_findings(dataset: &Dataset, level: f64) -> Vec<Finding> 
         })
     };
     let weakness = |model: &Model| {
-        let fact = format!("is weak on {}", model.weak_spots.first()?.rows_in_words());
+        let fact = format!("makes significantly more errors on {}", model.weak_spots.first()?.rows_in_words());
         Some(Finding { severity: Severity::Info, ..finding(model, fact) })
     };
     let mut findings = dataset.models.iter().filter_map(loss).collect_vec();

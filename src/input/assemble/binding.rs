@@ -126,7 +126,7 @@ pub(super) fn bind(
         };
         let columns = text::list(raw.named.source.columns().map(|column| table.name(column)), 10);
         let fact = format!(
-            "the true labels include {}, but no score in {columns} is named for that",
+            "the true labels include {}, but it is not clear which of the scores in {columns} is for which class",
             text::quoted_list(lacking, 5)
         );
         return Err(table.error(Message::new(fact).with_advice(advice).with_config(config)));

@@ -125,7 +125,7 @@ fn report_invalid(assembly: &mut Assembly, invalid: HashMap<&str, u64>, rows: u6
     }
     let shown = |(answer, times): (&str, u64)| match answer {
         "" => format!("a blank ({times})"),
-        _ => format!("\"{}\" ({times})", text::shorten(&text::one_line(answer), 60)),
+        _ => format!("{} ({times})", text::quoted(&text::shorten(answer, 60))),
     };
     let by_frequency = invalid.into_iter().sorted_by_key(|&(answer, times)| (Reverse(times), answer)).take(MOST_LISTED);
     let (common, rare): (Vec<_>, Vec<_>) =

@@ -51,10 +51,12 @@ impl<'a> JoinSide<'a> {
 
     fn refuse_repeats(&self) -> Result<()> {
         self.ids.first_repeat(self.folds).map_or(Ok(()), |repeat| {
-            let cause = format!(
-                "the id {} appears twice, so rows cannot be matched to their true labels. Remove one of the rows, or name another id column with `id` in `columns`",
+            let fact = format!(
+                "the id {} appears twice, so rows cannot be matched to their true labels",
                 text::quoted(&repeat.id)
             );
+            let cause = Message::new(fact)
+                .with_advice("Remove one of the rows, or name another id column with `id` in `columns`.");
             Err(self.table.error_at(repeat.rows[1], self.id.column, cause))
         })
     }
@@ -158,9 +160,9 @@ fn by_ids(own: JoinSide, theirs: JoinSide) -> Result<Option<Vec<u32>>> {
         return Err(own.table.error_at(
             row,
             own.id.column,
-            format!(
-                "the id {id} is not in the column {column} of {truth_file}. In all, {lacking} would have no true label. Use the same ids in both files"
-            ),
+            Message::new(format!("the id {id} is not in the column {column} of {truth_file}"))
+                .with_details(format!("In all, {lacking} would have no true label."))
+                .with_advice("Use the same ids in both files."),
         ));
     }
     Ok(Some(found.into_iter().flatten().collect()))

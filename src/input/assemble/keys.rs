@@ -203,7 +203,7 @@ fn doubt(own: &[Coded], pairs: &[KeyColumns], truth_file: &Table, reading: &Read
     if pairs.iter().any(|pair| pair.agree() && pair.own.is_distinct() && !pair.own.counts_rows) {
         return None;
     }
-    let start = format!("its rows can be matched to those of {} only by position", truth_file.shown());
+    let start = format!("its rows are matched to those of {} by position", truth_file.shown());
     let ignored = |column: &Coded| hint::ignore_column(reading, &column.name);
     let is_shuffled = |pair: &&KeyColumns| !pair.agree() && pair.have_same_values() && pair.own.is_distinct();
     if let Some(pair) = pairs.iter().find(is_shuffled) {

@@ -121,7 +121,7 @@ pub(super) fn check_is_classification(assembly: &Assembly, truth: &Labels) -> Re
     let (table, reading) = (assembly.truth_table(), assembly.reading);
     let continuous = match &truth.values {
         Values::Numbers(columns) if columns.len() == 1 && all(&columns[0], |value| value.fract() == 0.0) => {
-            return Err(table.error(format!("column {}: {}", table.name(truth.column()), limits::TOO_MANY_CLASSES)));
+            return Err(table.error(limits::too_many_classes().about(format!("column {}", table.name(truth.column())))));
         }
         Values::Numbers(columns) => columns.len() == 1,
         Values::Texts(_) if reading.classes.is_some() || reading.task == Some(Task::Multilabel) => false,

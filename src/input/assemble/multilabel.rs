@@ -35,7 +35,7 @@ fn into_single(labels: Labels, table: &Table) -> Result<Labelled> {
         Labels { values: Values::Texts(labels), source } => {
             Ok(Labelled { column: source.columns().next().unwrap_or(0), labels })
         }
-        Labels { .. } => Err(table.error(limits::TOO_MANY_CLASSES)),
+        Labels { .. } => Err(table.error(limits::too_many_classes())),
     }
 }
 
@@ -120,7 +120,10 @@ fn assemble(
     let mut known: IndexSet<String> = naming.classes.iter().cloned().collect();
     truth.labels = binding::classes_of(&naming, &truth.labels, &known);
     if let Some(label) = truth.labels.iter().find(|label| !naming.classes.is_empty() && !naming.lists(label)) {
-        return Err(assembly.truth_table().error(format!("the label {} is not among `classes`", text::quoted(label))));
+        return Err(assembly.truth_table().error(format!(
+            "the label {} is not among `classes`. Add it there, or correct the file",
+            text::quoted(label)
+        )));
     }
     known.extend(truth.labels.iter().cloned());
     if let Some(predicted) = &mut predicted {
@@ -159,7 +162,7 @@ fn assemble(
     match classes.len() {
         0 => return Err(assembly.truth_table().error("no row has a label")),
         1..=limits::CLASSES => {}
-        _ => return Err(assembly.own.error(limits::TOO_MANY_CLASSES)),
+        _ => return Err(assembly.own.error(limits::too_many_classes())),
     }
     let index: HashMap<&str, u32> = classes.iter().map(String::as_str).zip(0..).collect();
     let (mut coder, mut room) = (SetCoder::default(), Vec::new());

@@ -130,7 +130,11 @@ pub(super) fn check_columns(assembly: &Assembly, table: &Table, columns: &RowCol
         return Ok(());
     }
     let name = table.full_name(column);
-    let meaning = if role == "count" { "how many rows each line stands for" } else { "the weight of each row" };
+    let meaning = if role == "count" {
+        "a count, which says how many rows each line represents"
+    } else {
+        "the weight of each row"
+    };
     let message = Message::new(format!("its column {} may be {meaning}", text::quoted(&name)))
         .with_advice("If it is, set:")
         .with_config(hint::column(role, &name))
@@ -163,11 +167,10 @@ pub(super) fn check_writes(assembly: &mut Assembly, columns: &RowColumns) -> Res
     if !placed.iter().map(|(partitions, _)| partitions).all_unique()
         && columns.id.is_none_or(|id| id.trust != Trust::Sure)
     {
-        let message =
-            Message::new("a partition holds the files of several writes, so some rows may be left from an earlier run")
-                .with_advice(
-                    "Empty the folder and write it again. If every write added new rows, give the rows a column `id`.",
-                );
+        let message = Message::new(
+            "a partition holds files that were written by several jobs, so some rows may be left from an earlier run",
+        )
+        .with_advice("Empty the folder and write it again. If every job added new rows, give the rows a column `id`.");
         return Err(assembly.own.error(message));
     }
     assembly.notes.extend((writes > 1).then(|| format!("its partitions come from {writes} separate writes")));
@@ -215,8 +218,8 @@ pub(super) fn check_repeats(
         text::quoted(&sorted.get(repeats[0])),
     );
     let message = Message::new(fact)
-        .with_advice("A sampler that pads its last batch writes such copies, and they must be removed.")
-        .with_advice("If each is meant to count, set:")
+        .with_advice("Remove the copies. They often come from a sampler that pads its last batch.")
+        .with_advice("If the copies are intended, set:")
         .with_config(hint::column("group", &name));
     Err(assembly.own.error(message))
 }

@@ -12,6 +12,7 @@ use crate::input::files::Files;
 use crate::input::limits;
 use crate::input::roles::{Layout, PossibleGroup, RowColumns, SchemaRequest};
 use crate::input::table::{Table, Want, cells, drop_unused, first_row, respell};
+use crate::message::Message;
 use crate::text;
 
 pub(super) struct RowData {
@@ -137,14 +138,16 @@ pub(super) fn align(assembly: &mut Assembly, layout: &Layout, request: &SchemaRe
     let mut weights = amounts(Want::Weight, own.weight, theirs.weight)?;
     let mut counts = amounts(Want::Count, own.count, theirs.count)?;
     if counts.as_ref().is_some_and(|counts| counts.iter().sum::<f64>() > limits::TOTAL_COUNT) {
-        return Err(table.error("the counts add up to more than the limit of 10^12"));
+        return Err(table.error(
+            "the counts add up to more than the limit of 10^12. Check that `columns.count` names the right column",
+        ));
     }
     if weights.iter().chain(&counts).any(|amounts| amounts.contains(&0.0)) {
         let counts_for_something =
             |row: &u32| weights.iter().chain(&counts).all(|amounts| amounts[*row as usize] > 0.0);
         let kept: Vec<u32> = (0..table.rows() as u32).filter(counts_for_something).collect();
         if kept.is_empty() {
-            return Err(table.error("every row has a weight or count of 0"));
+            return Err(table.error("every row has a weight or count of 0. Check `columns.weight` and `columns.count`"));
         }
         notes.push(format!(
             "left out: {} of weight or count 0",
@@ -215,7 +218,8 @@ fn groups_of(table: &mut Table, column: usize) -> Result<Groups> {
         Some(row) => Err(table.error_at(
             row,
             column,
-            "the cell is empty. Give every row a group. For a row that is independent of all others, use its id",
+            Message::new(cells::EMPTY)
+                .with_advice("Give every row a group. For a row that is independent of all others, use its id."),
         )),
         None => Ok(Groups::named(codes, &names)),
     }
@@ -234,11 +238,10 @@ fn amounts(table: &mut Table, column: usize, want: Want) -> Result<Vec<f64>> {
             row,
             column,
             match values[row] {
-                value if value < 0.0 => format!("the {noun} {value} is negative"),
-                value if value > 1e100 => format!("the {noun} {value:e} is too large"),
-                value => {
-                    format!("the count {value} is not a whole number. For fractions, set `columns.weight` instead")
-                }
+                value if value < 0.0 => Message::new(format!("the {noun} {value} is negative")),
+                value if value > 1e100 => Message::new(format!("the {noun} {value:e} is too large")),
+                value => Message::new(format!("the count {value} is not a whole number"))
+                    .with_advice("For fractions, set `columns.weight` instead."),
             },
         )),
     }

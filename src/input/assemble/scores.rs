@@ -199,17 +199,15 @@ pub(super) fn check_cut(assembly: &Assembly, column: usize, outputs: &Outputs) -
     let name = assembly.own.name(column);
     let message = if share(|score| (0.0..=1.0).contains(&score)) > 2.0 / 3.0 {
         Message::new(format!(
-            "{name} is mostly between 0 and 1, but not always, so a row may be positive from 0.5 or from 0"
+            "{name} is mostly between 0 and 1, but not always, so it is not clear whether the threshold is 0.5 or 0"
         ))
         .with_advice("If it estimates a probability, set:")
         .with_config("threshold: 0.5")
         .with_config(hint::or("if it is a decision value", "score_kind: decision"))
     } else if share(|score| score < 0.0) == 0.0 {
-        Message::new(format!(
-            "{name} goes above 1 and is never negative, so it is not clear from which score a row is positive"
-        ))
-        .with_advice("Set `threshold` to the lowest score that counts as positive:")
-        .with_config("threshold: NUMBER")
+        Message::new(format!("{name} goes above 1 and is never negative, so the threshold is not known"))
+            .with_advice("Set `threshold` to the lowest score that counts as positive:")
+            .with_config("threshold: NUMBER")
     } else {
         return Ok(());
     };

@@ -66,7 +66,7 @@ impl Sets {
         if let Some((row, _)) = first_row(&texts, |cell| {
             cell.contains("...") && cells::list(cell).is_some_and(|items| items.contains(&"..."))
         }) {
-            return Err(table.error_at(row, column, cells::ELIDED));
+            return Err(table.error_at(row, column, cells::elided()));
         }
         let width = lists.first().map_or(0, Vec::len);
         let flag = |item: &str| cells::number_or_flag(item).ok().filter(|&value| is_flag(value));
@@ -82,7 +82,7 @@ impl Sets {
             lists.iter().map(|items| items.iter().map(|item| labels.insert_full(item).0 as u32).collect_vec()).collect()
         };
         if labels.len().max(width) > limits::CLASSES {
-            return Err(table.error(limits::TOO_MANY_CLASSES));
+            return Err(table.error(limits::too_many_classes()));
         }
         let labels = if flagged {
             (0..width).map(|at| at.to_string()).collect()

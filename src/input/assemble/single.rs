@@ -81,7 +81,7 @@ pub(super) fn assemble(
         classes.push(INVALID.to_owned());
     }
     if classes.len() > limits::CLASSES {
-        return Err(assembly.own.error(limits::TOO_MANY_CLASSES));
+        return Err(assembly.own.error(limits::too_many_classes()));
     }
     classes.sort_by(|left, right| class_order(left, right));
     let index: HashMap<&str, u32> = classes.iter().map(String::as_str).zip(0..).collect();

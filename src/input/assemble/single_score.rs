@@ -43,7 +43,7 @@ pub(super) fn interpret(
     let stated = assembly.reading.score_class.as_ref().map(|typed| {
         pair.find(&naming.name(typed)).ok_or_else(|| {
             assembly.own.error(format!(
-                "`score_class` is {}, but the classes are {}",
+                "`score_class` is {}, but the classes are {}. Set it to one of them",
                 text::quoted(typed),
                 text::quoted_list(pair.names, 2)
             ))
@@ -98,7 +98,7 @@ pub(super) fn interpret(
     let by_labels = || pair.with_high_scores(&raw.columns[0], predicted?);
     let Some(class) = stated.or(named_class).or(conventional).or_else(by_labels).or(positive) else {
         let [first, second] = pair.names.map(hint::yaml);
-        let message = Message::new(format!("{name} may be the score of {first} or of {second}"))
+        let message = Message::new(format!("{name} may be the score of the class {first} or of the class {second}"))
             .with_advice("Say which:")
             .with_config(format!("score_class: {second}"))
             .with_config(hint::or("for the other class", &format!("score_class: {first}")));
@@ -212,8 +212,8 @@ fn among_many(
         text::quoted_list(&outputs.classes, 5)
     );
     let message = Message::new(fact)
-        .with_details("clfreport cannot evaluate regression.")
-        .with_advice("Otherwise name the predicted labels, or a score for each class:")
+        .with_details("One score cannot choose among them, and clfreport does not evaluate regression.")
+        .with_advice("Name a column of predicted labels, or a score for each class:")
         .with_config(hint::column("predicted", "COLUMN"));
     Err(assembly.own.error(message))
 }

@@ -36,7 +36,7 @@ fn value(text: &str, ends: impl Fn(char) -> bool) -> Result<(String, &str), Caus
             _ => value.push(c),
         }
     }
-    Err("a quotation mark is opened and never closed".into())
+    Err("a quotation mark is opened and never closed. Close it or remove it".into())
 }
 
 fn ends_cell(c: char) -> bool {
@@ -114,7 +114,7 @@ impl Arff {
             Ok(cells)
         } else {
             let cells = crate::text::counted(cells.len() as u64, "cell");
-            Err(format!("the row has {cells}, and the header has {}", self.names.len()).into())
+            Err(format!("the row has {cells}, and the header has {}. Correct that row", self.names.len()).into())
         }
     }
 }

@@ -12,6 +12,7 @@ use super::dialect::{FIRST_ROWS, HeaderRow, find_header};
 use super::reader::{Head, IsKnown, Reader, Unreadable, guarded};
 use super::stream::{self, Bounded};
 use crate::config::Dialect;
+use crate::input::hint;
 use crate::input::limits;
 use crate::input::table::cells::Cause;
 use crate::input::table::{Extent, Slot, in_cell};
@@ -34,7 +35,7 @@ struct Sheet {
 }
 
 fn damaged(fault: impl std::fmt::Display) -> Cause {
-    format!("the workbook is damaged, truncated or protected by a password ({})", text::name(&fault.to_string())).into()
+    hint::damaged("workbook", fault).with_advice("If it has a password, save it without one.")
 }
 
 pub(super) fn open(path: &Path, dialect: &Dialect, is_known: IsKnown) -> Result<(Head, Excel), Unreadable> {
@@ -161,8 +162,8 @@ impl Excel {
                 None => {}
             }
         }
-        let cause =
-            "its formula was never calculated. Open the workbook in a spreadsheet program, recalculate and save it";
+        let cause = Cause::new("its formula was never calculated")
+            .with_advice("Open the workbook in a spreadsheet program, recalculate and save it.");
         first_uncalculated
             .map_or(Ok(()), |(row, column)| Err(in_cell(&format!("row {row}"), &header.names, column, cause)))
     }

@@ -20,6 +20,7 @@ use super::json_walk;
 use super::reader::{Head, Implied, LogFacts, ModelName, Request, Unreadable};
 use super::stream::{self, Bounded, TextFile};
 use crate::config::{Columns, FreeText, Reading};
+use crate::input::hint;
 use crate::input::limits;
 use crate::message::Message;
 use crate::parameters::{Params, remove_secrets};
@@ -92,7 +93,7 @@ pub(super) fn open(file: &TextFile, request: &Request) -> Result<(Head, Held), U
 }
 
 pub(super) fn open_archive(path: &Path, request: &Request) -> Result<(Head, Held), Unreadable> {
-    let damaged = |fault| Unreadable::Broken(format!("the Inspect log is damaged or truncated ({fault})").into());
+    let damaged = |fault| Unreadable::Broken(hint::damaged("Inspect log", fault));
     let mut file = File::open(path)?;
     let mut mark = [0; 2];
     if file.read_exact(&mut mark).is_ok() && mark != *b"PK" {

@@ -164,7 +164,11 @@ impl Filling<'_> {
             (Orientation::Split, Some("data")) => {
                 let skipped = usize::from(has_index);
                 let Some(row) = value.as_array().filter(|row| row.len() + skipped == names.len()) else {
-                    return Err(format!("row {}: it does not have a cell for each of `columns`", index + 1).into());
+                    return Err(format!(
+                        "row {}: it does not have a cell for each of `columns`. Correct that row",
+                        index + 1
+                    )
+                    .into());
                 };
                 self.push(index, |column, _| row.get(column.checked_sub(skipped)?).map(Cow::Borrowed))?
             }
@@ -190,7 +194,11 @@ impl Filling<'_> {
             keys.push(key);
         } else if row >= keys.iter().len() || keys.get(row) != key {
             let [first, member] = [first.as_str(), member].map(crate::text::name);
-            return Err(format!("row {}: the columns {first} and {member} have different keys", row + 1).into());
+            return Err(format!(
+                "row {}: the columns {first} and {member} have different keys. Give every column the same rows",
+                row + 1
+            )
+            .into());
         }
         Ok(())
     }
@@ -207,7 +215,7 @@ impl Filling<'_> {
         match self.lengths.iter().position(|&length| length != rows) {
             None => Ok(rows),
             Some(at) => Err(format!(
-                "the column {} has {}, and another has {rows}",
+                "the column {} has {}, and another has {rows}. Give every column one value for each row",
                 column_name(names, self.slots[at].column),
                 crate::text::counted(self.lengths[at] as u64, "value")
             )

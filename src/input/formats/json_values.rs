@@ -18,7 +18,8 @@ fn scalar(value: &Value) -> Result<Cell<'_>, Cause> {
         Value::Number(number) => {
             Ok(number.as_i64().map_or_else(|| Cell::Double(number.as_f64().unwrap_or(f64::NAN)), Cell::Integer))
         }
-        _ => Err("the cell holds an object or nested arrays, not a value or one array. Name a value within it, with dots or a JSONPath".into()),
+        _ => Err(Cause::new("the cell holds an object or nested arrays, not a value or one array")
+            .with_advice("In `columns`, name a value within it, with dots or a JSONPath.")),
     }
 }
 

@@ -51,10 +51,12 @@ pub(super) fn unreadable(fault: &serde_json::Error, lines_before: usize) -> Unre
     let what = message.split(" at line ").next().unwrap_or_default();
     let cause: Cause = match what {
         _ if fault.is_io() => return Unreadable::Broken(what.into()),
-        _ if fault.is_eof() => "the JSON is truncated".into(),
-        "recursion limit exceeded" => "the JSON is nested deeper than the limit of 128".into(),
+        _ if fault.is_eof() => Cause::new("the JSON ends before it is complete").with_advice(hint::WRITE_AGAIN),
+        "recursion limit exceeded" => {
+            Cause::new("the JSON is nested deeper than the limit of 128").with_advice("Save only the predictions.")
+        }
         "invalid unicode code point" => hint::not_utf8(),
-        _ => format!("invalid JSON: {what}").into(),
+        _ => Cause::new(format!("this is not valid JSON ({what})")).with_advice("Correct it, or write the file again."),
     };
     let cause = cause.about(format_args!("line {}, character {}", lines_before + fault.line(), fault.column()));
     if fault.is_eof() { Unreadable::Broken(cause) } else { Unreadable::NotTable(cause) }

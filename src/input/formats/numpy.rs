@@ -12,6 +12,7 @@ use super::reader::{Head, Reader, Unreadable};
 use super::stream::{self, Bounded};
 use super::timestamps::timestamp;
 use super::values::BinaryValues;
+use crate::input::hint;
 use crate::input::limits;
 use crate::input::table::cells::Cause;
 use crate::input::table::{Cell, Extent, Slot, column_name, in_cell};
@@ -73,7 +74,7 @@ fn archive(path: &Path) -> Result<ZipArchive<BufReader<File>>, Cause> {
 }
 
 fn damaged(fault: impl std::fmt::Display) -> Cause {
-    format!("the archive is damaged or truncated ({fault})").into()
+    hint::damaged("NumPy file", fault)
 }
 
 pub(super) fn open_npy(path: &Path) -> Result<(Head, Numpy), Unreadable> {
@@ -129,7 +130,7 @@ impl Reader for Numpy {
             if rows != expected {
                 let [own, other] = [slot.column, other].map(|column| column_name(&self.names, column));
                 return Err(format!(
-                    "the array {own} has {}, and {other} has {expected}",
+                    "the array {own} has {}, and {other} has {expected}. Save arrays of the same length",
                     text::counted(rows as u64, "row")
                 )
                 .into());
@@ -144,7 +145,7 @@ impl Numpy {
     fn fill(&self, mut array: Array<impl Read>, slot: &mut Slot, sample: Option<usize>) -> Result<usize, Cause> {
         let (rows, width) = (array.rows.min(sample.unwrap_or(usize::MAX)), array.width.unwrap_or(1));
         if width > limits::CLASSES {
-            return Err(limits::TOO_MANY_CLASSES.into());
+            return Err(limits::too_many_classes());
         }
         // In Fortran order, a row's values are spread over the whole file.
         let by_column = array.header.order() == Order::Fortran && width > 1;

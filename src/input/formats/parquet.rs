@@ -18,6 +18,7 @@ use super::parquet_leaf::{Batch, Cursor};
 use super::reader::{Head, Reader, Unreadable, guarded};
 use super::values::BinaryValues;
 use super::{spark, stream};
+use crate::input::hint;
 use crate::input::limits;
 use crate::input::table::cells::Cause;
 use crate::input::table::{Builder, Cell, Extent, Slot, in_cell};
@@ -37,11 +38,7 @@ fn damaged(fault: ParquetError) -> Cause {
     if fault.contains("Disabled feature") || fault.contains("not supported yet") {
         return "its compression cannot be read. Save it with snappy, zstd, gzip or lz4".into();
     }
-    format!(
-        "the Parquet file is damaged or truncated ({})",
-        crate::text::name(fault.trim_start_matches("Parquet error: "))
-    )
-    .into()
+    hint::damaged("Parquet file", fault.trim_start_matches("Parquet error: "))
 }
 
 pub(super) fn open(path: &Path) -> Result<(Head, Parquet), Unreadable> {
@@ -165,7 +162,7 @@ impl Parquet {
             }
             let width = chunks.iter().map(|chunk| chunk.num_values().max(0) as usize / group_rows).max().unwrap_or(1);
             if width > limits::CLASSES {
-                return Err(limits::TOO_MANY_CLASSES.into());
+                return Err(limits::too_many_classes());
             }
             while done < end {
                 let count = (BATCH / width.max(1)).min(end - done);

@@ -5,10 +5,11 @@ use std::ops::Range;
 use std::panic;
 
 use crate::config::{Dialect, Reading};
+use crate::input::hint;
 use crate::input::table::cells::Cause;
 use crate::input::table::{Extent, Slot};
 
-pub(in crate::input) const NO_ROWS: &str = "the table has no rows. Did the run that wrote it finish?";
+pub(in crate::input) const NO_ROWS: &str = "the table has no rows. Check that the run that wrote it finished";
 
 /// Whether a text is a known column name. This distinguishes a header from a title.
 pub(in crate::input) type IsKnown<'a> = &'a dyn Fn(&str) -> bool;
@@ -116,7 +117,7 @@ pub(super) fn guarded<T>(decode: impl FnOnce() -> T) -> Result<T, Cause> {
     let before = IS_DECODING.replace(true);
     let decoded = panic::catch_unwind(panic::AssertUnwindSafe(decode));
     IS_DECODING.set(before);
-    decoded.map_err(|_| "the file is damaged".into())
+    decoded.map_err(|_| Cause::new("the file is damaged").with_advice(hint::WRITE_AGAIN))
 }
 
 pub(in crate::input) type Opened = Result<(Head, Box<dyn Reader>), Unreadable>;

@@ -137,7 +137,9 @@ impl<'a> Records<'a> {
                     self.fields.push(Field { bytes: &text[at + 1..quote], quoting: self.quoting });
                     end
                 }
-                Quoted::Open if self.last => return Err("a quotation mark is opened and never closed"),
+                Quoted::Open if self.last => {
+                    return Err("a quotation mark is opened and never closed. Close it or remove it");
+                }
                 Quoted::Open => return self.incomplete(),
             };
             if self.delimiter == b' ' && matches!(text.get(self.past_spaces(end)), None | Some(b'\r' | b'\n')) {

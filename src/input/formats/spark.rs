@@ -16,9 +16,7 @@ pub(super) fn dense<'a>(
     const DAMAGED: &str = "the cell is not a Spark vector";
     match (kind, size) {
         (Cell::Integer(1), _) => Ok(values),
-        (Cell::Integer(0), Cell::Integer(size)) if size > limits::CLASSES as i64 => {
-            Err(limits::TOO_MANY_CLASSES.into())
-        }
+        (Cell::Integer(0), Cell::Integer(size)) if size > limits::CLASSES as i64 => Err(limits::too_many_classes()),
         (Cell::Integer(0), Cell::Integer(size @ 0..)) if indices.len() == values.len() => {
             let mut all = vec![Cell::Double(0.0); size as usize];
             for (index, value) in indices.iter().zip(values) {

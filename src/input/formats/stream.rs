@@ -9,6 +9,7 @@ use encoding_rs_io::DecodeReaderBytesBuilder;
 
 use super::reader::Unreadable;
 use crate::digest::{Hashing, digest_of};
+use crate::input::hint;
 use crate::input::limits;
 use crate::input::table::cells::Cause;
 use crate::input::table::{Extent, Places};
@@ -38,11 +39,11 @@ impl TextFile {
         let mut archive;
         let bytes: Box<dyn Read + Send> = match self.compression {
             None => Box::new(stored),
-            Some(Compression::Gzip) => Box::new(Bounded { bytes: flate2::read::MultiGzDecoder::new(stored), left }),
-            Some(Compression::Zstd) => Box::new(Bounded { bytes: zstd::Decoder::new(stored)?, left }),
+            Some(Compression::Gzip) => decompressed(flate2::read::MultiGzDecoder::new(stored), left),
+            Some(Compression::Zstd) => decompressed(zstd::Decoder::new(stored)?, left),
             Some(Compression::Zip(entry)) => {
                 archive = zip::ZipArchive::new(BufReader::new(File::open(&self.path)?))?;
-                Box::new(Bounded { bytes: archive.by_index(entry)?, left })
+                decompressed(archive.by_index(entry)?, left)
             }
         };
         let mut decoder = DecodeReaderBytesBuilder::new();
@@ -127,6 +128,22 @@ pub(super) fn sha256(path: &Path) -> io::Result<String> {
 pub(super) fn read_more(text: &mut dyn Read, buffer: &mut Vec<u8>, count: usize) -> io::Result<bool> {
     buffer.reserve(count);
     Ok(text.take(count as u64).read_to_end(buffer)? < count)
+}
+
+fn decompressed<'a>(decoder: impl Read + Send + 'a, left: u64) -> Box<dyn Read + Send + 'a> {
+    Box::new(Bounded { bytes: Decoding(decoder), left })
+}
+
+/// Says that the file is damaged, which a decoder's own words, such as "incomplete frame", do not.
+struct Decoding<R>(R);
+
+impl<R: Read> Read for Decoding<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        self.0.read(buffer).map_err(|fault| match fault.raw_os_error() {
+            Some(_) => fault,
+            None => io::Error::new(fault.kind(), hint::damaged("compressed file", fault).to_string()),
+        })
+    }
 }
 
 pub(super) struct Bounded<R> {

@@ -149,7 +149,11 @@ impl<'a> SchemaRequest<'a> {
             })
         };
         if let Some((shown, name)) = self.files.further_columns().find(|(_, name)| is_class_score(name)) {
-            let cause = format!("it has the column {}, which {} lacks", crate::text::quoted(name), self.files.shown());
+            let cause = format!(
+                "it has the column {}, which {} lacks. Give all files of one model the same columns",
+                crate::text::quoted(name),
+                self.files.shown()
+            );
             return Err(Unresolved { shown: shown.to_owned(), cause: cause.into() });
         }
         outputs.columns().for_each(|column| _ = header.take(column));

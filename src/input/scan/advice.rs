@@ -1,5 +1,7 @@
 //! Where the config lines that a message offers must go.
 
+use itertools::Itertools;
+
 use super::candidate::Candidate;
 use super::verdict::FileVerdict;
 use super::words;
@@ -12,19 +14,25 @@ use crate::paths;
 
 const TRUTH_WORDS: [&str; 9] = ["labels", "label", "truth", "gold", "solution", "answers", "targets", "true", "y"];
 
-/// For each candidate, the outermost level of the config that affects no other model.
+/// For each candidate, the outermost level of the config that affects no model which needs other lines.
 pub(super) fn scopes(plan: &Plan, candidates: &[Candidate], verdicts: &[FileVerdict]) -> Vec<ConfigPlace> {
-    let mut in_entry = vec![0; plan.entries.len()];
+    let mut needs: Vec<Vec<Option<&[String]>>> = vec![Vec::new(); plan.entries.len()];
     for (candidate, verdict) in candidates.iter().zip(verdicts) {
-        in_entry[candidate.entry] += usize::from(!matches!(verdict, FileVerdict::Skipped(_)));
+        match verdict {
+            FileVerdict::Skipped(_) => {}
+            FileVerdict::Refused(message) => needs[candidate.entry].push(Some(message.config())),
+            FileVerdict::Models(..) => needs[candidate.entry].push(None),
+        }
     }
+    let is_shared = |needs: &Vec<_>| needs.len() == 1 || matches!(needs.iter().all_equal_value(), Ok(Some(_)));
+    let serves_entry: Vec<bool> = needs.iter().map(is_shared).collect();
     let scope = |candidate: &Candidate| {
         let entry = &plan.entries[candidate.entry];
         match &candidate.notes_file {
             Some(notes) => ConfigPlace::Notes(notes.clone()),
-            None if plan.entries.len() == 1 && in_entry[0] == 1 => ConfigPlace::TopLevel,
+            None if plan.entries.len() == 1 && serves_entry[0] => ConfigPlace::TopLevel,
             // A new entry would lose what `files` captures.
-            None if in_entry[candidate.entry] == 1 || entry.files.is_some() || entry.dataset.is_some() => {
+            None if serves_entry[candidate.entry] || entry.files.is_some() || entry.dataset.is_some() => {
                 ConfigPlace::Entry(paths::slashed(&entry.path))
             }
             None => ConfigPlace::NewEntry(candidate.unit.clone()),

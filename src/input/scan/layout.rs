@@ -31,13 +31,14 @@ pub(crate) fn layout_advice(plan: &Plan, datasets: &[Vec<&str>]) -> Option<Messa
     };
     let pattern = ["{dataset}/{model}", "{model}/{dataset}"][(0..2).find(|&place| is_dataset(place))?];
     let mut endings = datasets.iter().flatten().map(|[_, file]| &file[stem(file).len()..]);
-    let fact = format!("The same models appear in {} datasets, under another name in each", datasets.len());
+    let fact =
+        format!("The same models seem to appear in {} datasets, but with a different name in each", datasets.len());
     let config = format!(
         "experiments: [{{path: {}, files: {}}}]",
         yaml_string(&paths::slashed(&entry.path)),
         yaml_string(&format!("{pattern}{}", endings.all_equal_value().unwrap_or(".*")))
     );
-    Some(Message::new(fact).with_advice("To follow each model across them, set:").with_config(config))
+    Some(Message::new(fact).with_advice("To compare each model across the datasets, set:").with_config(config))
 }
 
 /// None where either is a word such as `test` or `predictions`, which is not part of a model's name anyway.

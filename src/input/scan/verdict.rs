@@ -56,15 +56,12 @@ pub(super) fn judge(candidate: &Candidate, slices: &[String]) -> FileVerdict {
         _ if candidate.files.len() > 1 && candidate.files.iter().any(is_predictions) => {
             "Other folds or parts of its model hold predictions"
         }
-        _ if has_unnamed_output => {
-            "A column with an unknown name agrees with the true labels, so this may be a prediction file"
-        }
+        _ if has_unnamed_output => "One of its columns looks like predictions under another name",
         (false, false) => return FileVerdict::Skipped(reason),
     };
     let otherwise = if candidate.is_entry { "leave it out" } else { "list it in `exclude`" };
-    let refusal =
-        reason.without_remedy().about(&file.shown).with_advice(format!("{why}. To skip the file, {otherwise}."));
-    FileVerdict::Refused(refusal.with_remedy_of(&reason))
+    let skip = format!("{why}, so it is not skipped. If it holds no predictions, {otherwise}.");
+    FileVerdict::Refused(reason.without_remedy().about(&file.shown).with_advice(skip).with_remedy_of(&reason))
 }
 
 /// The largest file is inspected, since a small part may have no rows. The full read checks every file.

@@ -62,10 +62,12 @@ pub(super) fn list(plan: &Plan, entry: &Entry, omissions: &mut Omissions) -> Res
             format!("{} is a remote address, and only local files are read", crate::text::name(&typed)),
             "Download the files first, as with `aws s3 sync` or `gsutil rsync`, and give that folder.",
         ),
-        Err(cause) => omissions.refuse(
-            format!("{shown} has no usable prediction file: {cause}"),
+        Err(cause) if cause.kind() == std::io::ErrorKind::NotFound => omissions.refuse(
+            format!("{shown} has no usable prediction file: the path does not exist"),
             "Check the path, and that the run finished.",
         ),
+        Err(cause) => omissions
+            .refuse(format!("{shown} has no usable prediction file: {cause}"), "Make it readable, or check the path."),
         Ok(found) if found.is_dir() => {
             let glob = if glob.is_empty() { None } else { Some(Glob::new(&glob)?) };
             Walk { plan, glob, of_reports: HashSet::new(), listing: &mut listing, omissions }.run();

@@ -238,7 +238,11 @@ impl Builder {
                 if matches!(self.want, Want::Weight | Want::Count) && cells::may_be_thousands(cell, ',')
                     || self.want == Want::Count && cells::may_be_thousands(cell, '.') =>
             {
-                Err(format!("\"{}\" may be a fraction or thousands. Write it without a separator", cell.trim()).into())
+                Err(Cause::new(format!(
+                    "in {}, the separator may be a decimal mark or may mark thousands",
+                    text::quoted(cell.trim())
+                ))
+                .with_advice("Write the number without a separator."))
             }
             State::Numbers(columns) => push_row(columns, cells::numbers(cell)?.into_iter().map(Cell::Double)),
         }
@@ -298,7 +302,7 @@ impl Builder {
         let first = &texts.column.values[0];
         self.takes_blanks &= !cells::is_list(first);
         if self.review_at > 1 {
-            self.state = State::Numbers(to_numbers(&texts.column).map_err(|_| limits::TOO_MANY_CLASSES)?);
+            self.state = State::Numbers(to_numbers(&texts.column).map_err(|_| limits::too_many_classes())?);
         } else if !cells::is_list(first) {
             self.review_at = if self.want == Want::Label { limits::CLASSES + 1 } else { usize::MAX };
         } else if let Some(columns) = to_numbers(&texts.column).ok().filter(|row| row.len() > 1 && first.contains('.'))
@@ -375,7 +379,7 @@ fn push_row<'a>(columns: &mut Vec<Numbers>, row: impl ExactSizeIterator<Item = C
     if row.len() != columns.len() || row.len() == 0 {
         match (row.len(), columns.len()) {
             (0, _) => return Err("the array is empty".into()),
-            (width, _) if width > limits::CLASSES => return Err(limits::TOO_MANY_CLASSES.into()),
+            (width, _) if width > limits::CLASSES => return Err(limits::too_many_classes()),
             (width, 0) => columns.resize(width, Numbers::Single(Vec::new())),
             (width, before) => {
                 return Err(format!(

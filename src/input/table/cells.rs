@@ -10,8 +10,11 @@ use crate::text;
 pub(in crate::input) type Cause = crate::message::Message;
 
 pub(in crate::input) const EMPTY: &str = "the cell is empty";
-pub(in crate::input) const ELIDED: &str =
-    "NumPy left out part of the array (\"...\"). Save it with .tolist(), or as one column for each class";
+
+pub(in crate::input) fn elided() -> Cause {
+    Cause::new("NumPy left out part of the array (\"...\")")
+        .with_advice("Save it with .tolist(), or as one column for each class.")
+}
 
 /// Spelt alike in every format: `1.0` is `1`, and `0,5` is `0.5` where commas are decimal marks.
 pub(in crate::input) fn category(cell: &str, decimal_comma: bool) -> Cow<'_, str> {
@@ -27,11 +30,7 @@ pub(in crate::input) fn utf8(bytes: &[u8]) -> Result<&str, Cause> {
 }
 
 pub(in crate::input) fn finite(value: f64) -> Result<f64, Cause> {
-    if value.is_finite() {
-        Ok(value)
-    } else {
-        Err(format!("{value} is not a finite number. Correct it in the file").into())
-    }
+    if value.is_finite() { Ok(value) } else { Err(format!("{value} is not a finite number").into()) }
 }
 
 /// Also `0,25`, `25%`, `np.float64(0.25)` and a typeset minus.
@@ -145,7 +144,7 @@ fn split(text: &str, is_separator: impl Fn(char) -> bool) -> impl Iterator<Item 
 pub(in crate::input) fn numbers(cell: &str) -> Result<Vec<f64>, Cause> {
     match list(cell) {
         None => Ok(vec![number_or_flag(cell)?]),
-        Some(_) if cell.contains("...") || cell.contains('…') => Err(ELIDED.into()),
+        Some(_) if cell.contains("...") || cell.contains('…') => Err(elided()),
         Some(items) => items.into_iter().map(number_or_flag).collect(),
     }
 }

@@ -248,5 +248,8 @@ pub(super) fn column_name(names: &[String], column: usize) -> String {
 }
 
 pub(super) fn in_cell(place: &str, names: &[String], column: usize, cause: impl Into<Message>) -> Message {
-    cause.into().about(format_args!("{place}, column {}", column_name(names, column)))
+    cause
+        .into()
+        .or_advice("Correct it in the file, or in the code that wrote the file.")
+        .about(format_args!("{place}, column {}", column_name(names, column)))
 }

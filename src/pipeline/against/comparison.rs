@@ -81,15 +81,18 @@ impl Comparer<'_> {
         };
         prepared.terms = Some((files.terms, self.measured_again()));
         if files.is_todays_file {
-            let message =
-                Message::new("`against` points to the same files that are being measured, so no drop can be detected")
-                    .with_advice("Set it to a copy of the earlier files, and not to a link.");
+            let message = Message::new(
+                "`against` points to the same files that are being measured, so no drop can be detected",
+            )
+            .with_advice(
+                "Point it to a folder with the earlier predictions. That folder must not be a link to the current one.",
+            );
             let doubt = Doubt::new(message).for_gates(GateKind::MaxDrop);
             prepared.doubts.push(Doubt { error: Some(Code::IdenticalPredictions), ..doubt });
         }
         if files.has_todays_threshold {
             let message =
-                Message::new("its earlier run got its labels from the current `threshold` or `tune_threshold`")
+                Message::new("its earlier run has no config of its own, so its labels come from the current `threshold` or `tune_threshold`")
                     .with_details("A change of that setting would apply to both runs, and so would show no drop.")
                     .with_advice(
                         "Keep the earlier run's config beside its files, under the name that the current config has.",

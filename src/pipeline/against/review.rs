@@ -65,7 +65,8 @@ fn errors(dataset: &Dataset) -> Vec<Finding> {
         }
     }
     let finding = |((code, message), models): ((Code, &Message), Vec<&Model>)| {
-        let message = message.clone().about(list(models.iter().map(|model| model.shown_name()), 5));
+        let names = list(models.iter().map(|model| model.shown_name()), 5);
+        let message = message.clone().about(if models.len() > 1 { format!("for each of {names}") } else { names });
         let mut finding = Finding::new(code, Some(&dataset.name), None, message);
         models.iter().for_each(|model| finding.add_model(&model.name));
         // The doubt itself says which gates it fails.
@@ -77,7 +78,7 @@ fn errors(dataset: &Dataset) -> Vec<Finding> {
 fn no_reference_yet(models: &[&Model], others_have_one: bool) -> Option<Finding> {
     let names = quoted_list(models.iter().map(|model| model.shown_name()), 5);
     let whom = if others_have_one { format!(" for {names}") } else { String::new() };
-    let message = Message::new(format!("The archive has no reference{whom} yet, so no change can be shown or gated"))
-        .with_details("The first build in which a model passes its gates becomes its reference.");
+    let message = Message::new(format!("The archive has no earlier run{whom} to compare with yet, so no change is shown or checked"))
+        .with_details("That is normal for a first build. Later builds compare each model with the last build in which it passed its gates.");
     (!models.is_empty()).then(|| Finding::new(Code::NoReference, None, None, message))
 }

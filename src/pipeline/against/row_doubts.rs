@@ -64,8 +64,10 @@ impl RowCheck<'_> {
         }
         doubts.extend(lost(&overlap.classes(), |class| format!("of the class {}", quoted(class))));
         if overlap.moved_weight() > tolerance {
-            let fact =
-                format!("{} of the weight is on other rows than in its earlier run", percent(overlap.moved_weight()));
+            let fact = format!(
+                "the weights changed since its earlier run: {} of the total weight moved to other rows",
+                percent(overlap.moved_weight())
+            );
             doubts.push(Doubt::since_reference(Message::new(fact).with_advice("Check the column of weights.")));
         }
         for column in self.analysis.costs.iter().flat_map(Costs::columns).unique() {
@@ -82,7 +84,7 @@ impl RowCheck<'_> {
             let Some(change) = overlap.slices(column) else { continue };
             let moved = (change.moved > tolerance).then(|| {
                 let fact = format!(
-                    "{} of the rows have another {} than in the earlier run",
+                    "{} of the rows have another value in the column {} than in the earlier run",
                     percent(change.moved),
                     quoted(column)
                 );
@@ -113,14 +115,14 @@ impl RowCheck<'_> {
             return self.gated_columns().filter_map(lost_slice).collect();
         }
         let support = |model: &Model, class: &String| model.per_class.get(class).map_or(0.0, |it| it.support.0);
-        let advice = "If the test set is meant to change, give each row an id, keep the earlier predictions, and set `missing_rows: drop`.";
+        let advice = "Restore the missing rows. If the test set is meant to change, give each row an id, keep the earlier predictions, and set `missing_rows: drop`.";
         if today.rows < earlier.rows {
             let fact = format!(
                 "it has {} where its earlier run had {}",
                 counted(today.rows, "row"),
                 counted(earlier.rows, "row")
             );
-            let message = Message::new(fact).with_details("Its file may have been truncated.").with_advice(advice);
+            let message = Message::new(fact).with_details("Its file may be incomplete.").with_advice(advice);
             return vec![Doubt { error: Some(Code::TestSetDiffers), ..Doubt::since_reference(message) }];
         }
         let shrunk =

@@ -75,11 +75,11 @@ impl<'a> EarlierRun<'a> {
             Self::Archive { history, .. } => {
                 let later: HashSet<&&str> = history.references.unchecked.values().flatten().collect();
                 let fact = format!(
-                    "{} cannot be a reference, since this config's `max_drop` or `max_drift` gates did not check it",
+                    "{} cannot be used for comparison, since this config's `max_drop` or `max_drift` gates were not checked then",
                     counted(later.len() as u64, "later snapshot")
                 );
                 let message =
-                    Message::new(fact).with_details("It may hold a regression, so an earlier snapshot is used.");
+                    Message::new(fact).with_details("A regression could have gone unnoticed there, so an earlier snapshot is used. There is nothing to do.");
                 (!later.is_empty()).then(|| Finding::new(Code::NoReference, None, None, message))
             }
         }

@@ -72,11 +72,11 @@ fn damaged_slice(scope: &DatasetContext, model: &Model) -> Option<String> {
     let broken = |measured: &Measured| measured.comparison(kind).and_then(|it| it.broken).unwrap_or(0);
     let rows = match (broken(&slice.measured), broken(&model.measured)) {
         _ if lost == 0 => String::new(),
-        (there, all) if there == all => format!(", with all of its {}", counted(all, "broken row")),
-        (there, all) => format!(", with {} of its {}", thousands(there), counted(all, "broken row")),
+        (there, all) if there == all => format!(" Those rows have all of its new errors ({}).", thousands(all)),
+        (there, all) => format!(" Those rows have {} of its {}.", thousands(there), counted(all, "new error")),
     };
     Some(format!(
-        "The drop of {} is on the rows where {} is {}: {} {delta} there{rows}.",
+        "{} got worse mainly on the rows where {} is {}: its {} changed by {delta} there.{rows}",
         who(scope, model),
         quoted(&slice.column),
         quoted(&slice.value),
