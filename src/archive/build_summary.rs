@@ -106,7 +106,7 @@ impl Summariser<'_> {
 
     /// The archive's models that today's build lacks, and that were accepted as gone, deleted or renamed.
     fn retired(&self, summary: &BuildSummary, results: &Results) -> Vec<ModelName> {
-        let present: HashSet<_> = summary.nights().map(|night| night.key()).collect();
+        let present: HashSet<_> = summary.models().map(|in_build| in_build.key()).collect();
         let failed: HashSet<&String> =
             results.gates.iter().filter(|it| it.has_failed()).flat_map(|it| &it.model).collect();
         let renamed = results.against.iter().filter(|_| self.is_against).flat_map(|against| &against.renamed_models);
@@ -214,10 +214,10 @@ pub(super) fn recent(earlier: &[&BuildSummary], latest: &BuildSummary, results: 
     if earlier.is_empty() {
         return Vec::new();
     }
-    let nights = earlier[earlier.len().saturating_sub(RECENT - 1)..].iter().copied().chain([latest]);
+    let in_builds = earlier[earlier.len().saturating_sub(RECENT - 1)..].iter().copied().chain([latest]);
     let charted: Vec<Vec<usize>> = results.datasets.iter().map(|dataset| dataset.charted()).collect();
-    let cut = |night: &BuildSummary, (now, charted): (&Dataset, &Vec<usize>)| {
-        let (then, primary) = (night.dataset(&now.name)?, Series::of(&now.primary_metric));
+    let cut = |in_build: &BuildSummary, (now, charted): (&Dataset, &Vec<usize>)| {
+        let (then, primary) = (in_build.dataset(&now.name)?, Series::of(&now.primary_metric));
         let models = charted.iter().filter_map(|&place| then.model(&now.models[place].name));
         let models = models.map(|model| ModelSummary {
             points: vec![then.point(model, &primary)],
@@ -227,11 +227,11 @@ pub(super) fn recent(earlier: &[&BuildSummary], latest: &BuildSummary, results: 
         });
         Some(DatasetSummary { models: models.collect(), series: vec![primary], ..then.clone() })
     };
-    nights
-        .map(|night| BuildSummary {
-            generated_at: night.generated_at.clone(),
-            status: night.status,
-            datasets: results.datasets.iter().zip(&charted).filter_map(|now| cut(night, now)).collect(),
+    in_builds
+        .map(|in_build| BuildSummary {
+            generated_at: in_build.generated_at.clone(),
+            status: in_build.status,
+            datasets: results.datasets.iter().zip(&charted).filter_map(|now| cut(in_build, now)).collect(),
             ..BuildSummary::default()
         })
         .collect()

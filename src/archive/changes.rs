@@ -68,9 +68,10 @@ pub(super) fn each<'a>(builds: &[&'a Snapshot]) -> Vec<(&'a Snapshot, Vec<Change
         let refusals = now.causes().iter().filter(|problem| problem.kind == ProblemKind::Refused);
         let refused: Vec<&str> = refusals.flat_map(|problem| &problem.models).map(String::as_str).collect();
         for dataset in &build.datasets {
-            let nights =
+            let in_builds =
                 dataset.models.iter().map(|model| (model.name.as_str(), ModelInBuild { build, dataset, model }));
-            let mut today = Known { dataset, models: nights.collect(), references: HashMap::new(), has_broken: false };
+            let mut today =
+                Known { dataset, models: in_builds.collect(), references: HashMap::new(), has_broken: false };
             if let Some(mut before) = known.remove(dataset.name.as_str()) {
                 let is_away = |name: &&str| !today.models.contains_key(name);
                 let away: Vec<_> = refused
@@ -89,11 +90,11 @@ pub(super) fn each<'a>(builds: &[&'a Snapshot]) -> Vec<(&'a Snapshot, Vec<Change
             }
             today
                 .references
-                .extend(today.models.iter().filter(|(_, night)| night.model.standing != Standing::Rejected));
+                .extend(today.models.iter().filter(|(_, in_build)| in_build.model.standing != Standing::Rejected));
             known.insert(&dataset.name, today);
         }
         if let Some(before) = at.checked_sub(1).map(|at| builds[at]) {
-            changes.extend(in_build(before, now).into_iter().map(|text| Change::new(ChangeKind::Other, text)));
+            changes.extend(of_whole_build(before, now).into_iter().map(|text| Change::new(ChangeKind::Other, text)));
         }
         changes.sort_by_key(|change| change.kind);
         all.push((now, changes));
@@ -101,22 +102,22 @@ pub(super) fn each<'a>(builds: &[&'a Snapshot]) -> Vec<(&'a Snapshot, Vec<Change
     all
 }
 
-fn in_build(before: &Snapshot, now: &Snapshot) -> Vec<String> {
+fn of_whole_build(before: &Snapshot, now: &Snapshot) -> Vec<String> {
     let datasets = |snapshot: &'_ Snapshot, other: &Snapshot| -> Vec<String> {
         let own = snapshot.summary().datasets.iter().filter(|dataset| other.summary().dataset(&dataset.name).is_none());
         own.map(|dataset| dataset.name.clone()).collect()
     };
     let versions = (&before.manifest.tool_version, &now.manifest.tool_version);
     let found = [
-        roster("New dataset", &datasets(now, before)),
-        roster("Missing dataset", &datasets(before, now)),
+        model_changes("New dataset", &datasets(now, before)),
+        model_changes("Missing dataset", &datasets(before, now)),
         (before.config_digest != now.config_digest).then(|| "The config changed.".to_owned()),
         (versions.0 != versions.1).then(|| format!("clfreport {} → {}.", name(versions.0), name(versions.1))),
     ];
     found.into_iter().flatten().collect()
 }
 
-fn roster<S: AsRef<str>>(label: &str, names: &[S]) -> Option<String> {
+fn model_changes<S: AsRef<str>>(label: &str, names: &[S]) -> Option<String> {
     let plural = if names.len() > 1 { "s" } else { "" };
     (!names.is_empty()).then(|| format!("{label}{plural}: {}.", quoted_list(names, 3)))
 }
@@ -128,17 +129,17 @@ fn in_dataset(before: &Known, now: &Known) -> Vec<Change> {
     };
     let (new, gone) = (only_in(now, before), only_in(before, now));
     let kept: Vec<(ModelInBuild, ModelInBuild)> =
-        now.models.iter().filter_map(|(name, night)| Some((*before.models.get(name)?, *night))).collect();
+        now.models.iter().filter_map(|(name, in_build)| Some((*before.models.get(name)?, *in_build))).collect();
     let strays = kept.iter().filter(|(was, now)| now.model.fingerprint.is_some() && was.model.fingerprint.is_none());
     let strays = strays.map(|(_, now)| now.model.name.clone()).collect();
     changes.extend(moves(&kept, &before.references));
-    let rosters: [(ChangeKind, &str, Vec<String>); 3] = [
+    let model_sets: [(ChangeKind, &str, Vec<String>); 3] = [
         (ChangeKind::TestSet, "On another test set now, model", strays),
         (ChangeKind::Roster, "New model", new),
         (ChangeKind::Roster, "Missing model", gone),
     ];
-    for (kind, label, models) in rosters {
-        changes.extend(roster(label, &models).map(|text| Change { kind, text, models }));
+    for (kind, label, models) in model_sets {
+        changes.extend(model_changes(label, &models).map(|text| Change { kind, text, models }));
     }
     changes
 }
@@ -210,7 +211,8 @@ impl MetricMove<'_> {
         let (old, new) = (self.old, self.old + self.same_rows);
         if self.before.test_set() != self.now.test_set() {
             // Rows were matched with the reference's, so only the change since then can be split.
-            let since_reference = reference.and_then(|night| Some((night, self.now.change_since(night, series)?)));
+            let since_reference =
+                reference.and_then(|in_build| Some((in_build, self.now.change_since(in_build, series)?)));
             let (start, (same_rows, from_rows)) =
                 since_reference.unwrap_or((self.before, (self.same_rows, self.from_rows)));
             let shared = self.now.model.rows_lost.map(|lost| start.dataset.rows.saturating_sub(lost));

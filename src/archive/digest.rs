@@ -227,7 +227,7 @@ fn why_still_open(episode: &Episode, latest: &Snapshot) -> &'static str {
     let lacks_gate = episode.problem.limit.as_ref().zip(limits).is_some_and(|(own, limits)| {
         limits.iter().all(|other| other.limit.subject != own.subject || other.limit.rule != own.rule)
     });
-    if !episode.models.is_empty() && episode.night_in(latest).is_none() {
+    if !episode.models.is_empty() && episode.find_in_build(latest).is_none() {
         "The latest build does not have this model."
     } else if lacks_gate {
         "The latest build does not have this gate."

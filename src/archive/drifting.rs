@@ -15,10 +15,10 @@ pub(crate) fn drifting(history: &History, today: &BuildSummary, confidence: f64)
     for dataset in &today.datasets {
         let Some(series) = dataset.series.first() else { continue };
         for model in &dataset.models {
-            let nights =
-                comparable(history.nights(&dataset.name, &model.name), ModelInBuild { build: today, dataset, model });
+            let in_builds =
+                comparable(history.of_model(&dataset.name, &model.name), ModelInBuild { build: today, dataset, model });
             let finding = |message| Finding::new(Code::Drifting, Some(&dataset.name), Some(&model.name), message);
-            found.extend(describe(&nights, series, confidence).map(|(fall, message)| (fall, finding(message))));
+            found.extend(describe(&in_builds, series, confidence).map(|(fall, message)| (fall, finding(message))));
         }
     }
     found.sort_by(|left, right| right.0.total_cmp(&left.0));
@@ -28,37 +28,37 @@ pub(crate) fn drifting(history: &History, today: &BuildSummary, confidence: f64)
 /// The builds that form one series with the current build, which comes last. They are the builds on its test set or on
 /// one from which that derives. If every build has a fresh test set of the same size, they are those builds.
 fn comparable<'a>(earlier: &[ModelInBuild<'a>], today: ModelInBuild<'a>) -> Vec<ModelInBuild<'a>> {
-    let mut nights: Vec<ModelInBuild> =
-        earlier.iter().filter(|night| today.is_comparable_with(night)).copied().collect();
+    let mut in_builds: Vec<ModelInBuild> =
+        earlier.iter().filter(|in_build| today.is_comparable_with(in_build)).copied().collect();
     // A test set that kept most of its rows is not a fresh one.
     let overlaps = today.model.rows_lost.is_some_and(|lost| 2 * lost < today.dataset.rows);
-    if nights.is_empty() && !overlaps {
+    if in_builds.is_empty() && !overlaps {
         let is_fresh = |pair: &[ModelInBuild]| {
             let [one, next] = [pair[0].dataset, pair[1].dataset];
             one.rows == next.rows && one.positive_label == next.positive_label && !pair[0].is_comparable_with(&pair[1])
         };
         let all: Vec<ModelInBuild> = earlier.iter().copied().chain([today]).collect();
         let fresh = all.windows(2).rev().take_while(|pair| is_fresh(pair)).count();
-        nights = earlier[earlier.len() - fresh..].to_vec();
+        in_builds = earlier[earlier.len() - fresh..].to_vec();
     }
-    nights.push(today);
+    in_builds.push(today);
     // A regression that a gate caught and someone fixed is not part of the model's noise, and would hide a slow
     // decline.
-    let last_sound = nights.iter().rposition(|night| !night.model.failed).unwrap_or(0);
-    nights
+    let last_sound = in_builds.iter().rposition(|in_build| !in_build.model.failed).unwrap_or(0);
+    in_builds
         .into_iter()
         .enumerate()
-        .filter(|(at, night)| *at > last_sound || !night.model.failed)
+        .filter(|(at, in_build)| *at > last_sound || !in_build.model.failed)
         .map(|it| it.1)
         .collect()
 }
 
 /// The size of the decline, and its message.
-fn describe(nights: &[ModelInBuild], series: &Series, confidence: f64) -> Option<(f64, Message)> {
-    let (today, sign) = (nights.last()?, gain_sign(series));
+fn describe(in_builds: &[ModelInBuild], series: &Series, confidence: f64) -> Option<(f64, Message)> {
+    let (today, sign) = (in_builds.last()?, gain_sign(series));
     let Point(value, low, high) = today.dataset.point(today.model, series)?;
-    let (nights, levels): (Vec<&ModelInBuild>, Vec<f64>) =
-        nights.iter().filter_map(|night| Some((night, sign * night.level(series)?))).unzip();
+    let (in_builds, levels): (Vec<&ModelInBuild>, Vec<f64>) =
+        in_builds.iter().filter_map(|in_build| Some((in_build, sign * in_build.level(series)?))).unzip();
     let noise = low.zip(high).map_or(0.0, |(low, high)| (high - low) / 2.0 / normal_quantile(confidence));
     let decline = drift::decline(&levels, 1.0 / today.dataset.rows.max(1) as f64, noise)?;
     let fall = decline.before - levels.last()?;
@@ -68,21 +68,21 @@ fn describe(nights: &[ModelInBuild], series: &Series, confidence: f64) -> Option
         return None;
     }
 
-    let (first, decimals) = (nights[decline.start], Decimals::for_rows(today.dataset.rows));
+    let (first, decimals) = (in_builds[decline.start], Decimals::for_rows(today.dataset.rows));
     let commit = first.build.commit.as_ref().map(|commit| format!(" (commit {})", name(commit))).unwrap_or_default();
     let has_grown = first.test_set() != today.test_set() && today.is_comparable_with(first);
-    let story = match has_grown {
+    let detail = match has_grown {
         true => format!("{} on the same rows, now {}", decimals.signed(-sign * fall), decimals.value(value)),
         false => format!("{} → {}", decimals.value(value + sign * fall), decimals.value(value)),
     };
     let place =
         if today.build.datasets.len() > 1 { format!(" on {}", quoted(&today.dataset.name)) } else { String::new() };
     let fact = format!(
-        "{}{place}: {} has been getting worse since about {}{commit}: {story}, over {}.",
+        "{}{place}: {} has been getting worse since about {}{commit}: {detail}, over {}.",
         quoted(&today.model.name),
         metric_phrase(&series.metric),
         name(first.build.date()),
-        counted((nights.len() - decline.start) as u64, "build"),
+        counted((in_builds.len() - decline.start) as u64, "build"),
     );
     let message = Message::new(fact).with_details("That is more than it usually varies between builds.").with_advice(
         "Check what changed at that time. To fail the build on such a slow decline, add a `max_drift` gate.",

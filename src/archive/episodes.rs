@@ -83,11 +83,11 @@ fn merged(episodes: Vec<Episode>) -> Vec<Episode> {
 
 impl Episode<'_> {
     /// Its model in that build. A refused file's dataset may be unknown.
-    pub fn night_in<'b>(&self, build: &'b Snapshot) -> Option<ModelInBuild<'b>> {
+    pub fn find_in_build<'b>(&self, build: &'b Snapshot) -> Option<ModelInBuild<'b>> {
         let (summary, model) = (build.summary(), self.models.first()?);
         match &self.problem.dataset {
             Some(dataset) => ModelInBuild::find(summary, dataset, model),
-            None => summary.nights().find(|night| night.model.name == **model),
+            None => summary.models().find(|in_build| in_build.model.name == **model),
         }
     }
 }
@@ -95,26 +95,29 @@ impl Episode<'_> {
 /// How a build that does not have the problem ends the episode. A build that lacks the model or the gate leaves it
 /// open.
 fn end_in(build: &Snapshot, at: usize, episode: &Episode) -> End {
-    let (summary, problem, night) = (build.summary(), episode.problem, episode.night_in(build));
+    let (summary, problem, in_build) = (build.summary(), episode.problem, episode.find_in_build(build));
     let is_gated = summary.status != BuildStatus::Ungated;
-    let is_fixed = match (problem.kind, night) {
+    let is_fixed = match (problem.kind, in_build) {
         (ProblemKind::Drifting, _) => true,
         (ProblemKind::Unchecked, None) => episode.models.is_empty() && is_gated,
         (_, None) => episode.models.is_empty(),
         (ProblemKind::Refused | ProblemKind::Error, Some(_)) => true,
         // Earlier releases did not record which gates a model passed.
-        (_, Some(night)) if summary.limits.is_none() => is_gated && !hides(build, &night),
-        (_, Some(night)) => match &problem.limit {
-            Some(limit) => return end_of_limit(limit, &night, at),
-            None if problem.kind == ProblemKind::Unchecked => night.model.failed || !night.model.passed.is_empty(),
-            None => night.model.standing != Standing::Rejected && !night.model.passed.is_empty(),
+        (_, Some(in_build)) if summary.limits.is_none() => is_gated && !hides(build, &in_build),
+        (_, Some(in_build)) => match &problem.limit {
+            Some(limit) => return end_of_limit(limit, &in_build, at),
+            None if problem.kind == ProblemKind::Unchecked => {
+                in_build.model.failed || !in_build.model.passed.is_empty()
+            }
+            None => in_build.model.standing != Standing::Rejected && !in_build.model.passed.is_empty(),
         },
     };
     if is_fixed { End::Fixed(at) } else { End::Open }
 }
 
-fn end_of_limit(failed: &Limit, night: &ModelInBuild, at: usize) -> End {
-    let alike = night.passed().map(|it| &it.limit).filter(|it| it.subject == failed.subject && it.rule == failed.rule);
+fn end_of_limit(failed: &Limit, in_build: &ModelInBuild, at: usize) -> End {
+    let alike =
+        in_build.passed().map(|it| &it.limit).filter(|it| it.subject == failed.subject && it.rule == failed.rule);
     match alike.map(|passed| passed.is_looser_than(failed)).min() {
         Some(false) => End::Fixed(at),
         Some(true) => End::Loosened(at),
@@ -123,10 +126,10 @@ fn end_of_limit(failed: &Limit, night: &ModelInBuild, at: usize) -> End {
 }
 
 /// Whether the model's gates could not be checked in this build.
-fn hides(build: &Snapshot, night: &ModelInBuild) -> bool {
+fn hides(build: &Snapshot, in_build: &ModelInBuild) -> bool {
     build.causes().iter().any(|other| {
         matches!(other.kind, ProblemKind::Refused | ProblemKind::Unchecked)
-            && other.dataset.as_ref().is_none_or(|dataset| *dataset == night.dataset.name)
-            && other.models.contains(&night.model.name)
+            && other.dataset.as_ref().is_none_or(|dataset| *dataset == in_build.dataset.name)
+            && other.models.contains(&in_build.model.name)
     })
 }

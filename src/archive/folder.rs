@@ -41,7 +41,8 @@ impl Archive {
     pub fn open(path: &Path) -> Result<Self> {
         if !Self::is_at(path) {
             bail!(
-                "{}: no archive here ({MARKER} is missing). Give the archive's folder. If you have none, start one with `clfreport build --archive DIR`.",
+                "{}: no archive here ({MARKER} is missing). Give the archive's folder. If you have none, start one \
+                 with `clfreport build --archive DIR`.",
                 path.display()
             );
         }
@@ -78,7 +79,8 @@ pub(crate) fn check_output(output: &Path, archive: Option<&Path>) -> Result<()> 
         .any(|root| root == folder || [SNAPSHOTS, PREDICTIONS].iter().any(|part| folder.starts_with(root.join(part))))
     {
         bail!(
-            "{}: this folder belongs to an archive, so the report cannot be written there. Choose another folder with --output.",
+            "{}: this folder belongs to an archive, so the report cannot be written there. Choose another folder \
+             with --output.",
             output.display()
         );
     }

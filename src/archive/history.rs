@@ -133,9 +133,9 @@ fn json(snapshots: &[Changed], stops: &[Stopped]) -> Result<Vec<u8>> {
 
 fn csv(snapshots: &[Snapshot]) -> Result<Vec<u8>> {
     let rows = snapshots.iter().flat_map(|snapshot| {
-        let night = snapshot.summary();
+        let in_build = snapshot.summary();
         let commit = snapshot.manifest.git.as_ref().map(|git| Text(&git.commit));
-        let build = (snapshot.name.to_string(), Text(&night.generated_at), night.status, commit);
+        let build = (snapshot.name.to_string(), Text(&in_build.generated_at), in_build.status, commit);
         values(snapshot).map(move |it| {
             let subject = (
                 [it.dataset, it.model, it.fingerprint, it.metric].map(Text),
@@ -175,8 +175,11 @@ fn table(snapshots: &[Changed], stops: &[Stopped], latest: &DatasetSummary) -> S
             point.map_or_else(|| "–".into(), |point| format!("{:.4}", point.0))
         });
         // The columns show small changes already.
-        let told = changes.iter().find(|change| change.kind < ChangeKind::Rows).map(|change| one_line(&change.text));
-        table.add_row([snapshot.name.to_string(), verdict_on(snapshot, dataset)].into_iter().chain(values).chain(told));
+        let change_text =
+            changes.iter().find(|change| change.kind < ChangeKind::Rows).map(|change| one_line(&change.text));
+        table.add_row(
+            [snapshot.name.to_string(), verdict_on(snapshot, dataset)].into_iter().chain(values).chain(change_text),
+        );
     }
     table.add_rows(stops.iter().map(row_of_stop));
     let cut = match latest.models.len() > models.len() {

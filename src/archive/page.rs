@@ -120,7 +120,7 @@ impl BuildRow {
 /// None for a pruned build.
 fn row(build: &Snapshot, changes: Vec<Change>, references: &BTreeSet<Name>) -> Option<BuildRow> {
     let failures: Vec<_> = build.causes().iter().filter(|problem| problem.kind != ProblemKind::Drifting).collect();
-    let told = failures.iter().take(PROBLEMS_IN_A_ROW).map(|problem| {
+    let problem_texts = failures.iter().take(PROBLEMS_IN_A_ROW).map(|problem| {
         let others: Vec<&String> = problem.models.iter().skip(1).collect();
         [shorten(problem.message.fact(), LONGEST_PROBLEM)]
             .into_iter()
@@ -136,7 +136,7 @@ fn row(build: &Snapshot, changes: Vec<Change>, references: &BTreeSet<Name>) -> O
         is_reference: references.contains(&build.name),
         commit: build.summary().commit.clone(),
         branch: build.manifest.git.as_ref().and_then(|git| git.branch.as_deref()).map(name),
-        problems: told.collect(),
+        problems: problem_texts.collect(),
         more_problems: failures.len().saturating_sub(PROBLEMS_IN_A_ROW),
         changes,
     })
@@ -144,7 +144,7 @@ fn row(build: &Snapshot, changes: Vec<Change>, references: &BTreeSet<Name>) -> O
 
 /// The builds and the models that one dataset's charts show.
 struct ListedLines<'a> {
-    nights: Vec<&'a BuildSummary>,
+    summaries: Vec<&'a BuildSummary>,
     links: Vec<Option<String>>,
     latest: &'a DatasetSummary,
     /// The first build that the small charts show.
@@ -156,18 +156,18 @@ impl<'a> ListedLines<'a> {
     fn of(builds: &[&'a Snapshot], dataset: &str) -> Option<Self> {
         let has_it = |build: &&Snapshot| build.summary().dataset(dataset).is_some();
         let builds = &builds[builds.iter().position(has_it)?..=builds.iter().rposition(has_it)?];
-        let nights: Vec<&BuildSummary> = builds.iter().map(|build| build.summary()).collect();
-        let latest = nights.last()?.dataset(dataset)?;
-        let from = nights.len().saturating_sub(BUILDS_IN_SMALL_CHARTS);
-        let models = charted(&nights[from..], latest);
-        Some(Self { links: builds.iter().map(|build| build.link()).collect(), nights, latest, from, models })
+        let summaries: Vec<&BuildSummary> = builds.iter().map(|build| build.summary()).collect();
+        let latest = summaries.last()?.dataset(dataset)?;
+        let from = summaries.len().saturating_sub(BUILDS_IN_SMALL_CHARTS);
+        let models = charted(&summaries[from..], latest);
+        Some(Self { links: builds.iter().map(|build| build.link()).collect(), summaries, latest, from, models })
     }
 
     fn charts(&self, colours: &HashMap<&str, usize>) -> Option<TrendCharts> {
-        let Self { nights, links, latest, from, models } = self;
+        let Self { summaries, links, latest, from, models } = self;
         let (primary, others) = latest.series.split_first()?;
         let svg = |series, from: usize, wide| {
-            Trend { nights: &nights[from..], links: &links[from..], dataset: &latest.name, series }
+            Trend { builds: &summaries[from..], links: &links[from..], dataset: &latest.name, series }
                 .svg(models, colours, wide)
         };
         let total = counted(latest.models.len() as u64, "model");
@@ -195,11 +195,11 @@ fn colours<'a>(datasets: &[ListedLines<'a>]) -> HashMap<&'a str, usize> {
 }
 
 /// Today's models first; any room that is left goes to retired ones.
-fn charted<'a>(nights: &[&'a BuildSummary], latest: &'a DatasetSummary) -> Vec<&'a str> {
+fn charted<'a>(summaries: &[&'a BuildSummary], latest: &'a DatasetSummary) -> Vec<&'a str> {
     let baseline = latest.models.iter().position(|model| latest.baseline.as_ref() == Some(&model.name));
-    let places = places_to_chart(latest.models.len(), baseline, &regressed_or_failed(nights, latest));
+    let places = places_to_chart(latest.models.len(), baseline, &regressed_or_failed(summaries, latest));
     let today = places.into_iter().map(|place| &latest.models[place]);
-    let earlier = nights.iter().rev().filter_map(|night| night.dataset(&latest.name));
+    let earlier = summaries.iter().rev().filter_map(|summary| summary.dataset(&latest.name));
     let earlier = earlier.flat_map(|dataset| dataset.models.iter().take(MOST_MODELS));
     let models: IndexSet<&str> = today.chain(earlier).map(|model| model.name.as_str()).collect();
     models.into_iter().take(MOST_MODELS).collect()
@@ -207,11 +207,11 @@ fn charted<'a>(nights: &[&'a BuildSummary], latest: &'a DatasetSummary) -> Vec<&
 
 /// Indices into `latest`: models that fail now, then those whose value is now outside a confidence interval that they
 /// once had, then those that failed earlier. Within each kind, the largest drop is first.
-fn regressed_or_failed(nights: &[&BuildSummary], latest: &DatasetSummary) -> Vec<usize> {
-    let (Some(&today), Some(series)) = (nights.last(), latest.series.first()) else { return Vec::new() };
+fn regressed_or_failed(summaries: &[&BuildSummary], latest: &DatasetSummary) -> Vec<usize> {
+    let (Some(&today), Some(series)) = (summaries.last(), latest.series.first()) else { return Vec::new() };
     let places: HashMap<&str, usize> = latest.models.iter().map(|model| model.name.as_str()).zip(0..).collect();
     let mut troubles = vec![(0.0f64, false); latest.models.len()];
-    for (build, dataset) in nights.iter().filter_map(|&build| Some((build, build.dataset(&latest.name)?))) {
+    for (build, dataset) in summaries.iter().filter_map(|&build| Some((build, build.dataset(&latest.name)?))) {
         for model in &dataset.models {
             let Some(&place) = places.get(model.name.as_str()) else { continue };
             let now = ModelInBuild { build: today, dataset: latest, model: &latest.models[place] };

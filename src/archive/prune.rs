@@ -80,12 +80,13 @@ fn select(archive: &Archive, listing: &Listing, retention: &Retention, warn: War
     // If a damaged reference were removed, the next build would take an older one, or skip its gates.
     let history = listing.history(Purpose::EveryGate);
     let builds = listing.in_order_made();
-    let latest = builds.last().into_iter().flat_map(|build| build.summary().nights()).map(|night| night.key());
+    let latest = builds.last().into_iter().flat_map(|build| build.summary().models()).map(|in_build| in_build.key());
     let mut keys = latest.chain(history.references.of_models.keys().copied());
     let is_lost = builds.is_empty() || keys.any(|key| matches!(history.reference(key), Reference::Lost(_)));
     if is_lost && !listing.unreadable.is_empty() {
         warn(
-            "a snapshot that cannot be read is not removed, since later builds may be compared with it. `clfreport verify` names it.",
+            "a snapshot that cannot be read is not removed, since later builds may be compared with it. `clfreport \
+             verify` names it.",
         );
         listing.unreadable.iter().for_each(|(name, _)| _ = snapshots.remove(name));
     }

@@ -65,7 +65,8 @@ impl Target {
         let is_plain = |uri: Uri| matches!(uri.scheme_str(), Some("http" | "https")) && !api.contains(['@', '?', '#']);
         if !api.parse().is_ok_and(is_plain) {
             bail!(
-                "the API's address must look like https://api.github.com or https://gitlab.com/api/v4, with no password or query."
+                "the API's address must look like https://api.github.com or https://gitlab.com/api/v4, with no \
+                 password or query."
             );
         }
         let parts: Vec<&str> = repository.split('/').collect();

@@ -112,7 +112,8 @@ pub(super) fn metric(typed: &str, at: Position) -> Result<Metric> {
     let metric = gated_metric(typed, at)?;
     if metric.is_flip_rate() {
         let cause = format!(
-            "`{}` compares two models, so only a gate can name it. Remove it here; the report shows it for every comparison",
+            "`{}` compares two models, so only a gate can name it. Remove it here; the report shows it for every \
+             comparison",
             metric.key()
         );
         return Err(at.error(cause));

@@ -116,7 +116,8 @@ fn check_keys_agree(gate: &Gate, at: Position) -> Result<()> {
     } else if gate.max_drift.is_some() && gate.slice.is_some() {
         (
             "max_drift",
-            "an archive does not keep a trend for each slice, so `max_drift` cannot be used with `slice`; use `max_drop` with `slice` instead",
+            "an archive does not keep a trend for each slice, so `max_drift` cannot be used with `slice`; use \
+             `max_drop` with `slice` instead",
         )
     } else if gate.max_gap.is_some() && gate.slice.is_none() {
         ("max_gap", "`max_gap` needs `slice`, the column whose values it compares")

@@ -63,8 +63,10 @@ pub(super) fn check(reading: &Reading, levels: &[Position]) -> Result<()> {
     }
     match threshold.filter(|threshold| *score_kind == Some(ScoreKind::Probability) && !(0.0..=1.0).contains(threshold))
     {
-        Some(outside) => Err(Position::nearest(levels, "threshold")
-            .error(format!("`threshold` is {outside}, but a probability is between 0 and 1; correct it, or set `score_kind` if the scores are not probabilities"))),
+        Some(outside) => Err(Position::nearest(levels, "threshold").error(format!(
+            "`threshold` is {outside}, but a probability is between 0 and 1; correct it, or set \
+                `score_kind` if the scores are not probabilities"
+        ))),
         None => Ok(()),
     }
 }

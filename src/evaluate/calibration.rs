@@ -188,7 +188,8 @@ fn miscalibration(model: &Model, confidence: f64, level: f64) -> Option<Observat
     let events =
         bins.iter().map(|bin| bin.rows.0 * bin.observed).sum::<f64>() / bins.iter().map(|bin| bin.rows.0).sum::<f64>();
     let fact = format!(
-        "has a calibration error of {error:.3}: for the rows with a predicted probability of about {:.2}, the actual rate is {:.2}",
+        "has a calibration error of {error:.3}: for the rows with a predicted probability of about {:.2}, the \
+         actual rate is {:.2}",
         worst.mean_probability, worst.observed
     );
     let advice =

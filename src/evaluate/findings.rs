@@ -72,7 +72,8 @@ fn test_set_differs(Subject { mismatch, .. }: &Subject) -> Option<Observation> {
     Some(Observation::new(fact, advice).with_excerpt(example))
 }
 
-const MOSTLY_INVALID: &str = "Most of its answers name no class. Look at some of them, and set `free_text.extract` to find the class in an answer.";
+const MOSTLY_INVALID: &str = "Most of its answers name no class. Look at some of them, and set `free_text.extract` \
+    to find the class in an answer.";
 
 fn is_mostly_invalid(model: &Model) -> bool {
     model.measured.value("invalid_rate").is_some_and(|rate| rate > 0.5)
@@ -85,11 +86,13 @@ fn no_better_than_majority(Subject { dataset, model, .. }: &Subject) -> Option<O
     let has_skill = !is_mostly_invalid(model) && balanced.low.is_some_and(|low| low > 1.0 / classes as f64);
     let advice = match has_skill {
         true => {
-            "Accuracy misleads here, because the classes differ in size. The model is better than guessing, so judge it by F1, MCC or balanced accuracy."
+            "Accuracy misleads here, because the classes differ in size. The model is better than guessing, so \
+             judge it by F1, MCC or balanced accuracy."
         }
         false if is_mostly_invalid(model) => MOSTLY_INVALID,
         false => {
-            "It is not significantly better than guessing. Check the other findings for this model first, since they may give the cause."
+            "It is not significantly better than guessing. Check the other findings for this model first, since \
+             they may give the cause."
         }
     };
     let (class, constant) = (quoted(&majority.class), majority.accuracy);
@@ -104,7 +107,8 @@ fn no_better_than_trivial(Subject { dataset, model, .. }: &Subject) -> Option<Ob
     let (cost, (policy, trivial)) = (model.measured.value("cost")?, model.cost_without_model()?);
     let advice = match dataset.task {
         Task::Binary => {
-            "At this threshold it is cheaper to use no model. Choose the threshold with `tune_threshold` and `goal: min_cost`."
+            "At this threshold it is cheaper to use no model. Choose the threshold with `tune_threshold` and `goal: \
+             min_cost`."
         }
         _ => "It is cheaper to use no model. Let it predict the class with the lowest expected cost.",
     };
@@ -199,7 +203,8 @@ fn scores_look_inverted(Subject { model, .. }: &Subject) -> Option<Observation> 
     (auc <= 0.3 || estimate.high.is_some_and(|high| high < 0.5)).then(|| {
         Observation::new(
             format!("has ROC AUC {auc:.3}, worse than guessing"),
-            "The scores are probably those of another class. If so, name that class with `score_class` or `columns.scores`.",
+            "The scores are probably those of another class. If so, name that class with `score_class` or \
+             `columns.scores`.",
         )
     })
 }
@@ -298,13 +303,13 @@ fn lost_slice(dataset: &Dataset) -> Option<Finding> {
 }
 
 fn small_support(dataset: &Dataset) -> Option<Finding> {
-    let thin_metrics = |model: &Model| -> Vec<String> {
+    let unreliable_metrics = |model: &Model| -> Vec<String> {
         // Invalid answers are not a class, so it is expected that the true labels have none.
         let classes = model.per_class.iter().filter(|(class, _)| *class != INVALID).map(|(_, it)| &it.measured);
         let all = [&model.measured].into_iter().chain(classes).flat_map(|measured| &measured.metrics);
         all.filter(|(_, it)| it.rough || it.has_lone_class).map(|(key, _)| key.clone()).collect()
     };
-    let thin = dataset.models.iter().map(|model| (model, thin_metrics(model)));
+    let thin = dataset.models.iter().map(|model| (model, unreliable_metrics(model)));
     let (models, metrics): (Vec<&Model>, Vec<Vec<String>>) = thin.filter(|(_, metrics)| !metrics.is_empty()).unzip();
     let message = Message::new(format!(
         "There is too little data for reliable confidence intervals of {}, for {}",

@@ -54,10 +54,10 @@ pub(super) struct Scoring<'a> {
 impl ScoreMetrics {
     pub fn of_class(&self, class: u32) -> impl Iterator<Item = &Statistic> + Clone {
         // Both classes of a binary task have the same ROC AUC.
-        let twin = self.pair.filter(|&(negative, _)| negative == class).map(|(_, positive)| positive);
+        let other_class = self.pair.filter(|&(negative, _)| negative == class).map(|(_, positive)| positive);
         let is_roc = |it: &Statistic| matches!(it.metric.definition(Task::Binary), Definition::ClassArea(Area::Roc));
-        let statistics = self.per_class.get(twin.unwrap_or(class) as usize).into_iter().flatten();
-        statistics.filter(move |statistic| twin.is_none() || is_roc(statistic))
+        let statistics = self.per_class.get(other_class.unwrap_or(class) as usize).into_iter().flatten();
+        statistics.filter(move |statistic| other_class.is_none() || is_roc(statistic))
     }
 }
 

@@ -20,12 +20,12 @@ impl Rule<'_> {
             ModelInBuild::find(today, &dataset.name, &model.name).ok_or("the archive has no trend for this model")?;
         self.require_same_terms(history, &today, model)?;
 
-        let nights = history.nights(&dataset.name, &model.name);
+        let in_builds = history.of_model(&dataset.name, &model.name);
         // New rows must neither hide a decline on the old rows nor excuse a decline that they cause, so the worse of
         // the two changes counts.
-        let falls = nights.iter().enumerate().filter(|(_, it)| it.model.standing != Standing::Rejected).filter_map(
-            |(at, night)| {
-                let (same_rows, from_rows) = today.change_since(night, &series)?;
+        let falls = in_builds.iter().enumerate().filter(|(_, it)| it.model.standing != Standing::Rejected).filter_map(
+            |(at, in_build)| {
+                let (same_rows, from_rows) = today.change_since(in_build, &series)?;
                 Some((self.loss(same_rows).max(self.loss(same_rows + from_rows)), at, same_rows, from_rows))
             },
         );
@@ -35,15 +35,15 @@ impl Rule<'_> {
                 part.subject
             )));
         };
-        let (subject, best) = (&part.subject, nights[at]);
+        let (subject, best) = (&part.subject, in_builds[at]);
         let fall = self.in_unit_of_limit(fall.max(0.0), value - same_rows - from_rows)?;
         let mut message = if fall <= TOLERANCE {
             format!("{subject} is {value:.4}, as good as in any earlier snapshot.")
         } else {
             let decimals = self.decimals(fall);
-            let story = if from_rows.abs() > TOLERANCE {
+            let detail = if from_rows.abs() > TOLERANCE {
                 let has_only_grown =
-                    nights[at + 1..].iter().chain([&today]).all(|it| it.model.rows_lost.unwrap_or(0) == 0);
+                    in_builds[at + 1..].iter().chain([&today]).all(|it| it.model.rows_lost.unwrap_or(0) == 0);
                 let rows = if has_only_grown {
                     rows_that_changed(best.dataset.rows, today.dataset.rows, None)
                 } else {
@@ -55,13 +55,13 @@ impl Rule<'_> {
             };
             let side = if self.holds(fall) { "which is within" } else { "which is more than" };
             format!(
-                "{subject} is {} worse than at its best on {} ({story}), {side} the allowed drift of {}.",
+                "{subject} is {} worse than at its best on {} ({detail}), {side} the allowed drift of {}.",
                 self.shown(fall, decimals),
                 name(best.build.date()),
                 self.shown_limit()
             )
         };
-        if let gaps @ 1.. = history.gaps_since(nights[0].build) {
+        if let gaps @ 1.. = history.gaps_since(in_builds[0].build) {
             message += &format!(" {} cannot be read.", counted(gaps as u64, "snapshot"));
         }
         Ok(RuleVerdict::new(self.holds(fall), fall, message))
@@ -93,7 +93,10 @@ impl Rule<'_> {
                     counted(today.dataset.rows, "row"),
                     thousands(reference.dataset.rows)
                 ))
-                .with_advice("To compare the shared rows, set `missing_rows: drop`, and set `against` to the archive if it is not yet."),
+                .with_advice(
+                    "To compare the shared rows, set `missing_rows: drop`, and set `against` to the \
+                    archive if it is not yet.",
+                ),
             };
             return Err(Doubt::since_reference(message));
         }

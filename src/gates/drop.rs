@@ -112,8 +112,8 @@ impl Rule<'_> {
             }
             None => (false, format!("{past}. Its significance cannot be tested, so `significant_only` does not apply")),
         };
-        let may_be_forgiven = self.gate.significant_only && difference.p.is_some();
-        let visible_drop = minimum_detectable_drop(difference, tests, confidence).filter(|_| may_be_forgiven);
+        let needs_significance = self.gate.significant_only && difference.p.is_some();
+        let visible_drop = minimum_detectable_drop(difference, tests, confidence).filter(|_| needs_significance);
         let visible_drop = visible_drop.and_then(|drop| self.in_unit_of_limit(drop, earlier).ok());
         Ok(RuleVerdict { visible_drop, ..RuleVerdict::new(holds, drop, format!("{change}{ending}.")) })
     }

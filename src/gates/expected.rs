@@ -102,7 +102,7 @@ fn known_absences<'a>(rule: &Rule<'a>) -> Vec<Absence<'a>> {
         absent.push((gone.dataset.as_deref(), Some(gone.model.as_str()), vanished("the earlier run")));
     }
     if let Some(past) = rule.past.filter(|_| rule.kind == GateRule::MaxDrift) {
-        let today: HashSet<_> = past.today.nights().map(|night| night.key()).collect();
+        let today: HashSet<_> = past.today.models().map(|in_build| in_build.key()).collect();
         for &(dataset, model) in past.history.references.of_models.keys() {
             if !today.contains(&(dataset, model)) && !results.deleted_runs.iter().any(|deleted| deleted == model) {
                 let what = format!("the archive's dataset {}", quoted(dataset));
@@ -117,12 +117,12 @@ fn known_absences<'a>(rule: &Rule<'a>) -> Vec<Absence<'a>> {
 fn absent_beside_peers<'a>(rule: &Rule<'a>, datasets: &[&'a Dataset]) -> Vec<Absence<'a>> {
     let all = &rule.results.datasets;
     // Most datasets have the same models, so each set of names is looked at once.
-    let mut line_ups: IndexMap<BTreeSet<&str>, Vec<&Dataset>> = IndexMap::new();
+    let mut model_sets: IndexMap<BTreeSet<&str>, Vec<&Dataset>> = IndexMap::new();
     for dataset in all {
-        line_ups.entry(dataset.models.iter().map(|model| role(dataset, model)).collect()).or_default().push(dataset);
+        model_sets.entry(dataset.models.iter().map(|model| role(dataset, model)).collect()).or_default().push(dataset);
     }
     let mut absent = Vec::new();
-    for &dataset in datasets.iter().filter(|_| line_ups.len() > 1) {
+    for &dataset in datasets.iter().filter(|_| model_sets.len() > 1) {
         let is_named = rule.gate.dataset.is_some();
         // Models need not have training or validation predictions if there is a test set.
         if !is_named && !dataset.counts_in_conclusion_among(all) {
@@ -130,7 +130,7 @@ fn absent_beside_peers<'a>(rule: &Rule<'a>, datasets: &[&'a Dataset]) -> Vec<Abs
         }
         let own: HashSet<&str> = dataset.models.iter().map(|model| role(dataset, model)).collect();
         let mut lacking: HashMap<&str, &Dataset> = HashMap::new();
-        for (roles, others) in line_ups.iter().filter(|(roles, _)| roles.iter().any(|role| own.contains(role))) {
+        for (roles, others) in model_sets.iter().filter(|(roles, _)| roles.iter().any(|role| own.contains(role))) {
             // If a gate names its dataset, datasets of other tasks do not count.
             let Some(other) = others.iter().find(|other| !is_named || other.classes == dataset.classes) else {
                 continue;

@@ -64,14 +64,14 @@ pub(crate) fn judge(gates: &[Gate], results: &Results, past: Option<Past>) -> Ju
 
 /// An error about a model that no gate covers must not let all gates pass. A refusal has its own exit status.
 fn fail_on_other_errors(rules: &[Rule], results: &Results, judged: &mut Vec<GateResult>) {
-    let mut told = HashSet::new();
+    let mut reported = HashSet::new();
     for gate in judged.iter().filter(|gate| gate.reason.is_some()) {
         let (dataset, model) = (gate.dataset.clone(), gate.model.clone());
-        told.extend([(None, None), (dataset.clone(), None), (None, model.clone()), (dataset, model)]);
+        reported.extend([(None, None), (dataset.clone(), None), (None, model.clone()), (dataset, model)]);
     }
     for error in results.findings.iter().filter(|it| it.severity == Severity::Error && it.code != Code::FileRefused) {
         let nearest = rules.iter().find(|rule| rule.covers_dataset(error.dataset.as_deref())).or(rules.first());
-        if let Some(rule) = nearest.filter(|_| told.insert((error.dataset.clone(), error.model.clone()))) {
+        if let Some(rule) = nearest.filter(|_| reported.insert((error.dataset.clone(), error.model.clone()))) {
             judged.push(Outcome::of_finding(error, None).into_result(
                 rule,
                 error.dataset.as_deref(),

@@ -14,17 +14,18 @@ const LEAST_LIMIT: f64 = 0.005;
 /// One finding for the rule, about the model for which the test has the least power. Each result comes with its
 /// smallest detectable drop.
 pub(super) fn warning(rule: &Rule, judged: &[(Option<f64>, GateResult)]) -> Option<Finding> {
-    let blind = judged
+    let detectable = judged
         .iter()
         .filter_map(|(visible, gate)| Some(((*visible)?, gate.dataset.as_deref(), gate.model.as_deref()?)));
-    let (visible, dataset, model) = blind.max_by(|left, right| left.0.total_cmp(&right.0))?;
+    let (visible, dataset, model) = detectable.max_by(|left, right| left.0.total_cmp(&right.0))?;
     let wanted = rule.limit.max(LEAST_LIMIT);
     if visible <= MARGIN * wanted {
         return None;
     }
     let slices = rule.gate.slice.as_ref().map(|column| format!(" in each {}", quoted(column))).unwrap_or_default();
     let fact = format!(
-        "The gate on {}{slices} allows a drop of {}, but for {} its significance test reliably detects only drops of {} or more (80% power)",
+        "The gate on {}{slices} allows a drop of {}, but for {} its significance test reliably detects only drops \
+         of {} or more (80% power)",
         rule.subject(),
         rule.shown_limit(),
         quoted(rule.results.shown_name_of(model)),

@@ -178,7 +178,8 @@ impl Rule<'_> {
                 if self.kind.limits_a_change() {
                     self.measure(model, part)?;
                 }
-                let why = "has no earlier value to compare with, since this is the archive's first build. Later builds are checked.";
+                let why = "has no earlier value to compare with, since this is the archive's first build. Later \
+                    builds are checked.";
                 Ok(RuleVerdict::skipped(format!("{} {why}", self.subject())))
             }
             GateRule::Min | GateRule::Max | GateRule::MaxGap | GateRule::MinRatio => self.check_bound(model, part),

@@ -69,10 +69,10 @@ fn onset(values: &[f64]) -> Option<usize> {
         let mut later: f64 = values[start..].iter().map(|value| centre - value).sum();
         let (mut products, mut steps, mut squares) = (0.0, 0.0, 0.0);
         for (end, value) in values.iter().enumerate().skip(start) {
-            let nights = (values.len() - end) as f64;
+            let in_builds = (values.len() - end) as f64;
             products += later;
-            steps += nights;
-            squares += nights * (2 * (end - start) + 1) as f64;
+            steps += in_builds;
+            squares += in_builds * (2 * (end - start) + 1) as f64;
             later -= centre - value;
             let explained = products / (squares - steps * steps / count).sqrt();
             if best.is_none_or(|(most, _)| explained > most) {
@@ -100,12 +100,12 @@ mod tests {
         let noise = Normal::new(0.0, 0.003).unwrap().sample_iter(Xoshiro256PlusPlus::seed_from_u64(seed));
         (0..90)
             .zip(noise)
-            .map(|(night, noise): (i32, f64)| 0.85 + noise - slope * f64::from((night - 29).max(0)))
+            .map(|(in_build, noise): (i32, f64)| 0.85 + noise - slope * f64::from((in_build - 29).max(0)))
             .collect()
     }
 
     fn first_alarm(values: &[f64]) -> Option<usize> {
-        (1..=values.len()).find(|&nights| decline(&values[..nights], 1e-4, 0.0).is_some())
+        (1..=values.len()).find(|&in_builds| decline(&values[..in_builds], 1e-4, 0.0).is_some())
     }
 
     #[test]
@@ -132,7 +132,7 @@ mod tests {
 
     #[test]
     fn a_model_without_noise_is_dated_to_the_night() {
-        let sliding: Vec<f64> = (0..25).map(|night| 0.9 - 0.002 * f64::from((night - 9).max(0))).collect();
+        let sliding: Vec<f64> = (0..25).map(|in_build| 0.9 - 0.002 * f64::from((in_build - 9).max(0))).collect();
         assert_eq!(decline(&sliding, 1e-3, 0.005).map(|decline| decline.start), Some(10));
         assert_eq!(decline(&sliding, 1e-3, 0.05), None, "it is within the test set's own noise");
         assert_eq!(decline(&[0.9; 50], 1e-3, 0.0), None);
@@ -145,15 +145,17 @@ mod tests {
         values
             .iter_mut()
             .zip(0..)
-            .for_each(|(value, night): (_, i32)| *value -= 0.002 * f64::from((night - 29).clamp(0, 20)));
-        let starts: Vec<usize> = (50..=90).map(|nights| decline(&values[..nights], 1e-4, 0.0).unwrap().start).collect();
+            .for_each(|(value, in_build): (_, i32)| *value -= 0.002 * f64::from((in_build - 29).clamp(0, 20)));
+        let starts: Vec<usize> =
+            (50..=90).map(|in_builds| decline(&values[..in_builds], 1e-4, 0.0).unwrap().start).collect();
         assert!(starts.iter().all(|start| start.abs_diff(30) <= 2), "{starts:?}");
     }
 
     #[test]
     fn repeats_of_one_training_are_no_evidence() {
         let weekly = [0.85, 0.853, 0.848, 0.851, 0.847].into_iter().enumerate();
-        let nights: Vec<f64> = weekly.flat_map(|(week, value)| vec![value; if week == 4 { 40 } else { 1 }]).collect();
-        assert_eq!(first_alarm(&nights), None);
+        let in_builds: Vec<f64> =
+            weekly.flat_map(|(week, value)| vec![value; if week == 4 { 40 } else { 1 }]).collect();
+        assert_eq!(first_alarm(&in_builds), None);
     }
 }

@@ -208,18 +208,17 @@ impl Files {
             return Ok(columns.to_vec());
         }
         let by_name: HashMap<&String, usize> = opened.names.iter().zip(0..).collect();
-        let position = |&column: &usize| {
-            match self.head.names.get(column) {
+        let position = |&column: &usize| match self.head.names.get(column) {
             None => Ok(opened.names.len() + column - self.head.names.len()),
             Some(name) => by_name.get(name).copied().ok_or_else(|| {
                 let (name, names) = (column_name(&self.head.names, column), text::quoted_list(&opened.names, 20));
                 Error::new(format!(
-                    "{}: it lacks the column {name} of {}. It has {names}. Give all files of one model the same columns",
+                    "{}: it lacks the column {name} of {}. It has {names}. Give all files of one model the same \
+                     columns",
                     opened.file.shown,
                     self.shown()
                 ))
             }),
-        }
         };
         columns.iter().map(position).collect()
     }

@@ -183,7 +183,8 @@ fn warn_of_what_accept_leaves(results: &Results, warn: Warn) {
         ));
     } else {
         warn(
-            "this build is accepted as the new reference. It still reports its failures, and later builds are compared with it",
+            "this build is accepted as the new reference. It still reports its failures, and later builds are \
+             compared with it",
         );
     }
 }

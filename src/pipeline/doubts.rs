@@ -25,7 +25,10 @@ pub(super) fn note_fewer_seeds(dataset: &mut Dataset, members: &[MeasuredModel])
         let own = model.seeds.len().max(1);
         if let Some(most) = member.entry_with_seeds.map(|entry| most[&entry]).filter(|&most| most > own) {
             let message = Message::new(format!("it has {}, and another model has {most}", counted(own as u64, "seed")))
-                .with_advice("Run the missing seeds again. If it is meant to have fewer, give it an entry of its own in `experiments`.");
+                .with_advice(
+                    "Run the missing seeds again. If it is meant to have fewer, give it an entry of its \
+                    own in `experiments`.",
+                );
             model.evidence.doubts.push(Doubt::new(message));
         }
     }

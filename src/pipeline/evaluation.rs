@@ -60,8 +60,8 @@ fn evaluate_once(plan: &Plan, scan: &Scan, stamps: &Stamps, hooks: &Hooks) -> Re
     findings.extend(datasets.iter().flat_map(ResolvedDataset::findings_of_reading));
     let (mut matches, mut against) = (Vec::new(), None);
     if let Some((run, models)) = hooks.earlier.as_ref().zip(earlier_models) {
-        let (found, roster) = run.match_with(&models, &datasets, &validator)?;
-        (matches, against) = (found, Some(roster));
+        let (found, model_changes) = run.match_with(&models, &datasets, &validator)?;
+        (matches, against) = (found, Some(model_changes));
         findings.extend(run.finding());
     }
     // Measuring cannot reuse much of what reading has freed.

@@ -47,12 +47,12 @@ pub(super) fn compare_with_leader(
     let leading = LazyLock::new(|| ScoredModel::new(leading, scope));
     let contender =
         |model: &ScoredModel, member: usize| evaluate::contender(model, &dataset.models[member], metric, scope);
-    let meet = |(member, waiting): (usize, SpilledModel)| -> Result<(usize, Option<Comparison>, Option<Contender>)> {
+    let meet = |(member, spilled): (usize, SpilledModel)| -> Result<(usize, Option<Comparison>, Option<Contender>)> {
         let known = known_from_baseline(dataset, member, leader, spec.baseline);
         if known.is_some() && !is_sweep {
             return Ok((member, known, None));
         }
-        let model = ScoredModel::new(waiting.load()?, scope);
+        let model = ScoredModel::new(spilled.load()?, scope);
         let tested = || Some(evaluate::compare_models(Pair::new(&model, &leading)?, scope).of_model.stored(reference));
         Ok((member, known.or_else(tested), is_sweep.then(|| contender(&model, member)).flatten()))
     };

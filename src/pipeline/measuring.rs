@@ -97,7 +97,7 @@ impl Measurer<'_> {
         for (dataset, (spec, members)) in specs.iter().zip(members).enumerate() {
             let (first, models, has_peers) = (jobs.len(), members.len(), members.len() > 1);
             for (index, member) in members.into_iter().enumerate() {
-                let (identity, slice_faults, waiting) = member.into_parts();
+                let (identity, slice_faults, spilled) = member.into_parts();
                 let (source, earlier) = (identity.source, earlier.next());
                 let has_earlier = matches!(earlier, Some(Match::Files(_) | Match::Stored(_)));
                 let role = ModelNeeds {
@@ -113,10 +113,10 @@ impl Measurer<'_> {
                     is_reference: spec.reference_truth == index,
                 };
                 let load = move || {
-                    let load = |waiting: SpilledModel| waiting.load().map_err(|cause| source.error(cause));
+                    let load = |spilled: SpilledModel| spilled.load().map_err(|cause| source.error(cause));
                     // A later run is paired with the rows that the files had, and not with what `missing_rows` made of them.
-                    let as_read = self.keep.and_then(|_| waiting.as_read()).map(load).transpose()?;
-                    let model = load(waiting)?;
+                    let as_read = self.keep.and_then(|_| spilled.as_read()).map(load).transpose()?;
+                    let model = load(spilled)?;
                     if role.is_reference {
                         evaluate::check_costs(&model, spec.analysis).map_err(|cause| source.error(cause))?;
                     }

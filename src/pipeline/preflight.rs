@@ -16,7 +16,8 @@ pub(super) fn check(plan: &Plan, accept: bool) -> Result<bool> {
     let archive = plan.archive.as_ref().map(|archive| archive.path.as_path());
     if accept && archive.is_none() {
         bail!(
-            "--accept marks this build as the one that later builds are compared with, so it needs an archive. Add --archive DIR, or set `archive` in the config"
+            "--accept marks this build as the one that later builds are compared with, so it needs an archive. Add \
+             --archive DIR, or set `archive` in the config"
         );
     }
     archive.map(|archive| keep_apart_from_runs(archive, plan)).transpose()?;
@@ -39,8 +40,8 @@ pub(super) fn check(plan: &Plan, accept: bool) -> Result<bool> {
     let is_own = archive.map(disk::resolve).transpose()? == Some(place);
     if !is_own && !against.exists() {
         bail!(
-            "{}: this path does not exist, so there is nothing to compare with. `against` takes a folder of runs, a report, a snapshot, an \
-             archive or git:REF. To start an archive here, give the same path to --archive.",
+            "{}: this path does not exist, so there is nothing to compare with. `against` takes a folder of runs, a \
+             report, a snapshot, an archive or git:REF. To start an archive here, give the same path to --archive.",
             against.display()
         );
     }

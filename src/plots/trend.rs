@@ -33,7 +33,7 @@ const NEW_TEST_SET: Stroke = Stroke::new(TEXT_COLOUR, 1.5).dashed();
 /// One series of one dataset.
 pub(crate) struct Trend<'a> {
     /// Oldest first.
-    pub nights: &'a [&'a BuildSummary],
+    pub builds: &'a [&'a BuildSummary],
     /// For each build, the address of its snapshot. Empty for a chart without links.
     pub links: &'a [Option<String>],
     pub dataset: &'a str,
@@ -48,15 +48,15 @@ struct Line<'a> {
     stroke: Stroke,
 }
 
-/// Consecutive builds whose values can be compared, each with its index in `nights`.
+/// Consecutive builds whose values can be compared, each with its index in `builds`.
 type Stretch = Vec<(f64, Point)>;
 
 /// The recent trend of the primary metric, in an archived build's own report.
 pub(super) fn recent(chart: &ChartData) -> Option<Figure> {
-    let nights: Vec<&BuildSummary> = chart.trend.iter().collect();
-    nights.iter().filter_map(|night| night.dataset(&chart.dataset.name)).nth(1)?;
+    let builds: Vec<&BuildSummary> = chart.trend.iter().collect();
+    builds.iter().filter_map(|build| build.dataset(&chart.dataset.name)).nth(1)?;
     let series = &Series::of(&chart.dataset.primary_metric);
-    let trend = Trend { nights: &nights, links: &[], dataset: &chart.dataset.name, series };
+    let trend = Trend { builds: &builds, links: &[], dataset: &chart.dataset.name, series };
     let lines = chart.members.iter().map(|it| Line {
         model: &it.model.name,
         shown_name: it.model.shown_name(),
@@ -83,7 +83,7 @@ impl Trend<'_> {
     }
 
     fn span(&self) -> String {
-        counted(self.nights.len() as u64, "build")
+        counted(self.builds.len() as u64, "build")
     }
 
     fn figure(&self, lines: &[Line], title: &str, subtitle: &str, canvas_width: f64) -> Figure {
@@ -91,7 +91,7 @@ impl Trend<'_> {
         let points = stretches.iter().flatten().flatten();
         let y = Axis::fit("", points.flat_map(|(_, Point(value, low, high))| [Some(*value), *low, *high]).flatten())
             .meaning(&self.title());
-        let x = Axis::spanning("", [-0.5, self.nights.len() as f64 - 0.5]).with_ticks(self.date_ticks(canvas_width));
+        let x = Axis::spanning("", [-0.5, self.builds.len() as f64 - 0.5]).with_ticks(self.date_ticks(canvas_width));
 
         let mut canvas = Canvas::new(canvas_width);
         canvas.heading(title, subtitle);
@@ -105,7 +105,7 @@ impl Trend<'_> {
                 stretches.iter().for_each(|stretch| self.draw(canvas, &frame, stretch, line.stroke, lines.len()));
                 join_lone_points(canvas, &frame, stretches, line.stroke);
             });
-            let last = stretches.iter().flatten().last().filter(|(at, _)| *at as usize + 1 == self.nights.len());
+            let last = stretches.iter().flatten().last().filter(|(at, _)| *at as usize + 1 == self.builds.len());
             let shown = Decimals(3).optional(last.map(|(_, point)| point.0));
             latest.push(format!("{} {shown}", name(line.shown_name)));
             entries.push(
@@ -133,10 +133,10 @@ impl Trend<'_> {
     fn link_columns(&self, frame: &Frame, (width, height): (f64, f64)) -> String {
         let mut columns = String::new();
         let (top, tall) = (100.0 * frame.top / height, 100.0 * (frame.bottom - frame.top) / height);
-        for (at, (night, link)) in self.nights.iter().zip(self.links).enumerate() {
+        for (at, (build, link)) in self.builds.iter().zip(self.links).enumerate() {
             let Some(link) = link else { continue };
             let [left, right] = [-0.5, 0.5].map(|side| 100.0 * frame.x(at as f64 + side) / width);
-            let title = [night.date(), night.clock(), night.commit.as_deref().unwrap_or_default()].join(" ");
+            let title = [build.date(), build.clock(), build.commit.as_deref().unwrap_or_default()].join(" ");
             let title: String =
                 title.trim().chars().filter(|c| c.is_ascii_alphanumeric() || " -:".contains(*c)).collect();
             columns += &format!(
@@ -149,9 +149,9 @@ impl Trend<'_> {
 
     /// A stretch ends where the model has no value or its test set changes and could not be compared on shared rows.
     fn stretches(&self, model: &str) -> Vec<Stretch> {
-        let found = self.nights.iter().map(|night| {
-            let night = ModelInBuild::find(night, self.dataset, model)?;
-            Some((night, night.dataset.point(night.model, self.series)?))
+        let found = self.builds.iter().map(|build| {
+            let build = ModelInBuild::find(build, self.dataset, model)?;
+            Some((build, build.dataset.point(build.model, self.series)?))
         });
         let found: Vec<_> = found.enumerate().collect();
         let runs = found.chunk_by(|(_, one), (_, next)| {
@@ -163,7 +163,7 @@ impl Trend<'_> {
 
     fn draw(&self, canvas: &mut Canvas, frame: &Frame, stretch: &Stretch, stroke: Stroke, among: usize) {
         let bounded: Vec<[f64; 3]> = stretch.iter().filter_map(|(at, point)| Some([*at, point.1?, point.2?])).collect();
-        let steps = bounded.chunks(self.nights.len().div_ceil(MOST_BAND_STEPS)).map(|step| {
+        let steps = bounded.chunks(self.builds.len().div_ceil(MOST_BAND_STEPS)).map(|step| {
             step.iter()
                 .fold([step[0][0], step[0][1], step[0][2]], |[at, low, high], it| [at, low.min(it[1]), high.max(it[2])])
         });
@@ -178,7 +178,7 @@ impl Trend<'_> {
         }
         let points = || stretch.iter().map(|(at, point)| frame.at(*at, point.0));
         canvas.line(points(), stroke);
-        if self.nights.len() <= MOST_DOTS || stretch.len() == 1 {
+        if self.builds.len() <= MOST_DOTS || stretch.len() == 1 {
             points().for_each(|point| canvas.dot(point, 2.5, stroke.colour));
         }
     }
@@ -188,7 +188,7 @@ impl Trend<'_> {
         let mut entries = Vec::new();
         let mut labels = Vec::new();
         let edge = |at: usize| frame.x(at as f64 - 0.5);
-        let present = self.nights.iter().enumerate().filter_map(|(at, night)| Some((at, night.dataset(self.dataset)?)));
+        let present = self.builds.iter().enumerate().filter_map(|(at, build)| Some((at, build.dataset(self.dataset)?)));
         let present: Vec<(usize, &DatasetSummary)> = present.collect();
         let breaks = present.windows(2).filter(|pair| !pair[1].1.continues(pair[0].1)).map(|pair| pair[1].0);
         let breaks: Vec<usize> = breaks.collect();
@@ -220,21 +220,21 @@ impl Trend<'_> {
     }
 
     fn runs_of(&self, status: BuildStatus) -> Vec<Range<usize>> {
-        let has_it = |night: &BuildSummary| {
-            night.status == status && !night.dataset(self.dataset).is_some_and(|it| it.unaffected)
+        let has_it = |build: &BuildSummary| {
+            build.status == status && !build.dataset(self.dataset).is_some_and(|it| it.unaffected)
         };
-        let places: Vec<usize> = (0..self.nights.len()).filter(|&at| has_it(self.nights[at])).collect();
+        let places: Vec<usize> = (0..self.builds.len()).filter(|&at| has_it(self.builds[at])).collect();
         places.chunk_by(|one, next| one + 1 == *next).map(|run| run[0]..run[0] + run.len()).collect()
     }
 
     /// Builds are evenly spaced. Ticks are counted back from the last so that it always has its date.
     fn date_ticks(&self, canvas_width: f64) -> Ticks {
-        let step = self.nights.len().div_ceil((canvas_width / 125.0) as usize).max(1);
-        let is_one_day = self.nights.first().map(|it| it.date()) == self.nights.last().map(|it| it.date());
-        let label = |night: &BuildSummary| {
-            if is_one_day && self.nights.len() > 1 { night.clock().into() } else { night.date().into() }
+        let step = self.builds.len().div_ceil((canvas_width / 125.0) as usize).max(1);
+        let is_one_day = self.builds.first().map(|it| it.date()) == self.builds.last().map(|it| it.date());
+        let label = |build: &BuildSummary| {
+            if is_one_day && self.builds.len() > 1 { build.clock().into() } else { build.date().into() }
         };
-        self.nights.iter().enumerate().rev().step_by(step).map(|(at, night)| (at as f64, label(night))).collect()
+        self.builds.iter().enumerate().rev().step_by(step).map(|(at, build)| (at as f64, label(build))).collect()
     }
 }
 
@@ -268,7 +268,7 @@ mod tests {
     #[test]
     fn a_line_breaks_at_a_new_test_set_and_at_a_missing_value() {
         let series = Series::of("f1");
-        let night = |(fingerprint, value): (&str, Option<f64>)| {
+        let build = |(fingerprint, value): (&str, Option<f64>)| {
             let models = vec![ModelSummary {
                 name: "m".into(),
                 points: vec![value.map(|it| Point(it, None, None))],
@@ -282,8 +282,8 @@ mod tests {
             };
             BuildSummary { datasets: vec![dataset], ..Default::default() }
         };
-        let nights = [("a", Some(0.5)), ("a", Some(0.6)), ("b", Some(0.7)), ("b", None), ("b", Some(0.8))].map(night);
-        let trend = Trend { nights: &nights.each_ref(), links: &[], dataset: "", series: &series };
+        let builds = [("a", Some(0.5)), ("a", Some(0.6)), ("b", Some(0.7)), ("b", None), ("b", Some(0.8))].map(build);
+        let trend = Trend { builds: &builds.each_ref(), links: &[], dataset: "", series: &series };
         assert_eq!(trend.stretches("m").iter().map(Vec::len).collect::<Vec<_>>(), [2, 1, 1]);
         assert!(
             trend.svg(&["m"], &HashMap::new(), true).contains("In the last one: m 0.800. Marked: test set changed.")

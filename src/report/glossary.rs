@@ -1,9 +1,10 @@
-//! The metrics' definitions, for a terminal, a report and the docs.
+//! The definitions of the metrics and of a report's other words.
 
 use serde::Serialize;
 
 use crate::error::{Result, bail};
 use crate::metrics::{self, Metric};
+use crate::results::Results;
 use crate::text::name;
 
 #[derive(Serialize)]
@@ -46,6 +47,67 @@ impl GlossaryEntry {
         let also = if synonyms.is_empty() { String::new() } else { format!(" (also {synonyms})") };
         format!("{key}{also}\n  {title}: {scale}\n  Formula: {formula}\n  {advice}\n")
     }
+}
+
+#[derive(Serialize)]
+pub(super) struct Term {
+    title: &'static str,
+    meaning: &'static str,
+}
+
+/// The words that this report uses. Its reader may never have seen the manual.
+pub(super) fn terms(results: &Results) -> Vec<Term> {
+    let models = || results.datasets.iter().flat_map(|dataset| &dataset.models);
+    let has_rivals = results.datasets.iter().any(|dataset| dataset.models.len() > 1);
+    let has_tests = has_rivals || results.against.is_some();
+    let all = [
+        (has_rivals, "Leader", "The model that is best on the metric that ranks the models."),
+        (
+            results.datasets.iter().any(|dataset| dataset.baseline.is_some()),
+            "Baseline",
+            "The model that the config names for comparison, such as the one in production.",
+        ),
+        (
+            results.against.is_some(),
+            "Earlier run",
+            "The same model at an earlier time, such as on the main branch or last night.",
+        ),
+        (
+            true,
+            "Confidence interval",
+            "The range in which the metric probably lies for all data of this kind. A larger test set gives a \
+             narrower range.",
+        ),
+        (
+            has_tests,
+            "Significant",
+            "Chance is unlikely to explain the difference. A difference that is not significant may still be real, \
+             but this test set is too small to show it.",
+        ),
+        (
+            has_tests,
+            "Adjusted p",
+            "The p-value, increased to allow for the number of comparisons. It decides whether a difference is \
+             significant.",
+        ),
+        (
+            true,
+            "Method",
+            "How an interval or a test was computed. Names such as Wilson, DeLong, MOVER and jackknife are standard \
+             methods. You need them only to cite a result.",
+        ),
+        (
+            models().any(|model| !model.slices.is_empty()),
+            "Slice",
+            "The rows that have the same value in a column, such as all customers in one country.",
+        ),
+        (
+            !results.gates.is_empty(),
+            "Gate",
+            "A limit in the config that a model must meet. The build fails if a gate fails or cannot be checked.",
+        ),
+    ];
+    all.into_iter().filter(|(is_used, ..)| *is_used).map(|(_, title, meaning)| Term { title, meaning }).collect()
 }
 
 /// Every metric, or the one that `key` names.

@@ -133,11 +133,11 @@ pub(crate) fn summary_of_stop(title: &str, commit: Option<&str>, error: Option<&
 /// Where something broke, a model's older weaknesses would only distract from it.
 fn weak_spots(scopes: &[DatasetContext], allowance: Allowance) -> Vec<SpotSummary> {
     let all = DatasetContext::weak_spots(scopes);
-    let alike = all.iter().take(WEAK_SPOTS).filter(|told| told.is_loss() == all[0].is_loss());
-    let summary = alike.map(|told| SpotSummary {
-        is_loss: told.is_loss(),
-        sentence: format!("{} {}", told.sentence(), told.further()),
-        examples: told.examples().brief.filter(|_| allowance.examples),
+    let alike = all.iter().take(WEAK_SPOTS).filter(|reported| reported.is_loss() == all[0].is_loss());
+    let summary = alike.map(|reported| SpotSummary {
+        is_loss: reported.is_loss(),
+        sentence: format!("{} {}", reported.sentence(), reported.further()),
+        examples: reported.examples().brief.filter(|_| allowance.examples),
     });
     summary.collect()
 }

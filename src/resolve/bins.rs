@@ -82,13 +82,15 @@ impl Bins {
         Ok(match binning {
             Binning::Automatic => Self::suiting(column, test_set, is_gated),
             Binning::EveryValue if column.values.len() > MOST_SLICES => bail!(
-                "the slice column {shown} has {} values, more than the limit of {limit} for `bins: none`. Remove `bins`.",
+                "the slice column {shown} has {} values, more than the limit of {limit} for `bins: none`. Remove \
+                 `bins`.",
                 thousands(column.values.len() as u64)
             ),
             Binning::EveryValue => DateOrder::of(written_dates(column)).map_or(Self::EveryValue, Self::EveryDate),
             Binning::Edges(edges) => match column.values.iter().find(|it| !is_blank(it) && number(it).is_none()) {
                 Some(text) => bail!(
-                    "the slice column {shown} has `bins`, but holds {}, which is not a number. Correct it or remove `bins`.",
+                    "the slice column {shown} has `bins`, but holds {}, which is not a number. Correct it or remove \
+                     `bins`.",
                     quoted(text)
                 ),
                 None => Self::Edges(edges.clone()),
@@ -200,7 +202,8 @@ impl Bins {
                 Some(format!("The slice column {column} holds numbers, so it is cut at its quartiles."))
             }
             Self::Periods { period, .. } => Some(format!(
-                "The slice column {column} holds dates, so it is cut into {}s. `by` in `slices` chooses another period.",
+                "The slice column {column} holds dates, so it is cut into {}s. `by` in `slices` chooses another \
+                 period.",
                 key_of(period)
             )),
             Self::Largest(kept, found) => Some(format!(

@@ -62,7 +62,7 @@ pub(crate) struct Member<'a> {
     /// The dataset's label space, unless the model has different true labels.
     pub(super) label_space: LabelSpace,
     pub(super) positive: Option<String>,
-    pub(super) admitted: ValidatedModel,
+    pub(super) validated: ValidatedModel,
 }
 
 #[derive(Debug)]
@@ -94,8 +94,8 @@ impl<'a> Member<'a> {
     /// ids.
     pub fn align_earlier_run(&self, earlier: &ValidatedModel, validator: &Validator) -> Result<SpilledModel> {
         let mut earlier = earlier.clone();
-        if earlier.facts.can_infer_ids_from(&self.admitted.facts) {
-            validator.infer_ids(&mut earlier, &self.admitted)?;
+        if earlier.facts.can_infer_ids_from(&self.validated.facts) {
+            validator.infer_ids(&mut earlier, &self.validated)?;
         }
         let rows = self.rows.for_outside_model(&earlier);
         Ok(SpilledModel::new(earlier, rows, &self.label_space, self.positive.as_deref()))
@@ -104,10 +104,10 @@ impl<'a> Member<'a> {
     /// Whether an earlier run was tested on the same rows.
     pub fn has_test_set_of(&self, earlier: &ValidatedModel) -> bool {
         earlier.facts.test_set.fingerprint == self.fingerprint()
-            || earlier.facts.can_infer_ids_from(&self.admitted.facts)
+            || earlier.facts.can_infer_ids_from(&self.validated.facts)
     }
     pub fn into_parts(self) -> (Identity<'a>, SliceFaults, SpilledModel) {
-        let model = SpilledModel::new(self.admitted, self.rows, &self.label_space, self.positive.as_deref());
+        let model = SpilledModel::new(self.validated, self.rows, &self.label_space, self.positive.as_deref());
         (self.identity, self.slice_faults, model)
     }
 }
@@ -189,16 +189,16 @@ fn resolve<'a>(
     let rows = rows_of_each(&models, &reference_first, analysis, gates)?;
     let sources = || reference_first.iter().map(|&member| models[member].0.source);
     let (split, grades) = (split_of(sources()), sources().find_map(listed_classes).unwrap_or_default());
-    let member = |((identity, admitted), (rows, slice_faults)): (ReadModel<'a>, _)| Member {
+    let member = |((identity, validated), (rows, slice_faults)): (ReadModel<'a>, _)| Member {
         identity,
         slice_faults,
         rows,
-        label_space: if is_peer(&admitted.facts) { &label_space } else { &admitted.facts.label_space }.clone(),
-        positive: positive.as_ref().or(admitted.facts.positive.as_ref()).map(|(class, _)| class.clone()),
-        admitted,
+        label_space: if is_peer(&validated.facts) { &label_space } else { &validated.facts.label_space }.clone(),
+        positive: positive.as_ref().or(validated.facts.positive.as_ref()).map(|(class, _)| class.clone()),
+        validated,
     };
     let members: Vec<Member> = models.into_iter().zip(rows).map(member).collect();
-    let peers = members.iter().filter(|member| is_peer(&member.admitted.facts));
+    let peers = members.iter().filter(|member| is_peer(&member.validated.facts));
     let (note, lost_slices) = aligned.map(|aligned| (aligned.note, aligned.lost_slices)).unwrap_or_default();
     let notes = [note].into_iter().chain(peers.flat_map(|member| member.rows.notes()));
     let notes = notes.filter(|note| !note.is_empty()).collect::<IndexSet<_>>().into_iter().collect();
@@ -232,7 +232,7 @@ fn resolve<'a>(
 fn all_classes(members: &[Member], space: &LabelSpace) -> Vec<String> {
     let mut classes: IndexSet<String> = space.classes.iter().cloned().collect();
     for member in members.iter().filter(|member| member.label_space == *space) {
-        let own = &member.admitted.trainings[0].outputs.without_rows().classes;
+        let own = &member.validated.trainings[0].outputs.without_rows().classes;
         let is_new = |class: &&String| {
             space.task != Task::Binary
                 || space.classes.iter().all(|known| spelt_as_digit(known) != spelt_as_digit(class))
@@ -271,10 +271,11 @@ fn rows_of_each(
     for &member in reference_first {
         by_pairing.entry(&models[member].1.facts.test_set.pairing).or_default().push(member);
     }
-    let (mut cutter, mut all) = (SliceRules::new(analysis, gates), Vec::new());
+    let (mut slice_rules, mut all) = (SliceRules::new(analysis, gates), Vec::new());
     for members in by_pairing.into_values() {
         let named: Vec<_> = members.iter().map(|&member| (&*models[member].0.name, &models[member].1)).collect();
-        let rows = Rows::shared_by(&named, &mut cutter).map_err(|cause| models[members[0]].0.source.error(cause))?;
+        let rows =
+            Rows::shared_by(&named, &mut slice_rules).map_err(|cause| models[members[0]].0.source.error(cause))?;
         all.extend(members.into_iter().zip(rows));
     }
     all.sort_by_key(|&(member, _)| member);

@@ -70,7 +70,8 @@ impl DecisionRule {
         }
         let Some(scores) = &outputs.scores else {
             bail!(
-                "`threshold` is set, but there are no scores to apply it to. Name them in `columns`, or set `threshold` only for the entries that have scores."
+                "`threshold` is set, but there are no scores to apply it to. Name them in `columns`, or set \
+                 `threshold` only for the entries that have scores."
             );
         };
         let threshold = configured.unwrap_or(default_threshold(scores.kind));
@@ -78,7 +79,8 @@ impl DecisionRule {
             (ScoreLayout::Single { .. } | ScoreLayout::PerClass(_), Some(positive), _) => {
                 let Some(negative) = outputs.known_classes().find(|&class| class != positive) else {
                     bail!(
-                        "the true labels have only one class, so the class of a low score is not known. Name both in `classes`."
+                        "the true labels have only one class, so the class of a low score is not known. Name both \
+                         in `classes`."
                     );
                 };
                 // At the default threshold, ties follow scikit-learn's `predict`: a single score's class loses, and
@@ -94,7 +96,8 @@ impl DecisionRule {
             }
             (ScoreLayout::PerClass(_), _, Task::Multiclass) if configured.is_none() => Ok(Self::LargestScore),
             _ => bail!(
-                "`threshold` is set, but with more than two classes the largest score decides. Remove `threshold` for this entry."
+                "`threshold` is set, but with more than two classes the largest score decides. Remove `threshold` \
+                 for this entry."
             ),
         }
     }

@@ -79,7 +79,8 @@ pub(super) fn align(models: &mut [ReadModel], analysis: &Analysis, validator: &V
             )
         }
         lacking => format!(
-            "All models are measured on the {} of {} that all of them have, since rows are missing from {} (`missing_rows: drop`).",
+            "All models are measured on the {} of {} that all of them have, since rows are missing from {} \
+             (`missing_rows: drop`).",
             thousands(rows.len() as u64),
             counted(all.len() as u64, "row"),
             counted(lacking, "model")

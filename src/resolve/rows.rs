@@ -39,7 +39,7 @@ impl Rows {
     /// it.
     pub(super) fn shared_by(
         models: &[(&str, &ValidatedModel)],
-        cutter: &mut SliceRules,
+        slice_rules: &mut SliceRules,
     ) -> Result<Vec<(Self, SliceFaults)>> {
         let Some((_, first)) = models.first() else { return Ok(Vec::new()) };
         let test_set = &first.facts.test_set;
@@ -47,11 +47,11 @@ impl Rows {
         let repeats = folds.iter().flatten().map(|folds| folds.repeats).fold(1.0, f64::max);
         let groups = models.iter().find_map(|(_, model)| model.groups.clone());
 
-        let analysis = cutter.analysis;
+        let analysis = slice_rules.analysis;
         let first_held = |name: &str| models.iter().find_map(|(_, model)| model.column(name)).map(|column| &**column);
         let mut slices = Vec::new();
         for slicing in &analysis.slices {
-            let cut = cutter.cut(slicing, &first_held, test_set)?;
+            let cut = slice_rules.cut(slicing, &first_held, test_set)?;
             slices.extend(cut.and_then(|cut| SliceColumn::new(&slicing.name(), cut, &first_held, test_set, repeats)));
         }
         let slices: Arc<[SliceColumn]> = slices.into();

@@ -76,7 +76,8 @@ fn check_pair(
 ) -> Result<()> {
     if source.reading.threshold.is_some() {
         bail!(
-            "both `threshold` and `tune_threshold` are set for it. Clear one in its entry, as in `tune_threshold: null`."
+            "both `threshold` and `tune_threshold` are set for it. Clear one in its entry, as in `tune_threshold: \
+             null`."
         );
     }
     let (Some(kind), Some(their_kind)) = (score_kind(model), score_kind(validation)) else {
@@ -88,7 +89,8 @@ fn check_pair(
     };
     if kind != their_kind {
         bail!(
-            "its scores are read as `{}` and those of {} as `{}`, so one threshold cannot be used for both. Set `score_kind`.",
+            "its scores are read as `{}` and those of {} as `{}`, so one threshold cannot be used for both. Set \
+             `score_kind`.",
             key_of(&kind),
             files(other),
             key_of(&their_kind)
@@ -126,7 +128,8 @@ fn choose(
 ) -> Result<ChosenThresholds> {
     let in_file = |cause: String| {
         Error::new(format!(
-            "no threshold can be chosen on {}, because {cause}. Use other validation rows, or set `tune_threshold: null` for this model.",
+            "no threshold can be chosen on {}, because {cause}. Use other validation rows, or set `tune_threshold: \
+             null` for this model.",
             files(identity.source)
         ))
     };
@@ -179,8 +182,9 @@ fn check_folds(rows: &Rows) -> Result<()> {
     }
     if rows.repeats > 1.0 {
         bail!(
-            "its rows repeat across folds, so with `over_folds` a row would help to choose its own threshold. \
-             Put the number of each repeat in a column, and name it in `columns.seed`. If no row repeats, give each row its own `id`."
+            "its rows repeat across folds, so with `over_folds` a row would help to choose its own threshold. Put \
+             the number of each repeat in a column, and name it in `columns.seed`. If no row repeats, give each row \
+             its own `id`."
         );
     }
     Ok(())
@@ -224,7 +228,8 @@ fn apply<'a>(
     }
     if !choice.is_goal_met && std::ptr::eq(identity.source, validation) {
         let fact = format!(
-            "No threshold of {} meets the goal of `tune_threshold` and still finds a positive, so its threshold is set above all of its validation scores, and it flags almost nothing",
+            "No threshold of {} meets the goal of `tune_threshold` and still finds a positive, so its threshold is \
+             set above all of its validation scores, and it flags almost nothing",
             identity.shown_name()
         );
         identity.report(Code::GoalNotMet, Message::new(fact).with_advice("Loosen the goal, or drop the model."));
@@ -256,7 +261,8 @@ fn apply<'a>(
 pub(super) fn check_positive(tuned: &Tuned, positive: Option<&str>) -> Result<()> {
     if positive.is_none_or(|class| find_class(&[class], &tuned.positive).is_none()) {
         bail!(
-            "its threshold was chosen on {} for the class {}, which is not the positive class here. Set `positive_label`.",
+            "its threshold was chosen on {} for the class {}, which is not the positive class here. Set \
+             `positive_label`.",
             files(tuned.validation),
             quoted(&tuned.positive)
         );

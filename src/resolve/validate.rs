@@ -129,14 +129,16 @@ impl Validator {
     ) -> Result<ValidatedModel> {
         if trainings.len() > MOST_SEEDS {
             bail!(
-                "there are more than the limit of {MOST_SEEDS} seeds. Check that `columns.seed` or {{seed}} names the seed."
+                "there are more than the limit of {MOST_SEEDS} seeds. Check that `columns.seed` or {{seed}} names \
+                 the seed."
             );
         }
         let mut combined: Option<ValidatedModel> = None;
         for (seed, data) in trainings {
             let in_seed =
                 |cause| if seed.is_empty() { cause } else { Error::new(format!("in seed {}, {cause}", name(&seed))) };
-            let mut model = self.admit_training(seed.clone(), data, sources, configured, storage).map_err(in_seed)?;
+            let mut model =
+                self.validate_training(seed.clone(), data, sources, configured, storage).map_err(in_seed)?;
             match &mut combined {
                 None => combined = Some(model),
                 Some(first) if first.facts.test_set.pairs_with(&model.facts.test_set) => {
@@ -145,7 +147,8 @@ impl Validator {
                 }
                 Some(first) => bail!(
                     "seed {} ({}) was not tested on the same rows as seed {} ({}). Test every seed on the same ids \
-                     with the same true labels or, if each has a split of its own, give them as folds: `columns.fold` or {{fold}}.",
+                     with the same true labels or, if each has a split of its own, give them as folds: \
+                     `columns.fold` or {{fold}}.",
                     name(&seed),
                     counted(model.facts.test_set.rows, "row"),
                     name(&first.trainings[0].seed),
@@ -160,7 +163,7 @@ impl Validator {
         Ok(combined)
     }
 
-    fn admit_training(
+    fn validate_training(
         &self,
         seed: String,
         data: Predictions,
@@ -315,7 +318,8 @@ fn check_rows(data: &Predictions) -> Result<()> {
         let (id, [first, second]) = (quoted(&repeat.id), repeat.rows.map(|row| row + 1));
         bail!(
             "the id {id} appears in data rows {first} and {second}, so rows cannot be matched between models. \
-             Remove the repeat, or name the column that identifies a row with `columns.id`, or the folds with `columns.fold`."
+             Remove the repeat, or name the column that identifies a row with `columns.id`, or the folds with \
+             `columns.fold`."
         );
     }
     Ok(())

@@ -20,7 +20,7 @@ pub(crate) struct History<'a> {
     /// In the order in which they were made.
     builds: Vec<&'a BuildSummary>,
     /// Each model's builds, oldest first.
-    nights: HashMap<ModelKey<'a>, Vec<ModelInBuild<'a>>>,
+    in_builds: HashMap<ModelKey<'a>, Vec<ModelInBuild<'a>>>,
     pub references: References<'a>,
     purpose: Purpose<'a>,
     /// The snapshots that cannot be read, and the references that were deleted. Each may have been the reference of any
@@ -72,7 +72,7 @@ impl RowHistory {
 }
 
 impl BuildSummary {
-    pub fn nights(&self) -> impl Iterator<Item = ModelInBuild<'_>> {
+    pub fn models(&self) -> impl Iterator<Item = ModelInBuild<'_>> {
         self.datasets.iter().flat_map(move |dataset| {
             dataset.models.iter().map(move |model| ModelInBuild { build: self, dataset, model })
         })
@@ -165,23 +165,23 @@ impl<'a> ModelInBuild<'a> {
 impl<'a> History<'a> {
     /// `builds` are in the order in which they were made.
     pub fn new(builds: Vec<&'a BuildSummary>, purpose: Purpose<'a>, gaps: Vec<String>) -> Self {
-        let mut nights: HashMap<ModelKey, Vec<ModelInBuild>> = HashMap::new();
+        let mut in_builds: HashMap<ModelKey, Vec<ModelInBuild>> = HashMap::new();
         for build in &builds {
             for retired in &build.retired {
-                nights.remove(&(retired.dataset.as_deref().unwrap_or_default(), retired.model.as_str()));
+                in_builds.remove(&(retired.dataset.as_deref().unwrap_or_default(), retired.model.as_str()));
             }
-            for night in build.nights() {
-                let own = nights.entry(night.key()).or_default();
-                if night.model.standing == Standing::Accepted {
+            for in_build in build.models() {
+                let own = in_builds.entry(in_build.key()).or_default();
+                if in_build.model.standing == Standing::Accepted {
                     own.clear();
                 }
-                own.push(night);
+                own.push(in_build);
             }
         }
         Self {
             references: References::new(&builds, purpose),
             builds,
-            nights,
+            in_builds,
             purpose,
             gaps,
             lacks_pruned_builds: false,
@@ -189,28 +189,29 @@ impl<'a> History<'a> {
         }
     }
 
-    pub fn nights<'b>(&'b self, dataset: &'b str, model: &'b str) -> &'b [ModelInBuild<'b>] {
-        let nights: &HashMap<(&'b str, &'b str), Vec<ModelInBuild<'b>>> = &self.nights;
-        nights.get(&(dataset, model)).map_or(&[], Vec::as_slice)
+    pub fn of_model<'b>(&'b self, dataset: &'b str, model: &'b str) -> &'b [ModelInBuild<'b>] {
+        let in_builds: &HashMap<(&'b str, &'b str), Vec<ModelInBuild<'b>>> = &self.in_builds;
+        in_builds.get(&(dataset, model)).map_or(&[], Vec::as_slice)
     }
 
     pub fn reference<'b>(&'b self, key: ModelKey<'b>) -> Reference<'b> {
         let references: &IndexMap<ModelKey<'b>, ModelInBuild<'b>> = &self.references.of_models;
         let found = references.get(&key);
         let is_gated = self.purpose.limits_a_change(key);
-        let serves =
-            |night: &ModelInBuild| !is_gated || night.is_guarded() || night.model.standing == Standing::Accepted;
+        let serves = |in_build: &ModelInBuild| {
+            !is_gated || in_build.is_guarded() || in_build.model.standing == Standing::Accepted
+        };
         let is_past = |gap: &&String| match found {
-            Some(night) => night.build.snapshot > **gap && serves(night),
+            Some(in_build) => in_build.build.snapshot > **gap && serves(in_build),
             None => {
-                self.nights(key.0, key.1).is_empty()
+                self.of_model(key.0, key.1).is_empty()
                     && references.values().any(|it| it.build.snapshot > **gap && serves(it))
             }
         };
         let first_models: &HashSet<ModelKey<'b>> = &self.references.first_models;
         match (self.gaps.iter().rfind(|gap| !is_past(gap)), found) {
             (Some(gap), _) => Reference::Lost(gap),
-            (None, Some(night)) => Reference::Found(*night),
+            (None, Some(in_build)) => Reference::Found(*in_build),
             (None, None) if references.is_empty() => Reference::NotYet,
             (None, None) if first_models.contains(&key) && self.was_always_rejected(key) => Reference::NotYet,
             (None, None) => Reference::NewModel,
@@ -218,8 +219,8 @@ impl<'a> History<'a> {
     }
 
     fn was_always_rejected(&self, (dataset, model): ModelKey) -> bool {
-        let nights = self.nights(dataset, model);
-        !nights.is_empty() && nights.iter().all(|night| night.model.standing == Standing::Rejected)
+        let in_builds = self.of_model(dataset, model);
+        !in_builds.is_empty() && in_builds.iter().all(|in_build| in_build.model.standing == Standing::Rejected)
     }
 
     /// How many snapshots since this one cannot be read.
@@ -232,16 +233,19 @@ impl<'a> History<'a> {
         let mut later_builds = Vec::new();
         for build in self.builds.iter().skip_while(|build| !std::ptr::eq(**build, reference.build)).skip(1) {
             later_builds.extend(std::iter::repeat_n(None, build.stops_before));
-            let night = ModelInBuild::find(build, dataset, model).filter(|night| night.model.fingerprint.is_none());
-            later_builds.push(night.and_then(|night| {
-                let is_same = night.test_set() == reference.test_set();
-                Some((night.dataset.rows, night.model.rows_lost.or(is_same.then_some(0))?))
+            let in_build =
+                ModelInBuild::find(build, dataset, model).filter(|in_build| in_build.model.fingerprint.is_none());
+            later_builds.push(in_build.and_then(|in_build| {
+                let is_same = in_build.test_set() == reference.test_set();
+                Some((in_build.dataset.rows, in_build.model.rows_lost.or(is_same.then_some(0))?))
             }));
         }
         later_builds.extend(std::iter::repeat_n(None, self.stops_since));
-        let is_good =
-            |night: &&ModelInBuild| night.model.standing != Standing::Rejected && night.is_comparable_with(reference);
-        let most_rows = self.nights(dataset, model).iter().filter(is_good).map(|night| night.dataset.rows).max();
+        let is_good = |in_build: &&ModelInBuild| {
+            in_build.model.standing != Standing::Rejected && in_build.is_comparable_with(reference)
+        };
+        let most_rows =
+            self.of_model(dataset, model).iter().filter(is_good).map(|in_build| in_build.dataset.rows).max();
         RowHistory { later_builds, most_rows: most_rows.unwrap_or(0) }
     }
 
@@ -254,14 +258,14 @@ impl<'a> History<'a> {
         series: &[Series],
         is_against: bool,
     ) -> (Option<String>, Vec<f64>) {
-        let has_class = |night: &ModelInBuild| night.dataset.positive_label == dataset.positive_label;
-        let has_rows = |night: &ModelInBuild| night.test_set() == model.fingerprint;
+        let has_class = |in_build: &ModelInBuild| in_build.dataset.positive_label == dataset.positive_label;
+        let has_rows = |in_build: &ModelInBuild| in_build.test_set() == model.fingerprint;
         let was_compared = model.measured.comparison(ComparisonKind::Against).is_some_and(|it| !it.metrics.is_empty());
         let reference = match self.reference((&dataset.name, &model.name)) {
-            Reference::Found(night) if is_against => Some(night),
+            Reference::Found(in_build) if is_against => Some(in_build),
             _ => None,
         };
-        let same_rows = || self.nights(&dataset.name, &model.name).iter().rfind(|it| has_class(it) && has_rows(it));
+        let same_rows = || self.of_model(&dataset.name, &model.name).iter().rfind(|it| has_class(it) && has_rows(it));
         let Some(before) = reference.filter(|it| was_compared && has_class(it)).or_else(|| same_rows().copied()) else {
             return (None, Vec::new());
         };

@@ -126,7 +126,7 @@ impl Model {
     /// The cheapest policy that needs no model, in words, and its cost per row.
     pub fn cost_without_model(&self) -> Option<(String, f64)> {
         if let Some(constant) = &self.cheapest_constant {
-            return Some((format!("always answering {}", crate::text::quoted(&constant.class)), constant.cost));
+            return Some((format!("always predicting {}", crate::text::quoted(&constant.class)), constant.cost));
         }
         let (costs, rows) = (self.costs?, self.per_class.values().map(|class| class.support.0).sum::<f64>());
         Some(match costs.calling_everybody < costs.calling_nobody {

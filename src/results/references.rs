@@ -61,24 +61,24 @@ impl<'a> References<'a> {
         let mut found = Self::default();
         let (mut has_started, mut has_been_gated) = (false, false);
         for &build in builds {
-            let present: HashSet<ModelKey> = build.nights().map(|night| night.key()).collect();
+            let present: HashSet<ModelKey> = build.models().map(|in_build| in_build.key()).collect();
             if !has_started {
                 found.first_models.extend(&present);
             }
             found.of_models.retain(|key, reference| present.contains(key) || !retires(build, reference, purpose));
             let is_gated = build.limits.as_ref().map_or(build.status != BuildStatus::Ungated, |it| !it.is_empty());
             has_been_gated |= is_gated;
-            for night in build.nights().filter(|night| night.model.standing != Standing::Rejected) {
-                let key = night.key();
+            for in_build in build.models().filter(|in_build| in_build.model.standing != Standing::Rejected) {
+                let key = in_build.key();
                 has_started = true;
                 let serves = match found.of_models.get(&key) {
-                    Some(reference) => can_replace(&night, reference, purpose),
+                    Some(reference) => can_replace(&in_build, reference, purpose),
                     // A trial build without gates, among gated builds, must not add a model that the gated builds then
                     // require.
                     None => is_gated || !has_been_gated || !purpose.covers(key),
                 };
                 if serves {
-                    found.of_models.insert(key, night);
+                    found.of_models.insert(key, in_build);
                     found.unchecked.swap_remove(&key);
                 } else {
                     found.unchecked.entry(key).or_default().push(&build.snapshot);
@@ -104,11 +104,11 @@ fn retires(build: &BuildSummary, reference: &ModelInBuild, purpose: Purpose) -> 
     }
 }
 
-/// `night` must have been checked against every limit on a change that both the reference and today's gates have.
-fn can_replace(night: &ModelInBuild, reference: &ModelInBuild, purpose: Purpose) -> bool {
-    let key = night.key();
+/// `in_build` must have been checked against every limit on a change that both the reference and today's gates have.
+fn can_replace(in_build: &ModelInBuild, reference: &ModelInBuild, purpose: Purpose) -> bool {
+    let key = in_build.key();
     let was_checked = reference.is_guarded() || reference.model.standing == Standing::Accepted;
-    if night.model.standing == Standing::Accepted || !was_checked || !purpose.limits_a_change(key) {
+    if in_build.model.standing == Standing::Accepted || !was_checked || !purpose.limits_a_change(key) {
         return true;
     }
     let is_kept = |earlier: &Limit| {
@@ -117,9 +117,9 @@ fn can_replace(night: &ModelInBuild, reference: &ModelInBuild, purpose: Purpose)
             allowed.iter().chain([&earlier.allowed_drop()]).any(|it| own.is_share == it.is_share && own.size <= it.size)
         };
         allowed.is_empty()
-            || night.guards().any(|own| own.subject == earlier.subject && is_as_strict(own.allowed_drop()))
+            || in_build.guards().any(|own| own.subject == earlier.subject && is_as_strict(own.allowed_drop()))
     };
     // An accepted model failed some of its build's limits, and they are the ones to keep.
     let earlier = reference.build.guards().filter(|_| reference.model.standing == Standing::Accepted);
-    night.is_guarded() && (night.build.limits.is_none() || reference.guards().chain(earlier).all(is_kept))
+    in_build.is_guarded() && (in_build.build.limits.is_none() || reference.guards().chain(earlier).all(is_kept))
 }

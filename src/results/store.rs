@@ -86,7 +86,8 @@ pub(crate) fn parse_versioned<T: DeserializeOwned>(json: &[u8], path: &Path) -> 
     let Versioned { schema_version } = serde_json::from_slice(json).in_file(path)?;
     if schema_version > SCHEMA_VERSION.into() {
         bail!(
-            "{}: it has schema_version {schema_version}, and clfreport {} reads up to {SCHEMA_VERSION}. Upgrade clfreport.",
+            "{}: it has schema_version {schema_version}, and clfreport {} reads up to {SCHEMA_VERSION}. Upgrade \
+             clfreport.",
             path.display(),
             env!("CARGO_PKG_VERSION"),
         );

@@ -121,7 +121,8 @@ impl Terms {
             (false, _) => {
                 let message = message
                     .with_details(
-                        "The config does not set it, so it was chosen from a score column's name or from the sizes of the classes.",
+                        "The config does not set it, so it was chosen from a score column's name or from the sizes \
+                         of the classes.",
                     )
                     .with_advice("Set `positive_label` to the class that you mean.");
                 Doubt { error: Some(Code::PositiveLabelGuessed), ..Doubt::since_reference(message) }

@@ -77,8 +77,8 @@ fn unsearched(dataset: &Dataset) -> Vec<Finding> {
             quoted_list(missing, 10)
         )));
     } else if findings.is_empty() && all().next().is_some() && all().all(|it| it.columns.is_empty()) {
-        let message = "`explain` has nothing to search, since the files have no columns besides ids, labels and scores. \
-                       Save the inputs, or what describes them, beside the predictions or in the truth file.";
+        let message = "`explain` has nothing to search, since the files have no columns besides ids, labels and \
+            scores. Save the inputs, or what describes them, beside the predictions or in the truth file.";
         findings.push(Finding { severity: Severity::Info, ..finding(message.into()) });
     }
     findings

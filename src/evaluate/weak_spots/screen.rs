@@ -177,8 +177,8 @@ impl Screen<'_> {
 
     /// The best pair of coarse tests for each two features. It finds pairs of which neither half stands out alone.
     fn crossed(&self, singles: &[SpotCandidate]) -> Vec<SpotCandidate> {
-        let by_promise = singles.iter().map(|single| single.first.0).chain(0..self.features.len()).unique();
-        let crossed = by_promise.filter(|&it| !self.features[it].coarse_bins.is_empty()).take(MOST_CROSSED);
+        let by_priority = singles.iter().map(|single| single.first.0).chain(0..self.features.len()).unique();
+        let crossed = by_priority.filter(|&it| !self.features[it].coarse_bins.is_empty()).take(MOST_CROSSED);
         let coarse = |feature: usize| Coarse::of(feature, &self.features[feature], &self.population.rows);
         let all: Vec<Coarse> = crossed.sorted().collect_vec().into_par_iter().map(coarse).collect();
         (0..all.len())

@@ -6,7 +6,7 @@ use indexmap::IndexSet;
 use itertools::Itertools;
 
 use super::assembly::Assembly;
-use super::labels::{Naming, twin};
+use super::labels::{Naming, other_spelling};
 use super::scores::RawScores;
 use crate::data::{Numbers, class_order};
 use crate::error::Result;
@@ -43,7 +43,9 @@ pub(super) fn classes_of(naming: &Naming, tags: &[String], known: &IndexSet<Stri
     let are_booleans = known.iter().all(|class| matches!(class.as_str(), "true" | "false")) && tags.len() == 2;
     let class = |(at, found): (usize, Option<(usize, usize)>)| match found {
         Some((class, looseness)) if looseness == 0 || !exact.contains(&class) => known[class].clone(),
-        _ if are_booleans && matches!(bare[at].as_str(), "0" | "1") => twin(&bare[at]).unwrap_or_default().to_owned(),
+        _ if are_booleans && matches!(bare[at].as_str(), "0" | "1") => {
+            other_spelling(&bare[at]).unwrap_or_default().to_owned()
+        }
         _ => naming.name(if are_numbers { &bare[at] } else { &tags[at] }),
     };
     found.into_iter().enumerate().map(class).collect()

@@ -9,7 +9,7 @@ use itertools::Itertools;
 use rayon::prelude::*;
 
 use super::assembly::Assembly;
-use super::labels::{Naming, opposite, twin};
+use super::labels::{Naming, opposite, other_spelling};
 use crate::config::FreeText;
 use crate::data::{Categories, INVALID};
 use crate::error::Result;
@@ -48,7 +48,7 @@ fn spellings(assembly: &Assembly, naming: &Naming, truth: &[String], truth_has_i
         spellings.add(&index.to_string(), class);
     }
     for class in classes.iter().filter(|_| classes.len() == 2) {
-        spellings.add(twin(class).unwrap_or_default(), class);
+        spellings.add(other_spelling(class).unwrap_or_default(), class);
     }
     spellings
 }

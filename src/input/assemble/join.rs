@@ -183,7 +183,10 @@ fn missing_predictions(assembly: &Assembly, truth: JoinSide, lacking: &[u32], ex
         text::quoted(&truth.ids.in_row_order().get(lacking[0] as usize))
     ));
     if lacking.len() as f64 > assembly.source.analysis.tolerance() * expected as f64 {
-        return message.with_advice("Predict those rows. If they are not test rows, remove them from the truth file, or mark them in a column `split`.");
+        return message.with_advice(
+            "Predict those rows. If they are not test rows, remove them from the truth file, \
+            or mark them in a column `split`.",
+        );
     }
     message
         .with_advice("Predict those rows or, to count them as wrong, set:")

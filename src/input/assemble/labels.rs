@@ -170,7 +170,7 @@ impl Naming {
 
     pub fn name(&self, cell: &str) -> String {
         let label = clean(cell);
-        let renamed = self.renames.get(&label).or_else(|| self.renames.get(twin(&label)?));
+        let renamed = self.renames.get(&label).or_else(|| self.renames.get(other_spelling(&label)?));
         renamed.cloned().unwrap_or(label)
     }
 
@@ -184,7 +184,7 @@ impl Naming {
 
     pub fn at_index(&self, label: &str) -> Option<&String> {
         let index = match label {
-            "true" | "false" if self.classes.len() == 2 => twin(label)?,
+            "true" | "false" if self.classes.len() == 2 => other_spelling(label)?,
             _ => label,
         };
         self.classes.get(index.parse::<usize>().ok()?)
@@ -193,17 +193,19 @@ impl Naming {
     /// Whether the labels are indices into `classes`, not class names. `presumed` decides if they could be either.
     pub fn are_indices(&self, labels: &Texts, presumed: bool) -> bool {
         let present = || labels.iter().filter(|label| !label.is_empty() && !marks_missing(label));
-        let is_listed = |label: &str| self.lists(label) || twin(label).is_some_and(|twin| self.lists(twin));
+        let is_listed = |label: &str| {
+            self.lists(label) || other_spelling(label).is_some_and(|other_spelling| self.lists(other_spelling))
+        };
         present().all(|label| self.at_index(label).is_some()) && (presumed || !present().all(is_listed))
     }
 }
 
 /// The other spelling of a boolean: `true` for `1`, `0` for `false`, and the reverse.
-pub(super) fn twin(label: &str) -> Option<&'static str> {
+pub(super) fn other_spelling(label: &str) -> Option<&'static str> {
     [("true", "1"), ("false", "0"), ("1", "true"), ("0", "false")]
         .iter()
         .find(|(own, _)| *own == label)
-        .map(|&(_, twin)| twin)
+        .map(|&(_, other_spelling)| other_spelling)
 }
 
 /// The other label of 0/1, true/false or yes/no, in the same case.
@@ -218,6 +220,6 @@ pub(super) fn renamed_prediction<'a>(reading: &'a Reading, label: &'a str) -> &'
         return label;
     }
     let own = clean(label);
-    let name = reading.rename_predicted.get(&own).or_else(|| reading.rename_predicted.get(twin(&own)?));
+    let name = reading.rename_predicted.get(&own).or_else(|| reading.rename_predicted.get(other_spelling(&own)?));
     name.map_or(label, String::as_str)
 }

@@ -126,7 +126,9 @@ pub(super) fn kind(assembly: &mut Assembly, raw: &mut RawScores) -> Result<Score
             }
             Some(_) => (
                 ScoreKind::Decision,
-                "some scores are outside 0 to 1, so they are read as decision values, which give no log loss or calibration. If they are logits, set `score_kind: logit`. If they are percentages, divide them by 100",
+                "some scores are outside 0 to 1, so they are read as decision values, which give no log loss or \
+                 calibration. If they are logits, set `score_kind: logit`. If they are percentages, divide them by \
+                 100",
             ),
         },
     };

@@ -6,7 +6,7 @@ use indexmap::IndexSet;
 use itertools::Itertools;
 
 use super::assembly::Assembly;
-use super::labels::{Labelled, Naming, marks_missing, opposite, renamed_prediction, twin};
+use super::labels::{Labelled, Naming, marks_missing, opposite, other_spelling, renamed_prediction};
 use super::scores::{self, RawScores};
 use super::{binding, class_mismatch, free_text, single_score};
 use crate::data::{
@@ -148,13 +148,13 @@ fn name_labels(naming: &Naming, truth: &mut Categories, predicted: Option<&mut C
     }
     let listed = || naming.classes.iter().map(String::as_str);
     let labels = || listed().chain(columns.iter().flat_map(|column| column.values.iter()));
-    if labels().all(|label| twin(label).is_some() || label.is_empty() || marks_missing(label)) {
+    if labels().all(|label| other_spelling(label).is_some() || label.is_empty() || marks_missing(label)) {
         let is_digit = |label: &str| matches!(label, "0" | "1");
         let digits =
             if naming.classes.is_empty() { columns[0].values.iter().any(is_digit) } else { listed().any(is_digit) };
         for column in columns {
             respell(column, |label| {
-                twin(label).filter(|_| is_digit(label) != digits).unwrap_or(label).to_owned().into()
+                other_spelling(label).filter(|_| is_digit(label) != digits).unwrap_or(label).to_owned().into()
             });
         }
     }

@@ -66,7 +66,8 @@ pub(super) fn interpret(
                 hint::or("if it is one class's probability", &as_score)
             );
             let fact = format!(
-                "{name} seems to be the predicted class's probability, which needs predicted labels and values between 0 and 1"
+                "{name} seems to be the predicted class's probability, which needs predicted labels and values \
+                 between 0 and 1"
             );
             return Err(assembly.own.error(Message::new(fact).with_advice("Set:").with_config(config)));
         };

@@ -42,7 +42,8 @@ pub(super) fn dividers(header: &Header, columns: &RowColumns) -> Vec<(Divider, u
     named.filter(|found| !is_known(found) && header.files.all_have(found.1)).collect()
 }
 
-const WEIGHTS: &str = "sampleweight sampleweights instanceweight exampleweight rowweight caseweight caseweights samplingweight surveyweight";
+const WEIGHTS: &str = "sampleweight sampleweights instanceweight exampleweight rowweight caseweight caseweights \
+    samplingweight surveyweight";
 const COUNTS: &str = "count counts cnt n freq frequency nrows numrows rowcount";
 /// A table of counts has few columns besides its labels. With more, `count` is a feature.
 const MOST_COLUMNS_BESIDE_COUNTS: usize = 3;
@@ -143,12 +144,12 @@ fn candidates(header: &Header, columns: &RowColumns, other: &Header) -> Vec<KeyC
             is_range: header.files.is_hidden(column) && header.files.head.format == "Parquet",
         };
         let is_measure = sample.values.iter().any(cells::has_fraction);
-        let promise = (!is_measure, candidate.is_shared, sample.values.len());
-        (candidate.is_shared || candidate.is_distinct && !is_measure).then_some((promise, candidate))
+        let priority = (!is_measure, candidate.is_shared, sample.values.len());
+        (candidate.is_shared || candidate.is_distinct && !is_measure).then_some((priority, candidate))
     };
     let samples = if tried.is_empty() { Vec::new() } else { header.files.sample(&tried) };
     let mut ranked: Vec<_> = tried.into_iter().zip(samples).filter_map(judged).collect();
-    ranked.sort_by_key(|&(promise, _)| std::cmp::Reverse(promise));
+    ranked.sort_by_key(|&(priority, _)| std::cmp::Reverse(priority));
     ranked.truncate(MOST_KEYS);
     ranked.sort_by_key(|(_, candidate)| candidate.column);
     ranked.into_iter().map(|(_, candidate)| candidate).collect()

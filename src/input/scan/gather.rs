@@ -32,7 +32,8 @@ fn join(mut group: Vec<Candidate>) -> Option<Candidate> {
                 Some(format!("{both} are the same fold or seed of one model. Make `files` match only one of them."))
             }
             (Ok(left), Ok(right)) if left.reading != right.reading => Some(format!(
-                "{both} are folds or seeds of one model, but their model.yaml files have different settings. Make them agree."
+                "{both} are folds or seeds of one model, but their model.yaml files have different settings. Make \
+                 them agree."
             )),
             _ => None,
         }

@@ -73,8 +73,8 @@ fn no_model(plan: &Plan, index: usize, omissions: &Omissions) -> Message {
         .with_advice("`**/` matches any folders.");
     }
     // A table that could be read with more config is most likely the file that the user meant.
-    let promise = |file: &&Skipped| (!file.reason.config().is_empty(), is_table(file.path.as_ref()));
-    let Some(file) = omissions.skipped.iter().rev().max_by_key(promise) else {
+    let priority = |file: &&Skipped| (!file.reason.config().is_empty(), is_table(file.path.as_ref()));
+    let Some(file) = omissions.skipped.iter().rev().max_by_key(priority) else {
         return Message::new(start).with_advice("Check the path, and that the run finished.");
     };
     let mut message =

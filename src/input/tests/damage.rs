@@ -9,10 +9,11 @@ use super::open;
 use crate::config::{Reading, TruthFile};
 use crate::data::{Numbers, Predictions, ScoreKind, ScoreLayout, Task, class_order};
 
-const NAMES: &str = "y_true label target y_pred prediction y_score prob logits confidence id index fold  prob_0 prob_1 \
-    prob_a prob_b pred_a pred_b true_a true_b a b 0 1 p0 p1 lr_pred lr_prob dt_pred a_predictions a_probability P(a=1) é_";
-const CELLS: &str = "0 1 0 1 0 1 2 a b a b  0.5 0.25 0.75 -3 1.0 True no NA [] [1] [a;b] [0;1] [1;0] [.5;.5] [.2;.3;.5] \
-    a|b [ \" (' 5% tensor(1) [[1.]] 1e999 é";
+const NAMES: &str = "y_true label target y_pred prediction y_score prob logits confidence id index fold  prob_0 \
+    prob_1 prob_a prob_b pred_a pred_b true_a true_b a b 0 1 p0 p1 lr_pred lr_prob dt_pred a_predictions \
+    a_probability P(a=1) é_";
+const CELLS: &str = "0 1 0 1 0 1 2 a b a b  0.5 0.25 0.75 -3 1.0 True no NA [] [1] [a;b] [0;1] [1;0] [.5;.5] \
+    [.2;.3;.5] a|b [ \" (' 5% tensor(1) [[1.]] 1e999 é";
 
 fn check(name: &str, bytes: &[u8], reading: Reading) {
     match open(name, bytes, reading).1 {

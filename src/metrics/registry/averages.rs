@@ -65,7 +65,8 @@ pub(super) const ENTRIES: &[MetricEntry] = &[
         synonyms: &["micro_precision"],
         title: "Micro precision",
         formula: "precision of TP, FP and FN summed over the classes",
-        advice: "For multilabel, the share of predicted labels that are right. With one label a row it equals accuracy.",
+        advice: "For multilabel, the share of predicted labels that are right. With one label a row it equals \
+            accuracy.",
         equals_accuracy: true,
         definition: PooledFunction(|sums| sums.pooled.precision().or(Err("no label was predicted"))),
         ..USUAL
@@ -85,7 +86,8 @@ pub(super) const ENTRIES: &[MetricEntry] = &[
         synonyms: &["micro_f1"],
         title: "Micro F1",
         formula: "F1 of TP, FP and FN summed over the classes",
-        advice: "For multilabel, F1 with every label decision counting the same. With one label a row it equals accuracy.",
+        advice: "For multilabel, F1 with every label decision counting the same. With one label a row it equals \
+            accuracy.",
         equals_accuracy: true,
         definition: PooledFunction(|sums| sums.pooled.f_score(1.0).or(Err(NO_LABELS))),
         ..USUAL

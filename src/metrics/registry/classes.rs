@@ -31,7 +31,8 @@ pub(super) const ENTRIES: &[MetricEntry] = &[
         synonyms: &["f1_score", "f1score"],
         title: "F1",
         formula: "2·TP / (2·TP + FP + FN), the harmonic mean of precision and recall",
-        advice: "Prefer it where false positives and false negatives are both costly. It is low if either of the two is.",
+        advice: "Prefer it where false positives and false negatives are both costly. It is low if either of the \
+            two is.",
         needs: Positives,
         definition: F1,
         ..USUAL
@@ -62,7 +63,8 @@ pub(super) const ENTRIES: &[MetricEntry] = &[
         synonyms: &["negative_predictive_value"],
         title: "NPV",
         formula: "TN / (TN + FN)",
-        advice: "The negative predictive value: how far a negative prediction can be trusted, as when a test rules a disease out.",
+        advice: "The negative predictive value: how far a negative prediction can be trusted, as when a test rules \
+            a disease out.",
         needs: Negatives,
         definition: ClassShare {
             among: |_, predicted| !predicted,

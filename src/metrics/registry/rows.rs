@@ -51,7 +51,8 @@ pub(super) const ENTRIES: &[MetricEntry] = &[
         key: "mcc",
         synonyms: &["matthews_corrcoef", "matthews"],
         title: "MCC",
-        formula: "correlation of true and predicted labels; for two classes (TP·TN − FP·FN) / √((TP+FP)(TP+FN)(TN+FP)(TN+FN))",
+        formula: "correlation of true and predicted labels; for two classes (TP·TN − FP·FN) / \
+            √((TP+FP)(TP+FN)(TN+FP)(TN+FN))",
         advice: "One number that is high only if every class does well. Guessing scores 0 whatever the class sizes.",
         range: (-1.0, 1.0),
         tasks: SINGLE_LABEL,
@@ -80,7 +81,8 @@ pub(super) const ENTRIES: &[MetricEntry] = &[
         key: "linear_kappa",
         title: "Linear kappa",
         formula: "1 − mean |true grade − predicted grade| / what chance would give",
-        advice: "For ordered grades, where an error of two grades is twice as bad as one. It is computed only if the config names it; `classes` gives the order.",
+        advice: "For ordered grades, where an error of two grades is twice as bad as one. It is computed only if \
+            the config names it; `classes` gives the order.",
         range: (-1.0, 1.0),
         tasks: SINGLE_LABEL,
         on_request: true,
@@ -93,7 +95,8 @@ pub(super) const ENTRIES: &[MetricEntry] = &[
         synonyms: &["qwk", "quadratic_weighted_kappa"],
         title: "Quadratic kappa",
         formula: "1 − mean (true grade − predicted grade)² / what chance would give",
-        advice: "The usual measure for clinical grades and essay marks: large errors count most. It is computed only if the config names it.",
+        advice: "The usual measure for clinical grades and essay marks: large errors count most. It is computed \
+            only if the config names it.",
         range: (-1.0, 1.0),
         tasks: SINGLE_LABEL,
         on_request: true,
@@ -105,7 +108,8 @@ pub(super) const ENTRIES: &[MetricEntry] = &[
         key: "selection_rate",
         title: "Selection rate",
         formula: "rows predicted positive / all rows",
-        advice: "The share of rows that a model flags. Its gap between slices is the demographic parity difference. It is computed only if the config names it.",
+        advice: "The share of rows that a model flags. Its gap between slices is the demographic parity difference. \
+            It is computed only if the config names it.",
         has_direction: false,
         tasks: &[Task::Binary],
         on_request: true,
@@ -136,7 +140,8 @@ pub(super) const ENTRIES: &[MetricEntry] = &[
         key: "mean_<column>",
         title: "Mean of a column",
         formula: "the column's mean over the rows",
-        advice: "For a latency, a price, or your own loss or profit for each row. `track: [latency_ms]` gives `mean_latency_ms`.",
+        advice: "For a latency, a price, or your own loss or profit for each row. `track: [latency_ms]` gives \
+            `mean_latency_ms`.",
         higher_is_better: false,
         range: (f64::NEG_INFINITY, f64::INFINITY),
         on_request: true,

@@ -23,7 +23,8 @@ pub(super) const ENTRIES: &[MetricEntry] = &[
         synonyms: &["auc", "auroc", "auc_roc"],
         title: "ROC AUC",
         formula: "the chance that a positive row scores above a negative one; a tie counts half",
-        advice: "Compares rankings before a threshold is chosen. Guessing scores 0.5. It can look high although precision is low, when positives are rare.",
+        advice: "Compares rankings before a threshold is chosen. Guessing scores 0.5. It can look high although \
+            precision is low, when positives are rare.",
         definition: ClassArea(Area::Roc),
         ..USUAL
     },
@@ -41,7 +42,8 @@ pub(super) const ENTRIES: &[MetricEntry] = &[
         synonyms: &["kolmogorov_smirnov"],
         title: "KS",
         formula: "the largest |true positive rate − false positive rate| at any threshold",
-        advice: "The Kolmogorov–Smirnov statistic, usual in credit scoring: how far one threshold can separate the classes.",
+        advice: "The Kolmogorov–Smirnov statistic, usual in credit scoring: how far one threshold can separate the \
+            classes.",
         tasks: &[Task::Binary],
         definition: ClassArea(Area::Ks),
         ..USUAL
@@ -115,7 +117,8 @@ pub(super) const ENTRIES: &[MetricEntry] = &[
         synonyms: &["expected_calibration_error"],
         title: "Calibration error",
         formula: "mean of |probability − observed share| over ten equal bins, weighted by their rows",
-        advice: "Says whether 0.8 means 80%. It does not show how well the classes are separated: always giving the base rate scores 0.",
+        advice: "Says whether 0.8 means 80%. It does not show how well the classes are separated: always giving the \
+            base rate scores 0.",
         higher_is_better: false,
         tasks: SINGLE_LABEL,
         definition: Calibration,

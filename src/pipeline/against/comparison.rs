@@ -91,12 +91,12 @@ impl Comparer<'_> {
             prepared.doubts.push(Doubt { error: Some(Code::IdenticalPredictions), ..doubt });
         }
         if files.has_todays_threshold {
-            let message =
-                Message::new("its earlier run has no config of its own, so its labels come from the current `threshold` or `tune_threshold`")
-                    .with_details("A change of that setting would apply to both runs, and so would show no drop.")
-                    .with_advice(
-                        "Keep the earlier run's config beside its files, under the name that the current config has.",
-                    );
+            let message = Message::new(
+                "its earlier run has no config of its own, so its labels come from the current \
+                    `threshold` or `tune_threshold`",
+            )
+            .with_details("A change of that setting would apply to both runs, and so would show no drop.")
+            .with_advice("Keep the earlier run's config beside its files, under the name that the current config has.");
             prepared.doubts.push(Doubt::new(message).for_gates(GateKind::MaxDrop).for_metrics(MetricKind::OfLabels));
         }
         prepared

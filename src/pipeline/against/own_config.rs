@@ -42,8 +42,14 @@ impl EarlierPlan {
             format!("its own config cannot be used ({fault})")
         });
         let message = Message::new(format!("The earlier run was read with this config's settings, since {why}"))
-            .with_details("If you changed a setting such as `threshold` or `rename`, the change applies to both runs, so its effect is not measured.")
-            .with_advice("If that matters, keep the earlier config with the earlier files, as --against git:main does.");
+            .with_details(
+                "If you changed a setting such as `threshold` or `rename`, the change applies to both \
+                runs, so its effect is not measured.",
+            )
+            .with_advice(
+                "If that matters, keep the earlier config with the earlier files, as --against git:main \
+                does.",
+            );
         // Each model whose labels depend on those settings gets a doubt of its own.
         let warning = Finding { affected: None, ..Finding::new(Code::DoubtfulReading, None, None, message) };
         let finding =

@@ -39,7 +39,8 @@ impl RowCheck<'_> {
             true => Message::new(format!("{fact}, which is more than `max_missing` allows"))
                 .with_advice("Restore those rows or, if the change is intended, raise `max_missing` for this build."),
             false => Message::new(fact).with_advice(
-                "Restore those rows or, if the test set is meant to change, allow that with `missing_rows: drop` and `max_missing`.",
+                "Restore those rows or, if the test set is meant to change, allow that with `missing_rows: drop` \
+                 and `max_missing`.",
             ),
         };
         // A fresh test set of the same size is not an error by itself.
@@ -115,7 +116,8 @@ impl RowCheck<'_> {
             return self.gated_columns().filter_map(lost_slice).collect();
         }
         let support = |model: &Model, class: &String| model.per_class.get(class).map_or(0.0, |it| it.support.0);
-        let advice = "Restore the missing rows. If the test set is meant to change, give each row an id, keep the earlier predictions, and set `missing_rows: drop`.";
+        let advice = "Restore the missing rows. If the test set is meant to change, give each row an id, keep the \
+            earlier predictions, and set `missing_rows: drop`.";
         if today.rows < earlier.rows {
             let fact = format!(
                 "it has {} where its earlier run had {}",

@@ -75,11 +75,14 @@ impl<'a> EarlierRun<'a> {
             Self::Archive { history, .. } => {
                 let later: HashSet<&&str> = history.references.unchecked.values().flatten().collect();
                 let fact = format!(
-                    "{} cannot be used for comparison, since this config's `max_drop` or `max_drift` gates were not checked then",
+                    "{} cannot be used for comparison, since this config's `max_drop` or `max_drift` gates were not \
+                     checked then",
                     counted(later.len() as u64, "later snapshot")
                 );
-                let message =
-                    Message::new(fact).with_details("A regression could have gone unnoticed there, so an earlier snapshot is used. There is nothing to do.");
+                let message = Message::new(fact).with_details(
+                    "A regression could have gone unnoticed there, so an earlier \
+                        snapshot is used. There is nothing to do.",
+                );
                 (!later.is_empty()).then(|| Finding::new(Code::NoReference, None, None, message))
             }
         }
@@ -130,17 +133,18 @@ fn in_archive<'a>(
         name: ModelName { dataset: Some(dataset.into()), model: model.into() },
         origin: Origin::Lost(snapshot.into()),
     };
-    let night = match history.reference((dataset, model)) {
-        Reference::Found(night) => night,
+    let in_build = match history.reference((dataset, model)) {
+        Reference::Found(in_build) => in_build,
         Reference::Lost(snapshot) => return lost(snapshot),
         Reference::NotYet | Reference::NewModel => return lost(""),
     };
-    let run = snapshots.iter().find(|(name, _)| *name == night.build.snapshot).and_then(|(_, run)| run.as_ref().ok());
+    let run =
+        snapshots.iter().find(|(name, _)| *name == in_build.build.snapshot).and_then(|(_, run)| run.as_ref().ok());
     let found = run.and_then(|run| {
         let dataset = run.results.datasets.iter().find(|it| it.name == dataset)?;
-        Some(stored(run, dataset, dataset.models.iter().find(|it| it.name == model)?, history.row_history(&night)))
+        Some(stored(run, dataset, dataset.models.iter().find(|it| it.name == model)?, history.row_history(&in_build)))
     });
-    found.unwrap_or_else(|| lost(&night.build.snapshot))
+    found.unwrap_or_else(|| lost(&in_build.build.snapshot))
 }
 
 fn read_files<'a>(scan: &'a Scan, plan: &EarlierPlan, today: &[ModelSource], reader: &Reader) -> Vec<EarlierModel<'a>> {

@@ -109,10 +109,10 @@ pub(in crate::plots) fn draw_change(chart: &ChartData) -> Vec<Figure> {
             subtitle +=
                 &format!(" · the {MOST_CONFUSED} most changed of {}", counted(matrix.all_classes as u64, "class"));
         }
-        let told = |cell: &ConfusionCell| {
+        let in_words = |cell: &ConfusionCell| {
             format!("{} as {} {}", name(&cell.truth), name(&cell.predicted), signed(cell.count.0))
         };
-        let largest: Vec<String> = mistakes(&changes.confusion).into_iter().take(3).map(told).collect();
+        let largest: Vec<String> = mistakes(&changes.confusion).into_iter().take(3).map(in_words).collect();
         let (title, shows) =
             (format!("Change in the matrix: {}", member.name()), format!("Largest changes: {}", largest.join(", ")));
         Some(

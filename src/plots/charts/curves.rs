@@ -104,7 +104,7 @@ fn draw(chart: &ChartData, space: &Space) -> Option<Figure> {
             canvas.note("A dot marks the labels that the model gave.");
         }
         budgets::note(canvas, &marks);
-        note_twins(canvas, &scored, |member| (space.curve)(&member.model.details));
+        note_identical_curves(canvas, &scored, |member| (space.curve)(&member.model.details));
     }))
 }
 
@@ -135,22 +135,25 @@ pub(super) fn overlay(
 ) {
     let curves: Vec<Curve> = members.iter().map(|member| curve(member)).collect();
     for (place, member) in members.iter().enumerate().rev() {
-        let twins_above = curves[..place].iter().filter(|&other| other == &curves[place]).count().min(2);
-        let stroke = Stroke { width: member.stroke.width + 3.0 * twins_above as f64, ..member.stroke };
+        let identical_above = curves[..place].iter().filter(|&other| other == &curves[place]).count().min(2);
+        let stroke = Stroke { width: member.stroke.width + 3.0 * identical_above as f64, ..member.stroke };
         canvas.series(Some(member.index), |canvas| canvas.line(frame.trace(&curves[place]), stroke));
     }
 }
 
 /// Names the models whose curves coincide.
-pub(super) fn note_twins<'a>(
+pub(super) fn note_identical_curves<'a>(
     canvas: &mut Canvas,
     members: &[&ModelSeries<'a>],
     curve: impl Fn(&ModelSeries<'a>) -> &'a Curve,
 ) {
     for member in members {
-        let twins: Vec<_> = members.iter().filter(|other| curve(other) == curve(member)).collect();
-        if twins.len() > 1 && twins[0].index == member.index {
-            canvas.note(&format!("{} have the same curve.", list(twins.iter().map(|twin| &twin.model.name), 3)));
+        let with_same_curve: Vec<_> = members.iter().filter(|other| curve(other) == curve(member)).collect();
+        if with_same_curve.len() > 1 && with_same_curve[0].index == member.index {
+            canvas.note(&format!(
+                "{} have the same curve.",
+                list(with_same_curve.iter().map(|other| &other.model.name), 3)
+            ));
         }
     }
 }

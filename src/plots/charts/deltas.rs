@@ -66,7 +66,8 @@ pub(in crate::plots) fn draw(chart: &ChartData) -> Option<Figure> {
         let labels: Vec<_> = compared.iter().map(|member| Label::of(member)).collect();
         forest::draw(canvas, &labels, &shown.iter().copied().map(panel).collect::<Vec<_>>(), 1);
         canvas.note(
-            "A hollow dot is not significant. The tests are adjusted for the number of models, and the intervals are not.",
+            "A hollow dot is not significant. The tests are adjusted for the number of models, and the intervals \
+             are not.",
         );
     }))
 }

@@ -1,7 +1,7 @@
 //! Gain and lift: the result of acting on the highest scores first.
 
 use super::curves::budgets::{self, Plane};
-use super::curves::{note_twins, overlay};
+use super::curves::{note_identical_curves, overlay};
 use crate::plots::axis::Axis;
 use crate::plots::figure::{Figure, by_model};
 use crate::plots::frame::Frame;
@@ -42,7 +42,7 @@ pub(in crate::plots) fn draw(chart: &ChartData) -> Option<Figure> {
         entries.push(LegendEntry::new(Swatch::Line(GUIDE), "Random order").with_value(percent(TOP.into(), 0)));
         legend::draw_titled(canvas, &found_title, &entries);
         budgets::note(canvas, &marks);
-        note_twins(canvas, &scored, |member| &member.model.details.gain);
+        note_identical_curves(canvas, &scored, |member| &member.model.details.gain);
     }))
 }
 

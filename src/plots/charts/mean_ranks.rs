@@ -52,7 +52,10 @@ pub(in crate::plots) fn draw(chart: &ChartData) -> Option<Figure> {
             canvas.line([(x, y(*rows.start()) - 4.0), (x, y(*rows.end()) + 4.0)], Stroke::new(MUTED, 4.0));
         }
         canvas.y = bottom + LINE + 12.0;
-        canvas.note("A bar on the right joins models that do not differ significantly (Wilcoxon's test with Holm's correction).");
+        canvas.note(
+            "A bar on the right joins models that do not differ significantly (Wilcoxon's test with Holm's \
+            correction).",
+        );
     }))
 }
 

@@ -71,7 +71,10 @@ pub(in crate::plots) fn draw(chart: &ChartData) -> Option<Figure> {
                 LegendEntry::new(Swatch::Line(stroke), label).with_value(chart.value(Some(benefit)))
             }));
             legend::draw_titled(canvas, &heading, &entries);
-            canvas.note("Scores are read as probabilities, so a badly calibrated model does worse. All false negatives count the same.");
+            canvas.note(
+                "Scores are read as probabilities, so a badly calibrated model does worse. All false \
+                negatives count the same.",
+            );
         },
     ))
 }

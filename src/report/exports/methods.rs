@@ -23,7 +23,9 @@ pub(in crate::report) fn sentences(results: &Results) -> Vec<String> {
 
     if results.across_datasets.is_some() {
         sentences.push(
-            "Over the datasets, models were compared with Friedman's test and Wilcoxon's signed-rank test, with Holm's correction (Demšar, 2006).".into(),
+            "Over the datasets, models were compared with Friedman's test and Wilcoxon's signed-rank test, with \
+             Holm's correction (Demšar, 2006)."
+                .into(),
         );
     }
     let any = |has: fn(&Model) -> bool| models.iter().any(|(_, model)| has(model));

@@ -49,11 +49,11 @@ impl Checks {
     ) -> Self {
         let failed = || results.gates.iter().filter(|gate| gate.status == GateStatus::Failed);
         let (failures, groups) = (failures(results), FindingGroup::all(results));
-        let mut untold = failed().count();
+        let mut unreported = failed().count();
         let mut failed_after = Vec::new();
         for (_, gates) in failures.iter().take(most_gates) {
-            untold = untold.saturating_sub(*gates);
-            failed_after.push(untold);
+            unreported = unreported.saturating_sub(*gates);
+            failed_after.push(unreported);
         }
         let views = |informs: bool| {
             let shown = groups.iter().take(most_findings);
@@ -72,7 +72,7 @@ impl Checks {
             tone,
             gate_tally,
             failed_gates: failures.iter().take(most_gates).map(|(message, _)| prose(message)).collect(),
-            more_failed_gates: untold,
+            more_failed_gates: unreported,
             failed_after,
             checked: (tone == "good").then(|| what_was_checked(results)),
             findings: views(false),

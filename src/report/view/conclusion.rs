@@ -214,7 +214,7 @@ pub(in crate::report) fn change_since_earlier(results: &Results) -> Option<Strin
 }
 
 /// The models that are new since the earlier run, and those that are gone.
-pub(in crate::report) fn roster_changes(results: &Results) -> Vec<String> {
+pub(in crate::report) fn new_and_gone_models(results: &Results) -> Vec<String> {
     let Some(against) = &results.against else { return Vec::new() };
     let shown = |model: &ModelName| match &model.dataset {
         Some(dataset) if results.datasets.len() > 1 => {

@@ -59,7 +59,8 @@ fn table(
         _ => "The verdict follows the p-value after Holm's correction over the models.".into(),
     });
     if table.rows.iter().flat_map(|row| &row.cells).any(|cell| cell.detail.starts_with(NEEDS)) {
-        let note = "The number of rows needed is an estimate: a new test set of that size would detect the observed difference with 80% power.";
+        let note = "The number of rows needed is an estimate: a new test set of that size would detect the observed \
+            difference with 80% power.";
         table.notes.push(note.into());
     }
     table.note_cap(models.len(), scope.dataset.models.len(), "models", "metrics.json");

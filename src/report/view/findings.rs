@@ -36,10 +36,10 @@ impl<'a> FindingGroup<'a> {
         let is_minor = |finding: &Finding| finding.dataset.as_ref().is_some_and(|name| minor.contains(name));
         let kind = |finding: &'a Finding| (finding.code, finding.severity as u8, &finding.model);
         let on_test_sets: HashSet<_> = results.findings.iter().filter(|it| !is_minor(it)).map(kind).collect();
-        let is_echo =
+        let is_repeat =
             |it: &'a Finding| it.severity != Severity::Error && is_minor(it) && on_test_sets.contains(&kind(it));
         let mut groups = IndexMap::new();
-        for (place, finding) in results.findings.iter().enumerate().filter(|(_, it)| is_wanted(it) && !is_echo(it)) {
+        for (place, finding) in results.findings.iter().enumerate().filter(|(_, it)| is_wanted(it) && !is_repeat(it)) {
             let alone = (finding.severity == Severity::Error || finding.model.is_none()).then_some(place);
             groups
                 .entry((finding.code, finding.severity as u8, &finding.dataset, finding.message.advice(), alone))

@@ -49,7 +49,8 @@ fn table(scope: &DatasetContext, key: &str) -> Option<Table> {
         table.rows.push(scope.row(index, cells));
     }
     table.notes.push(
-        "A bold gap is significant. Each cell names the worst slice, and gives the ratio of the lowest value to the highest. Small slices are left out."
+        "A bold gap is significant. Each cell names the worst slice, and gives the ratio of the lowest value to the \
+         highest. Small slices are left out."
             .into(),
     );
     table.note_cap(shown().count(), columns.len(), "slice columns", "metrics.json");

@@ -71,7 +71,7 @@ fn ranked(scope: &DatasetContext, models: &[usize], all_intervals: bool) -> Tabl
     let mut table = scope.table("").numbers(["Rank"]).words(["Model"]).metrics(&keys[..1]);
     table.columns[0].lower_is_better = true;
     table.columns[2].primary = true;
-    table = table.words(has_rivals.then_some("Against the leader")).metrics(&keys[1..]);
+    table = table.words(has_rivals.then_some("Difference from the leader")).metrics(&keys[1..]);
     for &index in models {
         let model = scope.model(index);
         let mut cells = Vec::new();
@@ -123,17 +123,18 @@ fn standing(scope: &DatasetContext, index: usize, table: &mut Table) -> TableCel
     let is_explained_elsewhere = difference.is_some_and(|it| it.p.is_some() && it.p_adjusted > it.p);
     let reason = why_untested(scope, model)
         .filter(|_| !is_explained_elsewhere)
-        .and_then(|reason| table.footnote(&format!("Against the leader: {reason}")));
+        .and_then(|reason| table.footnote(&format!("Difference from the leader: {reason}")));
     let (text, tone) = match LeadStatus::of(scope, index) {
         LeadStatus::Leader => ("leader", "good"),
         LeadStatus::Tied => ("not significant", "warning"),
-        LeadStatus::Behind => ("behind", ""),
+        LeadStatus::Behind => ("worse", ""),
         LeadStatus::Untested => ("no test", "warning"),
         LeadStatus::Unranked if scope.dataset.shares_test_set(model) => ("not ranked", ""),
         LeadStatus::Unranked => ("other test set", "error"),
     };
     if let Some(expected) = scope.expected(model).filter(|_| index == 0) {
-        let note = "The value to expect on new rows, after removing the selection bias of the best model and any bias from small classes";
+        let note = "The value to expect on new rows, after removing the selection bias of the best model and any \
+            bias from small classes";
         return TableCell {
             tone,
             mark: table.footnote(note),
@@ -174,7 +175,7 @@ pub(in crate::report) fn majority(scope: &DatasetContext) -> Option<String> {
     let has_budget = scope.metrics().into_iter().filter_map(metrics::find).any(|metric| metric.budget().is_some());
     let majority = scope.dataset.majority.as_ref().filter(|_| !has_goal && !has_budget)?;
     Some(format!(
-        "Always answering the majority class ({}) has an accuracy of {}.",
+        "Always predicting the most common class ({}) has an accuracy of {}.",
         quoted(&majority.class),
         scope.decimals.value(majority.accuracy)
     ))

@@ -58,7 +58,7 @@ use chrono::Timelike;
 use itertools::Itertools;
 use serde::Serialize;
 
-use super::glossary::GlossaryEntry;
+use super::glossary::{GlossaryEntry, Term, terms};
 use crate::config::{Format, ReportOptions};
 use crate::metrics;
 use crate::plots::Plot;
@@ -103,6 +103,7 @@ pub(super) struct Page {
     one_decides: bool,
     datasets: Vec<DatasetView>,
     sources: Vec<Block>,
+    terms: Vec<Term>,
     glossary: Vec<GlossaryEntry>,
     files: Vec<Link>,
     missing_pngs: Option<String>,
@@ -153,6 +154,7 @@ impl Page {
             one_decides: scopes.iter().filter(|scope| scope.counts_in_conclusion).count() == 1,
             datasets,
             sources: sources::blocks(results),
+            terms: terms(results),
             glossary: glossary(results),
             missing_pngs: missing_pngs(results, options),
             files: files.iter().filter(|(_, written)| *written).map(|(path, _)| Link::file(path)).collect(),
@@ -165,7 +167,8 @@ pub(crate) fn missing_pngs(results: &Results, options: &ReportOptions) -> Option
     let most = ReportOptions::MOST_DATASETS_WITH_PNG;
     (options.images.is_none() && results.datasets.len() > most).then(|| {
         format!(
-            "With more than {most} datasets, charts are saved only as SVG. To get PNG files too, set `report: {{images: [svg, png]}}`."
+            "With more than {most} datasets, charts are saved only as SVG. To get PNG files too, set `report: \
+             {{images: [svg, png]}}`."
         )
     })
 }
@@ -176,7 +179,11 @@ fn glossary(results: &Results) -> Vec<GlossaryEntry> {
     let measured = models.flat_map(|model| {
         [&model.measured].into_iter().chain(model.per_class.values().take(1).map(|class| &class.measured))
     });
-    let keys: HashSet<&str> = measured.flat_map(|measured| measured.metrics.keys()).map(String::as_str).collect();
+    let mut keys: HashSet<&str> = measured.flat_map(|measured| measured.metrics.keys()).map(String::as_str).collect();
+    let mut comparisons = results.datasets.iter().flat_map(|it| &it.models).flat_map(|it| &it.measured.comparisons);
+    if comparisons.any(|comparison| comparison.flip_rate.is_some()) {
+        keys.extend(["flip_rate", "negative_flip_rate"]);
+    }
     let families: HashSet<&str> = keys.into_iter().filter_map(|key| Some(metrics::find(key)?.family_key())).collect();
     metrics::all().filter(|metric| families.contains(metric.family_key())).map(GlossaryEntry::new).collect()
 }

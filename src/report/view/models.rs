@@ -165,7 +165,9 @@ fn per_class(scope: &DatasetContext, model: &Model, keys: &[&str], limit: usize)
         table.push(cells);
     }
     table.notes.push(
-        "FP are false positives (type I errors) and FN are false negatives (type II errors). Percentages are of all rows.".into(),
+        "FP are false positives (type I errors) and FN are false negatives (type II errors). Percentages are of all \
+         rows."
+            .into(),
     );
     table.notes.extend(scope.mass_note());
     table.note_cap(table.rows.len(), model.per_class.len(), "classes, those with the lowest F1", "metrics.json");

@@ -15,7 +15,7 @@ use crate::text::{counted, list, name, quoted, quoted_list};
 const COLUMNS: usize = 40;
 const CELLS: usize = 8000;
 
-struct Entrant<'a> {
+struct Ranking<'a> {
     /// Any one of the models of its name.
     model: &'a Model,
     /// Its index among the models of each dataset that has it, by dataset.
@@ -24,7 +24,7 @@ struct Entrant<'a> {
     ranks: IndexMap<usize, f64>,
 }
 
-impl Entrant<'_> {
+impl Ranking<'_> {
     fn mean_rank(&self) -> Option<f64> {
         (!self.ranks.is_empty()).then(|| self.ranks.values().sum::<f64>() / self.ranks.len() as f64)
     }
@@ -34,39 +34,39 @@ impl Entrant<'_> {
         self.ranks.iter().map(|(dataset, rank)| rank - other.ranks[dataset]).sum::<f64>() < 0.0
     }
 
-    fn passed_gates(&self, voters: &[&DatasetContext]) -> Option<bool> {
-        voters.iter().filter_map(|scope| scope.passed_gates(self.model)).reduce(|all, this| all && this)
+    fn passed_gates(&self, deciding: &[&DatasetContext]) -> Option<bool> {
+        deciding.iter().filter_map(|scope| scope.passed_gates(self.model)).reduce(|all, this| all && this)
     }
 }
 
 /// Models ranked on the most datasets come first, since a mean over fewer is not comparable.
-fn entrants<'a>(scopes: &[DatasetContext<'a>]) -> Vec<Entrant<'a>> {
-    let mut entrants: IndexMap<&str, Entrant> = IndexMap::new();
+fn rankings<'a>(scopes: &[DatasetContext<'a>]) -> Vec<Ranking<'a>> {
+    let mut rankings: IndexMap<&str, Ranking> = IndexMap::new();
     for scope in scopes {
         let mut place = 0;
         for equals in scope.dataset.models.chunk_by(|left, right| left.rank == right.rank) {
             for model in equals {
-                let new = || Entrant { model, places: IndexMap::new(), ranks: IndexMap::new() };
-                let entrant = entrants.entry(&model.name).or_insert_with(new);
-                entrant.places.insert(scope.index, place);
+                let new = || Ranking { model, places: IndexMap::new(), ranks: IndexMap::new() };
+                let ranking = rankings.entry(&model.name).or_insert_with(new);
+                ranking.places.insert(scope.index, place);
                 if let Some(rank) = model.rank.filter(|_| scope.counts_in_conclusion) {
                     // Tied models each get the mean of their ranks.
-                    entrant.ranks.insert(scope.index, f64::from(rank) + (equals.len() - 1) as f64 / 2.0);
+                    ranking.ranks.insert(scope.index, f64::from(rank) + (equals.len() - 1) as f64 / 2.0);
                 }
                 place += 1;
             }
         }
     }
-    let mut entrants: Vec<_> = entrants.into_values().collect();
-    let mean = |entrant: &Entrant| entrant.mean_rank().unwrap_or(f64::INFINITY);
-    entrants.sort_by(|left, right| right.ranks.len().cmp(&left.ranks.len()).then(mean(left).total_cmp(&mean(right))));
-    entrants
+    let mut rankings: Vec<_> = rankings.into_values().collect();
+    let mean = |ranking: &Ranking| ranking.mean_rank().unwrap_or(f64::INFINITY);
+    rankings.sort_by(|left, right| right.ranks.len().cmp(&left.ranks.len()).then(mean(left).total_cmp(&mean(right))));
+    rankings
 }
 
 /// The conclusion of the whole report.
 pub(in crate::report) fn conclusion(scopes: &[DatasetContext]) -> Conclusion {
-    let voters: Vec<&DatasetContext> = scopes.iter().filter(|scope| scope.counts_in_conclusion).collect();
-    let [only] = voters[..] else { return by_mean_rank(&entrants(scopes), &voters, voters.len() < scopes.len()) };
+    let deciding: Vec<&DatasetContext> = scopes.iter().filter(|scope| scope.counts_in_conclusion).collect();
+    let [only] = deciding[..] else { return by_mean_rank(&rankings(scopes), &deciding, deciding.len() < scopes.len()) };
     let mut conclusion = Conclusion::new(only);
     if scopes.len() > 1 {
         conclusion.sentence = format!("On {}: {}", quoted(&only.name), conclusion.sentence);
@@ -74,29 +74,29 @@ pub(in crate::report) fn conclusion(scopes: &[DatasetContext]) -> Conclusion {
     conclusion
 }
 
-fn by_mean_rank(entrants: &[Entrant], voters: &[&DatasetContext], others_abstain: bool) -> Conclusion {
-    let datasets = counted(voters.len() as u64, if others_abstain { "held-out dataset" } else { "dataset" });
-    let (everywhere, partial): (Vec<_>, Vec<_>) = entrants.iter().partition(|it| it.ranks.len() == voters.len());
-    let certain: Vec<_> = voters.iter().filter(|scope| Conclusion::new(scope).is_certain).collect();
+fn by_mean_rank(rankings: &[Ranking], deciding: &[&DatasetContext], has_other_splits: bool) -> Conclusion {
+    let datasets = counted(deciding.len() as u64, if has_other_splits { "held-out dataset" } else { "dataset" });
+    let (everywhere, partial): (Vec<_>, Vec<_>) = rankings.iter().partition(|it| it.ranks.len() == deciding.len());
+    let certain: Vec<_> = deciding.iter().filter(|scope| Conclusion::new(scope).is_certain).collect();
     let [first, _, ..] = everywhere[..] else {
         let sentence = format!("No two models are ranked on all {datasets}, so each dataset has its own conclusion.");
         let detail = format!("A leader is significantly ahead on {} of {datasets}", certain.len());
         return Conclusion::from_parts(sentence, ("It depends", "See each dataset".into()), ("By dataset", detail, ""));
     };
-    let is_best = |entrant: &Entrant| entrant.mean_rank() == first.mean_rank();
+    let is_best = |ranking: &Ranking| ranking.mean_rank() == first.mean_rank();
     let best: Vec<_> = everywhere.iter().filter(|it| is_best(it)).map(|it| it.model.shown_name()).collect();
-    let mean = |entrant: &Entrant| format!("{:.2}", entrant.mean_rank().unwrap_or_default());
+    let mean = |ranking: &Ranking| format!("{:.2}", ranking.mean_rank().unwrap_or_default());
     let names = quoted_list(&best, 3);
     let wins = certain.iter().filter(|scope| scope.model(0).name == first.model.name).count();
     let significance = match wins {
         _ if best.len() > 1 => "so none of them leads overall".into(),
         0 => "but has no significant lead on any of them".into(),
-        _ if wins == voters.len() => "and is significantly ahead on each".into(),
+        _ if wins == deciding.len() => "and is significantly ahead on each".into(),
         _ => format!("but has a significant lead on only {wins} of them"),
     };
     // A significant lead on every dataset needs no test over datasets.
-    let tested = of_all_voters(voters).filter(|_| best.len() == 1 && wins < voters.len());
-    let tested = tested.map(|tests| lead_over_datasets(tests, voters[0]));
+    let tested = tests_over_all(deciding).filter(|_| best.len() == 1 && wins < deciding.len());
+    let tested = tested.map(|tests| lead_over_datasets(tests, deciding[0]));
     let significance = tested.as_ref().map_or(significance, |(words, _)| words.clone());
     let verb = if best.len() > 1 { "share" } else { "has" };
     let mut sentence = format!("{names} {verb} the best mean rank ({}) over {datasets}, {significance}.", mean(first));
@@ -106,21 +106,21 @@ fn by_mean_rank(entrants: &[Entrant], voters: &[&DatasetContext], others_abstain
             _ => ("No", format!("By Wilcoxon's test over {datasets}"), "warning"),
         },
         _ if best.len() > 1 => ("No", "The best mean rank is shared".into(), "warning"),
-        _ if wins == voters.len() => ("Yes", "Significantly ahead on every dataset".into(), "good"),
+        _ if wins == deciding.len() => ("Yes", "Significantly ahead on every dataset".into(), "good"),
         _ => ("No", format!("Significantly ahead on {wins} of {datasets}"), "warning"),
     };
-    let left_out: Vec<&Entrant> = partial.into_iter().filter(|entrant| entrant.outranks(first)).collect();
+    let left_out: Vec<&Ranking> = partial.into_iter().filter(|ranking| ranking.outranks(first)).collect();
     if !left_out.is_empty() {
-        sentence += &better_but_left_out(&left_out, voters);
+        sentence += &better_but_left_out(&left_out, deciding);
         certainty = ("No", "A model that lacks a dataset ranks better where it has one".into(), "warning");
     }
-    let merit = |entrant: &Entrant| format!("Mean rank {} over {datasets}", mean(entrant));
+    let merit = |ranking: &Ranking| format!("Mean rank {} over {datasets}", mean(ranking));
     let mut candidates: Vec<_> = everywhere
         .iter()
         .map(|it| RankedModel {
             name: name(it.model.shown_name()),
             merit: merit(it),
-            passed: it.passed_gates(voters),
+            passed: it.passed_gates(deciding),
             ties_with_leader: is_best(it),
         })
         .collect();
@@ -132,12 +132,12 @@ fn by_mean_rank(entrants: &[Entrant], voters: &[&DatasetContext], others_abstain
     )
 }
 
-fn better_but_left_out(entrants: &[&Entrant], voters: &[&DatasetContext]) -> String {
-    let names = quoted_list(entrants.iter().map(|entrant| entrant.model.shown_name()), 3);
-    let [only] = entrants else {
+fn better_but_left_out(rankings: &[&Ranking], deciding: &[&DatasetContext]) -> String {
+    let names = quoted_list(rankings.iter().map(|ranking| ranking.model.shown_name()), 3);
+    let [only] = rankings else {
         return format!(" {names} rank better where they are ranked, but are left out since each lacks a dataset.");
     };
-    let lacking = voters.iter().filter(|scope| !only.ranks.contains_key(&scope.index)).map(|scope| &scope.name);
+    let lacking = deciding.iter().filter(|scope| !only.ranks.contains_key(&scope.index)).map(|scope| &scope.name);
     format!(" {names} ranks better elsewhere, but is left out since it has no rank on {}.", quoted_list(lacking, 3))
 }
 
@@ -150,10 +150,10 @@ pub(super) fn blocks(scopes: &[DatasetContext]) -> Vec<Block> {
 pub(in crate::report) fn overview(scopes: &[DatasetContext], models: usize, datasets: usize) -> Option<Table> {
     let [first, _, ..] = scopes else { return None };
     let shown = &scopes[..scopes.len().min(datasets)];
-    let entrants = entrants(scopes);
-    let voters = scopes.iter().filter(|scope| scope.counts_in_conclusion).count();
+    let rankings = rankings(scopes);
+    let deciding = scopes.iter().filter(|scope| scope.counts_in_conclusion).count();
     let mut table: Table = first.table("The primary metric on each dataset").words(["Model"]);
-    if voters > 1 {
+    if deciding > 1 {
         table.columns.push(Column {
             title: "Mean rank".into(),
             numeric: true,
@@ -167,17 +167,17 @@ pub(in crate::report) fn overview(scopes: &[DatasetContext], models: usize, data
         lower_is_better: !higher_is_better(&scope.dataset.primary_metric),
         ..Column::default()
     }));
-    for entrant in entrants.iter().take(models) {
+    for ranking in rankings.iter().take(models) {
         let mut mean =
-            entrant.mean_rank().map_or_else(|| table.dash(None), |mean| TableCell::number(format!("{mean:.2}"), mean));
-        match entrant.ranks.len() {
-            count if count == voters => mean.value = entrant.mean_rank(),
-            count => mean.detail = format!("on {count} of {voters}"),
+            ranking.mean_rank().map_or_else(|| table.dash(None), |mean| TableCell::number(format!("{mean:.2}"), mean));
+        match ranking.ranks.len() {
+            count if count == deciding => mean.value = ranking.mean_rank(),
+            count => mean.detail = format!("on {count} of {deciding}"),
         }
-        let mut cells = vec![TableCell::name(entrant.model.shown_name())];
-        cells.extend((voters > 1).then_some(mean));
+        let mut cells = vec![TableCell::name(ranking.model.shown_name())];
+        cells.extend((deciding > 1).then_some(mean));
         for scope in shown {
-            let Some(model) = entrant.places.get(&scope.index).map(|&place| scope.model(place)) else {
+            let Some(model) = ranking.places.get(&scope.index).map(|&place| scope.model(place)) else {
                 cells.push(table.dash(Some("This dataset has no model of this name".into())));
                 continue;
             };
@@ -190,27 +190,27 @@ pub(in crate::report) fn overview(scopes: &[DatasetContext], models: usize, data
         table.push(cells);
     }
     table.mark_best(|_| true);
-    if voters > 1 {
+    if deciding > 1 {
         let mut note = "Models that tie on a dataset share the mean of their places.".to_owned();
         if first.results.across_datasets.is_none() {
             note += " Mean ranks are tested only if five or more datasets have the same 2 to 100 models.";
         }
         table.notes.push(note);
     }
-    if voters < scopes.len() {
-        let abstaining =
+    if deciding < scopes.len() {
+        let other_splits =
             quoted_list(scopes.iter().filter(|scope| !scope.counts_in_conclusion).map(|scope| &scope.name), 5);
         table.notes.push(format!(
-            "The conclusion leaves out {abstaining}: results on training or validation rows are optimistic."
+            "The conclusion leaves out {other_splits}: results on training or validation rows are optimistic."
         ));
     }
-    table.note_cap(table.rows.len(), entrants.len(), "models", "metrics.json");
+    table.note_cap(table.rows.len(), rankings.len(), "models", "metrics.json");
     table.note_cap(shown.len(), scopes.len(), "datasets", "metrics.json");
     Some(table.finish())
 }
 
 /// The tests, if they are over every dataset that counts towards the conclusion.
-fn of_all_voters<'a>(scopes: &[&DatasetContext<'a>]) -> Option<&'a AcrossDatasets> {
+fn tests_over_all<'a>(scopes: &[&DatasetContext<'a>]) -> Option<&'a AcrossDatasets> {
     scopes.first()?.results.across_datasets.as_ref().filter(|across| across.datasets.len() == scopes.len())
 }
 

@@ -68,8 +68,8 @@ fn table(scope: &DatasetContext, rated: &[(&Parameter, &Importance)]) -> Table {
         table.push(cells);
     }
     table.notes.push(
-        "Each value is the share of the variance in the runs' ranks that this parameter alone explains, minus the share expected by chance. \
-         Parameters that were varied together each get the credit."
+        "Each value is the share of the variance in the runs' ranks that this parameter alone explains, minus the \
+         share expected by chance. Parameters that were varied together each get the credit."
             .into(),
     );
     table.note_cap(table.rows.len(), rated.len(), "parameters", PARAMETERS);

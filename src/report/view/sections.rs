@@ -273,8 +273,10 @@ fn contents(scope: &DatasetContext, gallery: &Gallery) -> Vec<(Topic, Vec<Block>
 }
 
 const DIFFERENCES: &str = "A paired test compares two models on the same rows, so a difference can be significant \
-    even where their own intervals overlap. A difference that is not significant does not show that two models are equal.";
-const BINARY_CURVES: &str = "These show how well the scores rank rows, whatever the threshold. Gain and lift show how many of the positives are among the rows with the highest scores.";
+    even where their own intervals overlap. A difference that is not significant does not show that two models are \
+    equal.";
+const BINARY_CURVES: &str = "These show how well the scores rank rows, whatever the threshold. Gain and lift show \
+    how many of the positives are among the rows with the highest scores.";
 const COVERAGE: &str = "A model can answer only the rows on which it is confident, and leave the rest to people. \
     These thresholds were chosen on the test set, so confirm the one that you pick on other rows.";
 const CALIBRATION: &str = "A calibrated model is right about 80% of the time when it says 0.8: its line follows the \

@@ -1,6 +1,6 @@
 //! The sentences under a report's conclusion: what changed since the earlier run, and where.
 
-use super::conclusion::{change_since_earlier, roster_changes};
+use super::conclusion::{change_since_earlier, new_and_gone_models};
 use super::scope::DatasetContext;
 use crate::metrics::{higher_is_better, metric_phrase};
 use crate::results::{
@@ -15,7 +15,7 @@ const MOST_OF_IT: f64 = 2.0 / 3.0;
 const CONCENTRATION: f64 = 1.5;
 
 pub(in crate::report) fn since_earlier(results: &Results) -> Vec<String> {
-    change_since_earlier(results).into_iter().chain(roster_changes(results)).collect()
+    change_since_earlier(results).into_iter().chain(new_and_gone_models(results)).collect()
 }
 
 /// Where the loss is, then the effect of added or lost rows.

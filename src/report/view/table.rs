@@ -253,7 +253,8 @@ impl Table {
             cell.detail = format!("{}{interval}", if estimate.rough { "≈ " } else { "" });
             self.has_rough |= estimate.rough;
             if estimate.value.is_some_and(|value| !(low..=high).contains(&value)) {
-                let note = "Small classes bias this average, so its confidence interval is centred on the value without that bias";
+                let note = "Small classes bias this average, so its confidence interval is centred on the value \
+                    without that bias";
                 cell.mark = self.footnote(note);
             }
             if let Some(keys) = estimate.method.map(|method| self.methods.entry(method).or_default())
@@ -340,7 +341,10 @@ impl Table {
             ));
         }
         if self.has_rough {
-            self.notes.push(format!("≈ marks an unreliable confidence interval: with so few rows, it may hold the true value less than {level} of the time."));
+            self.notes.push(format!(
+                "≈ marks an unreliable confidence interval: with so few rows, it may hold the \
+                true value less than {level} of the time."
+            ));
         }
         self.has_shares = self.rows.iter().flat_map(|row| &row.cells).any(|cell| !cell.share.is_empty());
         self.narrow = self.columns.len() <= 5

@@ -36,7 +36,7 @@ fn of_model<'a>(scope: &'a DatasetContext, index: usize) -> Vec<ReportedSpot<'a>
     for (against, spots, examples, columns) in losses.chain(own) {
         for (place, spot) in spots.iter().enumerate() {
             // A model is usually also weak where it lost against another, so that spot is not reported twice.
-            if all.iter().all(|told| told.against == against || !is_alike(told.spot, spot)) {
+            if all.iter().all(|found| found.against == against || !is_alike(found.spot, spot)) {
                 all.push(ReportedSpot {
                     scope,
                     index,
@@ -64,10 +64,10 @@ fn is_alike(left: &WeakSpot, right: &WeakSpot) -> bool {
 /// Losses since the earlier run, then those against the baseline, each the most significant first; then each model's
 /// own spots.
 fn by_strength(left: &ReportedSpot, right: &ReportedSpot) -> std::cmp::Ordering {
-    let standing = |told: &ReportedSpot| match told.against {
-        Some(ComparisonKind::Against) => (!told.scope.counts_in_conclusion, 0, 0),
-        Some(_) => (!told.scope.counts_in_conclusion, 1, 0),
-        None => (!told.scope.counts_in_conclusion, 2, told.index),
+    let standing = |found: &ReportedSpot| match found.against {
+        Some(ComparisonKind::Against) => (!found.scope.counts_in_conclusion, 0, 0),
+        Some(_) => (!found.scope.counts_in_conclusion, 1, 0),
+        None => (!found.scope.counts_in_conclusion, 2, found.index),
     };
     let by_size = || right.spot.excess_errors().total_cmp(&left.spot.excess_errors());
     let by_p = || left.spot.p_adjusted.total_cmp(&right.spot.p_adjusted);
@@ -77,9 +77,9 @@ fn by_strength(left: &ReportedSpot, right: &ReportedSpot) -> std::cmp::Ordering 
 fn of_dataset<'a>(scope: &'a DatasetContext) -> Vec<ReportedSpot<'a>> {
     let all = (0..scope.dataset.models.len()).flat_map(|index| of_model(scope, index)).sorted_by(by_strength);
     let mut distinct: IndexMap<_, ReportedSpot> = IndexMap::new();
-    for told in all {
-        let (key, model) = ((told.against, &told.spot.class, told.spot.place()), told.model().shown_name());
-        distinct.entry(key).and_modify(|first| first.also.push(model)).or_insert(told);
+    for found in all {
+        let (key, model) = ((found.against, &found.spot.class, found.spot.place()), found.model().shown_name());
+        distinct.entry(key).and_modify(|first| first.also.push(model)).or_insert(found);
     }
     distinct.into_values().collect()
 }
@@ -107,10 +107,11 @@ pub(super) fn blocks(scope: &DatasetContext) -> Vec<Block> {
         format!("None found in {searched}: no subset of the rows has significantly more errors.")
     } else {
         format!(
-            "Found in {searched}, by a search that reports a weak spot by chance in at most {level} of builds. Open one for examples."
+            "Found in {searched}, by a search that reports a weak spot by chance in at most {level} of builds. Open \
+             one for examples."
         )
     })];
-    let mut cards = all.iter().take(LISTED).map(|told| Block::Rows(told.examples()));
+    let mut cards = all.iter().take(LISTED).map(|found| Block::Rows(found.examples()));
     blocks.extend(cards.by_ref().take(OPEN));
     let mut folded = cards.collect_vec();
     if all.len() > LISTED {
