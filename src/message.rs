@@ -56,11 +56,12 @@ impl Message {
         self
     }
 
-    /// The whole text, with its excerpt. What happened is on the first line, and what to do starts on the next.
+    /// The whole text, with its excerpt. The advice gets a line of its own, unless there is config: then the lines after
+    /// the first are exactly those to paste.
     pub fn for_terminal(&self) -> String {
         let happened = sentences([self.fact(), self.details(), self.excerpt()]);
         let mut lines = match self.advice() {
-            "" => vec![happened],
+            advice if advice.is_empty() || !self.config().is_empty() => vec![sentences([&happened, advice])],
             advice => vec![ended(happened), advice.into()],
         };
         lines.extend_from_slice(self.config());

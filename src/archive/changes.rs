@@ -6,6 +6,7 @@ use indexmap::IndexMap;
 
 use super::build_summary::gain_sign;
 use super::snapshot::Snapshot;
+use crate::metrics::metric_phrase;
 use crate::number::Decimals;
 use crate::results::{
     DatasetSummary, ModelInBuild, Point, ProblemKind, Series, Standing, rows_that_changed, split_in_words,
@@ -207,7 +208,7 @@ fn moves<'a>(
 
 impl MetricMove<'_> {
     fn describe(&self, series: &Series, reference: Option<&ModelInBuild>) -> String {
-        let (model, metric) = (quoted(&self.now.model.name), &series.metric);
+        let (model, metric) = (quoted(&self.now.model.name), metric_phrase(&series.metric));
         let (old, new) = (self.old, self.old + self.same_rows);
         if self.before.test_set() != self.now.test_set() {
             // Rows were matched with the reference's, so only the change since then can be split.

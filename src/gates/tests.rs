@@ -69,7 +69,11 @@ fn assert_fails_saying(gate: Gate, results: &Results, words: &str) {
 fn a_drop_of_exactly_the_allowance_passes() {
     assert_eq!(statuses(max_drop(0.01), &changed("f1", 0.79 - 0.8, None)), [Passed]);
     assert_eq!(statuses(max_drop(0.0), &changed("f1", 0.0, None)), [Passed]);
-    assert_fails_saying(max_drop(0.01), &changed("f1", -0.010001, None), "0.010001 worse than in the baseline base");
+    assert_fails_saying(
+        max_drop(0.01),
+        &changed("f1", -0.010001, None),
+        "0.010001 worse than in the baseline \"base\"",
+    );
 }
 
 #[test]
@@ -99,11 +103,11 @@ fn each_limit_of_a_gate_is_judged_for_each_model() {
 fn what_cannot_be_checked_fails() {
     let fine = changed("f1", 0.0, None);
     let only_new = |gate| Gate { models: vec!["new".into()], ..gate };
-    assert_fails_saying(Gate { dataset: Some("other".into()), ..min(0.0) }, &fine, "no dataset is named other");
+    assert_fails_saying(Gate { dataset: Some("other".into()), ..min(0.0) }, &fine, "no dataset is named \"other\"");
     assert_fails_saying(Gate { models: vec!["new".into(), "typo".into()], ..min(0.0) }, &fine, "typo: ");
     assert_fails_saying(Gate { models: vec!["base".into()], ..max_drop(1.0) }, &fine, "only the baseline");
-    assert_fails_saying(only_new(Gate { class: Some("cat".into()), ..min(0.0) }), &fine, "the classes are");
-    assert_fails_saying(only_new(Gate { slice: Some("age".into()), ..min(0.0) }), &fine, "no column age");
+    assert_fails_saying(only_new(Gate { class: Some("cat".into()), ..min(0.0) }), &fine, "there is no such class");
+    assert_fails_saying(only_new(Gate { slice: Some("age".into()), ..min(0.0) }), &fine, "no column \"age\"");
     assert_fails_saying(only_new(Gate { metric: "roc_auc".into(), ..min(0.0) }), &fine, "has no scores");
     assert_fails_saying(min(0.0), &run(measured("f1", None, None)), "undefined");
     assert_fails_saying(max_drop(1.0), &run(measured("f1", Some(1.0), None)), "the baseline base is missing");
@@ -153,7 +157,7 @@ fn a_slice_gate_holds_for_every_large_value() {
     assert_fails_saying(
         gate(0.75),
         &results,
-        "country is ES is 0.6000, below the minimum of 0.75. The gate also fails for FR.",
+        "\"country\" is \"ES\", F1 is 0.6000, below the minimum of 0.75. The gate also fails for \"FR\".",
     );
 
     results.datasets[0].models[1].slices[0].small = true;
@@ -185,7 +189,7 @@ fn a_slice_column_that_went_blank_fails() {
     for blank in ["(missing)", "nan", "NULL"] {
         assert_fails_saying(by_site(min(0.5)), &with_slices(vec![(blank, 100, fine())]), "blank in all of the rows");
     }
-    assert_fails_saying(by_site(min(0.5)), &with_slices(vec![("unknown", 100, fine())]), "unknown in every row");
+    assert_fails_saying(by_site(min(0.5)), &with_slices(vec![("unknown", 100, fine())]), "\"unknown\" in every row");
     let partly = |value, rows| with_slices(vec![(value, rows, fine()), ("a", 100 - rows, fine())]);
     assert_fails_saying(by_site(min(0.5)), &partly("(missing)", 60), "blank in 60");
     assert_eq!(statuses(by_site(min(0.5)), &partly("(missing)", 40)), [Passed]);
@@ -208,12 +212,12 @@ fn a_slice_is_skipped_only_if_its_truth_leaves_the_metric_undefined() {
     assert_fails_saying(
         gate("precision"),
         &beside_a_good_one(values(Some(0.0), None)),
-        "where site is other, it is undefined",
+        "where \"site\" is \"other\", the metric is undefined",
     );
     assert_fails_saying(
         gate("recall"),
         &with_slices(vec![("a", 50, values(None, None)), ("b", 50, values(None, None))]),
-        "no value of site",
+        "no value of \"site\"",
     );
 }
 
@@ -225,7 +229,7 @@ fn the_slices_of_a_gate_share_its_false_alarms() {
         with_slices([least_p].into_iter().chain([0.5; 19]).map(slice).collect())
     };
     assert_eq!(statuses(gate.clone(), &twenty(0.01)), [Passed]);
-    assert_fails_saying(gate, &twenty(0.001), "p = 0.020, corrected for 20 slices");
+    assert_fails_saying(gate, &twenty(0.001), "p = 0.020, adjusted for 20 slices");
 }
 
 /// `new` is 0.005 worse than the baseline, plus or minus `reach`.
@@ -246,7 +250,11 @@ fn by_interval_holds_the_bad_end_to_the_limit() {
     let max = Gate { max: Some(0.81), ..Gate::default() };
     for (metric, gate) in [("f1", max_drop(0.01)), ("log_loss", max_drop(0.01)), ("f1", min(0.79)), ("log_loss", max)] {
         assert_eq!(statuses(proof(metric, gate.clone()), &with_intervals(metric, 0.004)), [Passed]);
-        assert_fails_saying(proof(metric, gate.clone()), &with_intervals(metric, 0.006), "but its 95% interval");
+        assert_fails_saying(
+            proof(metric, gate.clone()),
+            &with_intervals(metric, 0.006),
+            "but its 95% confidence interval",
+        );
         assert_fails_saying(proof(metric, gate), &changed(metric, 0.0, None), "has no confidence interval");
     }
     let mut results = with_intervals("f1", 0.004);
@@ -261,7 +269,7 @@ fn a_gate_that_cannot_see_its_limit_says_what_it_can_see() {
     };
     let [finding] = &findings(true, 0.098)[..] else { panic!("one finding") };
     assert_eq!(finding.code, Code::GateUnderpowered);
-    assert!(finding.message.prose().contains("for new is 0.140"), "{}", finding.message);
+    assert!(finding.message.prose().contains("only drops of 0.140 or more"), "{}", finding.message);
     assert!(findings(true, 0.01).is_empty() && findings(false, 0.098).is_empty());
 }
 
@@ -275,7 +283,7 @@ fn any_error_beside_gates_fails_one_of_them_once() {
     ] {
         let mut results = changed("f1", 0.0, None);
         results.findings.push(Finding { severity: Severity::Error, ..Finding::new(code, dataset, model, "It broke.") });
-        assert_fails_saying(only_new.clone(), &results, "It broke (`");
+        assert_fails_saying(only_new.clone(), &results, "It broke (finding `");
         assert!(judge(&[], &results).is_empty());
     }
 }

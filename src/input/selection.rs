@@ -132,9 +132,9 @@ pub(super) fn ignore(table: &Table, truth: &[usize], labels: &[String], rows: &m
             let is_ignored = is_among(table, column, std::slice::from_ref(label));
             rows.retain(|&row| !is_ignored(row));
         }
-        seen.extend((rows.len() < count).then_some(if label.is_empty() { "blank" } else { label }));
+        seen.extend((rows.len() < count).then(|| if label.is_empty() { "blank".into() } else { text::quoted(label) }));
     }
-    let seen = text::quoted_list(seen, 10).replace(" and ", " or ");
+    let seen = text::list(seen, 10).replace(" and ", " or ");
     if rows.is_empty() {
         return Err(table.error(format!(
             "no row has a label: the true label of every row is {seen}, which is \

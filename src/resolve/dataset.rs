@@ -174,9 +174,9 @@ fn resolve<'a>(
     let test_set = Arc::clone(&models[reference_truth].1.facts.test_set);
     let is_peer = |facts: &Facts| facts.test_set.fingerprint == test_set.fingerprint;
     for member in 0..models.len() {
-        if !is_peer(&models[member].1.facts) {
-            models[member].0.mismatch = Some(Mismatch::of(&models[member], &models[reference_truth], analysis));
-        }
+        let ((identity, own), (other, theirs)) = (&models[member], &models[reference_truth]);
+        let mismatch = || Mismatch::of(own, identity.rows_missing, (&other.shown_name(), theirs), analysis);
+        models[member].0.mismatch = (!is_peer(&own.facts)).then(mismatch);
     }
     let peers: Vec<&Facts> =
         reference_first.iter().map(|&member| &models[member].1.facts).filter(|it| is_peer(it)).collect();

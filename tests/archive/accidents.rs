@@ -75,7 +75,10 @@ fn a_positive_class_that_flips_with_a_column_name_fails_until_it_is_named() {
     scratch.run(&["build", "-o", "stored"]).exits(0);
     scratch.write("runs/m.csv", table("prob_ham", [0.1, 0.8]));
     for earlier in ["base", "stored"] {
-        scratch.run(&["build", "--against", earlier]).exits(1).complains("is ham, but in the earlier run it was spam");
+        scratch
+            .run(&["build", "--against", earlier])
+            .exits(1)
+            .complains("is \"ham\", but in the earlier run it was \"spam\"");
         scratch.run(&["build", "--against", earlier, "--positive-label", "ham"]).exits(0);
     }
 }
@@ -85,7 +88,7 @@ fn errors_and_idle_limits_do_not_pass() {
     let build = |keys: &str, flags: &[&str]| {
         empty(keys).write("runs/m.csv", predictions(200, 20)).run(&[&["build"], flags].concat())
     };
-    build(FLOOR, &["--baseline", "typo"]).exits(1).prints("(`baseline_missing`)");
+    build(FLOOR, &["--baseline", "typo"]).exits(1).prints("(finding `baseline_missing`)");
     build(DROP, &["--against", "runs"]).exits(1).complains("the same files");
     build(DROP, &["--against", "report"]).exits(2).complains("the folder that this report replaces");
     for (keys, words) in [
@@ -96,7 +99,7 @@ fn errors_and_idle_limits_do_not_pass() {
         ("min: 0.5, max_drop: ", "`max_drop` is empty"),
         ("min: 0.5, slice: null", "`slice` is empty"),
         ("max_drop: 0.1, by_interval: true, significant_only: true", "keep one of the two"),
-        ("max_drift: 0.1, by_interval: true", "`by_interval` applies to"),
+        ("max_drift: 0.1, by_interval: true", "`by_interval` does not work with"),
         ("max_drift: 0.1, slice: country", "cannot be used with `slice`"),
     ] {
         build(&format!("gates: [{{metric: f1, {keys}}}]"), &[]).exits(2).complains(words);
@@ -108,7 +111,7 @@ fn errors_and_idle_limits_do_not_pass() {
 fn an_earlier_folder_is_read_with_its_own_threshold() {
     let scratch = empty(&format!("threshold: 0.85\n{DROP}"));
     scratch.write("runs/m.csv", predictions(200, 20)).write("base/runs/m.csv", predictions(200, 20));
-    scratch.run(&["build", "--against", "base/runs"]).exits(1).prints("got its labels from the current `threshold`");
+    scratch.run(&["build", "--against", "base/runs"]).exits(1).prints("its labels come from the current `threshold`");
     scratch.write("base/clfreport.yaml", "experiments: [runs]\nthreshold: 0.5");
     for earlier in ["base/runs", "base"] {
         scratch.run(&["build", "--against", earlier]).exits(1).prints("(0.9000 → ");
@@ -126,7 +129,7 @@ fn a_build_that_no_gate_guarded_is_no_reference_and_prune_knows_it() {
     Run::of(&mut on_day(&scratch, 2, &["build", "runs", "--archive", "archive"])).exits(0);
     Run::of(&mut on_day(&scratch, 3, &["build", "floor.yaml"])).exits(0);
     Run::of(&mut on_day(&scratch, 3, &["prune", "archive", "--keep-last", "2"])).prints("Keeping 2026-01-01");
-    night(&scratch, 4).exits(1).complains("2 later snapshots cannot be a reference");
+    night(&scratch, 4).exits(1).complains("2 later snapshots cannot be used for comparison");
     assert_eq!(reference(&scratch), snapshot(1));
     Run::of(&mut on_day(&scratch, 5, &["build", "floor.yaml", "--accept"])).exits(0);
     night(&scratch, 5).exits(1);
@@ -178,7 +181,7 @@ fn an_archive_of_the_first_release_is_guarded_too() {
     let scratch = Scratch::new();
     copy_into(&scratch, &crate::common::repository("tests/archive/format_1"), ".");
     Run::of(&mut on_day(&scratch, 3, &["build", "runs", "--archive", "archive"])).exits(0);
-    night(&scratch, 4).exits(0).complains("1 later snapshot cannot be a reference");
+    night(&scratch, 4).exits(0).complains("1 later snapshot cannot be used for comparison");
     assert_eq!(reference(&scratch), snapshot(2));
 }
 

@@ -35,7 +35,7 @@ fn max_drift_does_not_start_afresh_by_itself() {
         night_with(&scratch, day, 300, 90).exits(1).prints("differs from that of its earlier snapshots");
     }
     scratch.write("clfreport.yaml", scratch.read("clfreport.yaml").replace("[runs]", "[{path: runs, dataset: new}]"));
-    night(&scratch, 4).exits(1).prints("the archive's dataset runs has this model");
+    night(&scratch, 4).exits(1).prints("the archive's dataset \"runs\" has this model");
 }
 
 #[test]
@@ -44,7 +44,7 @@ fn max_drift_also_sees_a_fall_that_new_rows_bring() {
     night_with(&scratch, 1, 200, 20).exits(0);
     let harder: String = (200..210).map(|row| format!("r{row},FR,1,0,0.2\n")).collect();
     let run = night(scratch.write("runs/m.csv", predictions(200, 20) + &harder), 2);
-    run.exits(1).prints("(0.0000 on the same rows, −0.0429 from 10 new rows)");
+    run.exits(1).prints("(0.0000 on the same rows, and −0.0429 because of 10 new rows)");
 }
 
 #[test]
@@ -77,7 +77,7 @@ fn on_a_growing_test_set_each_change_is_split_and_the_line_is_whole() {
     let scratch = sliding(&format!("against: archive\nmissing_rows: drop\n{gates}"));
     night_with(&scratch, 1, 200, 20).exits(0);
     // 0.900 → 0.885 on the old rows, and 0.908 with the new ones, which are all right.
-    let split = "−0.015 on the same rows, +0.023 from 50 new rows.";
+    let split = "−0.015 on the same rows, and +0.023 because of 50 new rows.";
     night_with(&scratch, 2, 250, 23)
         .exits(0)
         .prints(split)

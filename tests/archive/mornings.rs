@@ -22,7 +22,7 @@ fn overlapping_regressions_are_each_dated_and_stay_so_after_a_prune() {
     assert_in_order(&first_screen(&scratch), &story);
     Run::of(&mut on_day(&scratch, 5, &["prune", "archive", "--keep-last", "1"])).exits(0);
     assert_in_order(&first_screen(&scratch), &story);
-    assert!(!scratch.run(&["history", "archive"]).exits(0).stdout.contains("linear got worse"));
+    assert!(!scratch.run(&["history", "archive"]).exits(0).stdout.contains("\"linear\" got worse"));
 
     std::fs::remove_file(scratch.path("archive/pruned.json")).unwrap();
     scratch.run(&["history", "archive"]).exits(0);
@@ -40,8 +40,14 @@ fn a_regression_comes_before_what_could_not_be_checked() {
     let run = night(&scratch, 2).exits(3);
     assert!(!run.stdout.contains("Vanished"));
 
-    let trend =
-        ["incomplete", "linear: accuracy is 0.2500 worse", "old_5:", "and 4 more", "File refused", "Likewise fresh_1"];
+    let trend = [
+        "incomplete",
+        "linear: accuracy is 0.2500 worse",
+        "old_5:",
+        "and 4 more",
+        "File refused",
+        "Likewise \"fresh_1\"",
+    ];
     assert_in_order(&first_screen(&scratch), &trend);
     assert_in_order(&scratch.read("report/summary.md"), &["linear: accuracy", "old_5:", "That fails 3 more gates"]);
     // It is the last of eleven.
@@ -56,9 +62,10 @@ fn a_refused_model_neither_leaves_nor_is_new_when_it_returns() {
         night(scratch.write("runs/forest.csv", forest), day).exits(status);
     }
     Run::of(&mut on_day(scratch.write("runs/tree.csv", predictions(200, 30)), 4, &["build", "--accept"])).exits(1);
-    let story = ["Accepted 2026-01-04 New model: tree.", "Earlier", "File refused 2026-01-02", "Fixed on 2026-01-03"];
+    let story =
+        ["Accepted 2026-01-04 New model: \"tree\".", "Earlier", "File refused 2026-01-02", "Fixed on 2026-01-03"];
     assert_in_order(&first_screen(&scratch), &story);
-    assert!(!scratch.read("archive/index.html").contains("model: forest"));
+    assert!(!scratch.read_prose("archive/index.html").contains("model: \"forest"));
 }
 
 #[test]
@@ -104,11 +111,11 @@ fn the_comment_names_the_slice_that_holds_the_damage_and_the_way_in_for_a_new_mo
     let scratch = project(&format!("experiments: [runs]\nslices: [country]\nreport: {{images: []}}\ngates: [{gate}]"));
     scratch.write("base/linear.csv", predictions(200, 10));
     let run = scratch.run(&["build", "--against", "base"]).exits(1);
-    let damage =
-        "The drop of linear is on the rows where country is ES: accuracy −0.300 there, with all of its 30 broken rows.";
+    let damage = "\"linear\" got worse mainly on the rows where \"country\" is \"ES\": its accuracy changed by −0.300 there. \
+        Those rows have all of its new errors (30).";
     assert!(scratch.read("report/summary.md").contains(damage), "{}", scratch.read("report/summary.md"));
 
-    let line = run.stdout.split("give the gate `").nth(1).unwrap().split('`').next().unwrap();
+    let line = run.stdout.split("this gate, add `").nth(1).unwrap().split('`').next().unwrap();
     scratch.write("clfreport.yaml", scratch.read("clfreport.yaml").replace("0.02", &format!("0.02, {line}")));
     scratch.write("base/linear.csv", predictions(200, 40)).run(&["build", "--against", "base"]).exits(0);
 }
@@ -125,6 +132,9 @@ fn a_gate_that_failed_on_one_dataset_does_not_choose_the_metric_for_another() {
     }
     scratch.run(&["build", "--against", "base"]).exits(1);
     let summary = scratch.read("report/summary.md");
-    assert!(summary.contains("linear on a is on the rows where country is ES: accuracy"), "{summary}");
-    assert!(summary.contains("linear on b is on the rows where country is ES: F1"), "{summary}");
+    assert!(
+        summary.contains("on \"a\" got worse mainly on the rows where \"country\" is \"ES\": its accuracy"),
+        "{summary}"
+    );
+    assert!(summary.contains("on \"b\" got worse mainly on the rows where \"country\" is \"ES\": its F1"), "{summary}");
 }

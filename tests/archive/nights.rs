@@ -12,7 +12,7 @@ fn a_regression_never_becomes_the_reference() {
 
     scratch.write("runs/forest.csv", predictions(200, 36));
     for day in [2, 3] {
-        night(&scratch, day).exits(1).prints("build --accept");
+        night(&scratch, day).exits(1).prints("build once with --accept");
         assert_eq!(reference(&scratch), snapshot(1));
     }
     let comparison = against(&scratch, "forest");
@@ -116,7 +116,7 @@ fn what_cannot_work_is_refused_and_nothing_is_written() {
     let before = files_in(scratch.root());
     let refusals: [(&[&str], &str); 6] = [
         (&["--against", "archive"], "nothing to compare with"),
-        (&["--accept"], "needs --archive"),
+        (&["--accept"], "Add --archive"),
         (&["--archive", "site"], "index.html"),
         (&["-o", "site"], "index.html"),
         (&["--archive", "both", "-o", "both"], "belongs to an archive"),

@@ -99,7 +99,7 @@ pub fn git(scratch: &Scratch, arguments: &[&str]) -> String {
 
 /// The words of the trend page above its charts.
 pub fn first_screen(scratch: &Scratch) -> String {
-    let page = scratch.read("archive/index.html");
+    let page = scratch.read_prose("archive/index.html");
     let summary = page.split("<div id=\"summary\">").nth(1).unwrap().split("<section").next().unwrap();
     let words = summary.split('<').map(|part| part.split_once('>').map_or(part, |(_, text)| text));
     words.collect::<String>().split_whitespace().collect::<Vec<_>>().join(" ")

@@ -44,7 +44,10 @@ gates:
   - {metric: accuracy, slice: country, min: 0.85, models: [forest]}
   - {metric: recall, class: 0, slice: country, min: 0.8, max_drop: 0, models: [forest]}",
     );
-    scratch.run(&["build"]).exits(1).prints("accuracy where country is ES is 0.8000, below the minimum of 0.85");
+    scratch
+        .run(&["build"])
+        .exits(1)
+        .prints("where \"country\" is \"ES\", accuracy is 0.8000, below the minimum of 0.85");
     assert_eq!(gate_statuses(&scratch), ["passed", "failed", "passed", "passed"]);
 }
 
@@ -71,7 +74,7 @@ fn a_plain_report_gives_deltas_and_then_the_plain_limit_applies() {
     scratch.write("runs/forest.csv", predictions(200, 21));
     let gate = "gates: [{metric: accuracy, max_drop: 0, significant_only: true}]";
     scratch.write("clfreport.yaml", format!("{}\n{gate}", scratch.read("clfreport.yaml")));
-    scratch.run(&["build", "--against", "before"]).exits(1).prints("no test is possible");
+    scratch.run(&["build", "--against", "before"]).exits(1).prints("significance cannot be tested");
     let difference = &against(&scratch, "forest")["metrics"]["accuracy"];
     assert!((difference["delta"].as_f64().unwrap() + 0.005).abs() < 1e-12 && difference["p"].is_null());
     scratch.run(&["build", "--against", "befor"]).exits(2).complains("nothing to compare with");

@@ -47,9 +47,11 @@ fn an_mlflow_sweep_shows_its_names_and_the_parameter_that_mattered() {
     let lines: Vec<&str> = table.lines().collect();
     assert_eq!(lines[0], "dataset,model,display_name,rank,metric,value,low,high,params.lr,params.batch");
     assert!(lines.len() == 13 && lines[1].contains(",owl-1,1,accuracy,0.95,") && lines[1].ends_with(",0.001,64"));
-    let page = scratch.read("report/index.html");
+    let page = scratch.read_prose("report/index.html");
     assert!(
-        page.contains("lr mattered most: the median accuracy is 0.935 where it is 0.001, and 0.685 where it is 1e-5.")
+        page.contains(
+            "\"lr\" mattered most: the median accuracy is 0.935 where it is 0.001, and 0.685 where it is 1e-5."
+        )
     );
     assert!(scratch.path("report/plots/42-parameters-lr.svg").is_file());
     for file in walkdir::WalkDir::new(scratch.path("report")).into_iter().flatten() {

@@ -50,6 +50,11 @@ impl Scratch {
         fs::read_to_string(self.path(relative)).unwrap_or_else(|cause| panic!("{relative}: {cause}"))
     }
 
+    /// A page or a Markdown file, with the quotes around names as a reader sees them.
+    pub fn read_prose(&self, relative: &str) -> String {
+        self.read(relative).replace("&quot;", "\"")
+    }
+
     pub fn json(&self, relative: &str) -> Value {
         serde_json::from_str(&self.read(relative)).unwrap()
     }

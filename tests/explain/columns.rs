@@ -67,7 +67,7 @@ fn a_model_has_its_own_column_and_borrows_one_that_it_lacks() {
 fn a_named_column_that_no_file_has_is_reported() {
     let built = build(&[("runs/m.csv", predictions(0..100, |_| 0.1))], "explain: [Region, county]");
     let finding = built.findings("setting_unused")[0];
-    assert!(finding["message"].as_str().unwrap().starts_with("`explain` names county, but"), "{finding}");
+    assert!(finding["message"].as_str().unwrap().starts_with("`explain` names \"county\", but"), "{finding}");
     assert_eq!(explained(&built), serde_json::json!(["Region"]));
     let bare = build(&[("runs/m.csv", "y_true,y_pred\n0,1\n1,1\n".into())], "explain: all");
     assert!(bare.file("summary.md").contains("`explain` has nothing to search"));
@@ -82,7 +82,7 @@ fn all_leaves_out_other_models_outputs_and_vectors() {
     let file = table("y_true,svm_pred,svm_score,tree_pred,tree_score,credit_score,embedding", 0..100, line);
     let built = build(&[("runs/wide.csv", file)], "explain: all");
     assert_eq!(explained(&built), serde_json::json!(["credit_score"]));
-    assert!(built.file("report.md").contains("unless it names them: embedding"));
+    assert!(built.file("report.md").contains("unless it names them: \"embedding\""));
 }
 
 #[test]
@@ -90,7 +90,7 @@ fn a_column_that_cannot_be_read_costs_only_itself() {
     let file = r#"{"y_true": [0, 1, 1], "y_pred": [0, 1, 0], "plan": ["a", "b", {"c": 1}], "losses": [0.9, 0.4]}"#;
     let built = build(&[("runs/m.json", file.into())], "explain: [plan, losses]");
     assert_eq!(explained(&built), serde_json::json!(["plan"]));
-    assert!(model(&built.results, "m")["read_as"].to_string().contains("`explain` cannot read losses"));
+    assert!(model(&built.results, "m")["read_as"].to_string().contains(r#"`explain` cannot read \"losses\""#));
     assert_eq!(built.findings("setting_unused").len(), 1);
 }
 

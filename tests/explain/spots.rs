@@ -22,7 +22,7 @@ fn each_kind_of_condition_is_found_and_nothing_else() {
     let long = planted(|row| row.text.len() >= 60);
     assert_eq!(long.spots("m"), ["text >= 60"]);
     assert_eq!(model(&long.results, "m")["weak_spots"][0]["conditions"][0]["of"], "length");
-    assert!(long.file("summary.md").contains("where text has at least 60 characters"));
+    assert!(long.file("summary.md").contains("where \"text\" has at least 60 characters"));
 }
 
 #[test]
@@ -78,7 +78,7 @@ fn under_a_rare_positive_class_it_finds_the_misses_and_not_the_positives() {
     let built = build(&[("runs/m.csv", table("y_true,y_pred,plan,region", 0..6000, line))], "explain: all");
     assert_eq!(built.spots("m"), ["region = n"]);
     assert_eq!(model(&built.results, "m")["weak_spots"][0]["class"], "1");
-    assert!(built.file("summary.md").contains("m misses "));
+    assert!(built.file("summary.md").contains("\"m\" misses "));
 }
 
 #[test]
@@ -100,7 +100,11 @@ fn copies_of_the_truth_the_prediction_and_the_score_are_not_discovered() {
     let header = "y_true,y_score,kind,said,ok,z,points,margin,gap,band,reply,age";
     let built = build(&[("runs/m.csv", table(header, 0..3000, line))], "explain: all");
     assert_eq!(built.spots("m"), NONE);
-    assert!(built.file("report.md").contains("a score: kind, said, ok, z, points, margin, gap and band."));
+    assert!(
+        built
+            .file("report.md")
+            .contains("a score: \"kind\", \"said\", \"ok\", \"z\", \"points\", \"margin\", \"gap\" and \"band\".")
+    );
 }
 
 #[test]
@@ -119,7 +123,7 @@ fn nor_are_the_margin_and_entropy_of_several_classes() {
         "explain: all",
     );
     assert_eq!(built.spots("m"), NONE);
-    assert!(built.file("report.md").contains("a score: top, gap, h and nll."));
+    assert!(built.file("report.md").contains("a score: \"top\", \"gap\", \"h\" and \"nll\"."));
 }
 
 #[test]
@@ -148,7 +152,7 @@ fn ids_have_no_ranges_and_blanks_are_a_value() {
     };
     let built = build(&[("runs/m.csv", table("id,y_true,y_pred,line,order_id,income", 0..2000, line))], "explain: all");
     assert_eq!(built.spots("m"), ["income = "]);
-    assert!(built.file("summary.md").contains("where income is empty"));
+    assert!(built.file("summary.md").contains("where \"income\" is empty"));
 }
 
 #[test]
@@ -238,5 +242,5 @@ fn the_raw_reply_is_no_finding_but_a_subclass_is() {
     };
     let built = build(&[("runs/m.csv", table("y_true,y_pred,reply,breed", 0..1000, line))], "explain: all");
     assert_eq!(built.spots("m"), ["breed = kind6"]);
-    assert!(built.file("report.md").contains("a score: reply."));
+    assert!(built.file("report.md").contains("a score: \"reply\"."));
 }

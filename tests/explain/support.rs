@@ -100,7 +100,7 @@ impl Built {
     }
 
     pub fn file(&self, name: &str) -> String {
-        self.folder.read(&format!("report/{name}"))
+        self.folder.read_prose(&format!("report/{name}"))
     }
 
     pub fn findings(&self, code: &str) -> Vec<&Value> {

@@ -121,8 +121,33 @@ fn no_line_is_offered_that_would_lead_astray() {
     let sentences: String = (0..200).map(|row| format!("{},sentence-number-{row}\n", row % 2)).collect();
     let run =
         csv("", format!("y_true,y_pred\n{sentences}")).0.run(&["build"]).exits(2).complains("200 different values");
-    assert_eq!(run.stderr.lines().count(), 1);
+    assert!(!run.stderr.contains("rename"), "{}", run.stderr);
     csv("rename: {-1: 1, 1: 0}", table("y_true,y_pred", "1,-1 0,1"))
         .is_refused(&["into one class", "rename_predicted"]);
     csv("", "y_true,y_pred\n[O O B],[O B O]\n[B O O],[O O B]\n").is_refused(&["sequence of tags", "explode"]);
+}
+
+#[test]
+fn a_line_that_every_file_needs_is_offered_for_the_top_of_the_config() {
+    let table = binary("outcome,y_pred", "$t,$p");
+    let both = project("columns: {truth: outcom}").with("runs/a.csv", &table).with("runs/b.csv", &table);
+    let run = both.0.run(&["build"]).exits(2).complains("\n  columns: {truth: outcome}");
+    assert!(!run.stderr.contains("path:"), "{}", run.stderr);
+
+    let one = project("").with("runs/a.csv", binary("y_true,y_pred", "$t,$p"));
+    one.with("runs/b.csv", binary("truth,actual,y_pred", "$t,$t,$p")).0.run(&["build"]).exits(3).complains("- path:");
+}
+
+#[test]
+fn a_faulty_cell_has_one_next_step() {
+    let general = "Correct it in the file";
+    csv("", table("y_true,y_score", "1,.9 0,high")).is_refused(&["\"high\" is not a number", general]);
+    let run = csv("columns: {count: n}", table("y_true,y_pred,n", "1,1,1.5")).0.run(&["build"]).exits(2);
+    assert!(run.stderr.contains("set `columns.weight`") && !run.stderr.contains(general), "{}", run.stderr);
+}
+
+#[test]
+fn a_truncated_compressed_file_is_called_damaged() {
+    let start_of_gzip = [0x1f, 0x8b, 8, 0, 0, 0, 0, 0, 0, 3, 0xab];
+    project("").with("runs/m.csv.gz", start_of_gzip).is_refused(&["is damaged or truncated", "Write or copy the file"]);
 }

@@ -45,7 +45,7 @@ fn each_way_of_saving_gives_the_clean_files_result() {
 #[test]
 fn another_encoding_must_be_named() {
     let (table, ..) = encoding_rs::WINDOWS_1251.encode("y_true,y_pred\nда,да\nнет,да\n");
-    csv("", &table).is_refused(&["runs/m.csv: line 2, column y_true", "encoding: "]);
+    csv("", &table).is_refused(&["runs/m.csv: line 2, column \"y_true\"", "encoding: "]);
     csv("encoding: windows-1251", &table).build().has_classes(&["да", "нет"]);
     let unmarked: Vec<u8> = "y_true,y_pred\n1,1\n0,1\n".encode_utf16().flat_map(u16::to_le_bytes).collect();
     project("").with("runs/predictions.csv", &unmarked).is_refused(&["encoding: utf-16le"]);
@@ -55,11 +55,11 @@ fn another_encoding_must_be_named() {
 #[test]
 fn damaged_rows_are_refused_with_their_line() {
     let damaged = [
-        ("1,1,.9\r\n\r\n0,", "line 4, column y_score: the row is truncated"),
+        ("1,1,.9\r\n\r\n0,", "line 4, column \"y_score\": the row is truncated"),
         ("1,1,.9\n0,1,0,8\n", "line 3: the row has 4 cells, and the header has 3"),
         ("1,1,0,9\n0,1,0,8\n", "line 2: the row has 4 cells"),
         ("1,\"1,.9\n0,1,.8\n", "line 2: a quotation mark is opened and never closed. Close it or remove it"),
-        ("\"1\n\",1,.9\n,1,.8\n", "line 4, column y_true: the cell is empty"),
+        ("\"1\n\",1,.9\n,1,.8\n", "line 4, column \"y_true\": the cell is empty"),
         ("1,1,.9\nTotal: 1 row\n", "line 3"),
         ("", "the table has no rows"),
     ];

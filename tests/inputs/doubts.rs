@@ -52,7 +52,8 @@ fn labels_that_may_be_no_classes_are_noticed() {
 #[test]
 fn repeated_rows_are_noticed() {
     let with = |name: &str, rows: &str| csv("", table(&format!("{name},y_true,y_pred"), rows)).build();
-    csv("", table("filename,y_true,y_pred", "a,1,0 b,0,0 c,1,1 d,0,0 a,1,0")).is_refused(&["1 copy", "filename a"]);
+    csv("", table("filename,y_true,y_pred", "a,1,0 b,0,0 c,1,1 d,0,0 a,1,0"))
+        .is_refused(&["1 copy", "\"a\" in the column \"filename\""]);
     assert_eq!(with("filename", "a,1,0 b,0,0 c,1,1 a,1,1").dataset()["groups"], 3);
     let patients: Vec<String> = (0..120).map(|row| format!("p{},{},{}", row / 6, row / 6 % 2, row / 30 % 2)).collect();
     assert!(with("patient_id", &patients.join(" ")).has_no_doubt().raises("rows_not_independent"));
@@ -111,7 +112,7 @@ fn a_workbooks_merged_cells_repeat_and_its_formulas_must_be_calculated() {
     merged.build().has("accuracy", 0.75);
     project("")
         .with("runs/m.xlsx", fixture("other/formulas.xlsx"))
-        .is_refused(&["row 2, column y_pred", "never calculated"]);
+        .is_refused(&["row 2, column \"y_pred\"", "never calculated"]);
 }
 
 #[test]

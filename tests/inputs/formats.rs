@@ -52,14 +52,14 @@ fn bare_arrays_of_any_type_and_order_agree() {
 #[test]
 fn faults_in_binary_formats_name_their_place() {
     let faults = [
-        ("null.parquet", "row 3, column y_true: the cell is empty"),
-        ("nan.parquet", "row 2, column y_score: NaN is not a finite number"),
-        ("ragged.parquet", "row 2, column probs: it holds 3 numbers"),
+        ("null.parquet", "row 3, column \"y_true\": the cell is empty"),
+        ("nan.parquet", "row 2, column \"y_score\": NaN is not a finite number"),
+        ("ragged.parquet", "row 2, column \"probs\": it holds 3 numbers"),
         ("brotli.parquet", "its compression cannot be read"),
-        ("lengths.npz", "the array y_pred has 2 rows, and y_true has 3"),
+        ("lengths.npz", "the array \"y_pred\" has 2 rows, and \"y_true\" has 3"),
         ("pickled.npz", "the array holds pickled objects"),
-        ("gap.xlsx", "row 3, column y_score: the cell is empty"),
-        ("sheets.xlsx", "the sheets train and test"),
+        ("gap.xlsx", "row 3, column \"y_score\": the cell is empty"),
+        ("sheets.xlsx", "the sheets \"train\" and \"test\""),
     ];
     for (name, cause) in faults {
         copied("", "faulty", name).is_refused(&[&format!("runs/{name}: {cause}")]);
@@ -69,18 +69,22 @@ fn faults_in_binary_formats_name_their_place() {
 #[test]
 fn faults_in_json_name_their_place() {
     let faults = [
-        ("m.jsonl", "{\"y_true\": 1, \"y_pred\": 1}\n\n{\"y_true\": 0}\n", "line 3, column y_pred: the cell is empty"),
+        (
+            "m.jsonl",
+            "{\"y_true\": 1, \"y_pred\": 1}\n\n{\"y_true\": 0}\n",
+            "line 3, column \"y_pred\": the cell is empty",
+        ),
         (
             "m.jsonl",
             "{\"y_true\": 1, \"prob\": 1}\n{\"y_true\": 0, \"prob\": NaN}\n",
-            "line 2, column prob: the cell is empty (null, NaN",
+            "line 2, column \"prob\": the cell is empty (null, NaN",
         ),
-        ("m.json", r#"{"y_true": [1, 0], "y_pred": [1]}"#, "the column y_pred has 1 value, and another has 2"),
+        ("m.json", r#"{"y_true": [1, 0], "y_pred": [1]}"#, "the column \"y_pred\" has 1 value, and another has 2"),
         ("m.json", r#"{"y_true": {"a": 1, "b": 0}, "y_pred": {"b": 0, "a": 1}}"#, "different keys"),
         ("m.json", r#"{"columns": ["y_true", "y_pred"], "data": [[1, 1], [0]]}"#, "row 2"),
         ("m.json", r#"{"y_true": [], "y_pred": []}"#, "no rows"),
         ("m.json", "[]", "no rows"),
-        ("m.json", r#"{"y_true": [1, 0,"#, "truncated"),
+        ("m.json", r#"{"y_true": [1, 0,"#, "ends before it is complete"),
     ];
     for (name, text, cause) in faults {
         project("").with(&format!("runs/{name}"), text).is_refused(&[name, cause]);
@@ -94,7 +98,9 @@ fn a_diverged_models_json_is_refused_not_skipped() {
         .with("runs/b.json", r#"{"y_true": [1, 0], "y_score": [NaN, NaN]}"#)
         .with("runs/log.json", r#"{"labels": ["a", "b"], "loss": NaN}"#);
     let run = diverged.0.run(&["build"]).exits(3).complains("runs/a.jsonl: line 1").complains("runs/b.json: row 1");
-    assert!(run.stderr.lines().all(|line| !line.contains("log.json") || line.contains("skipped")));
+    assert!(
+        run.stderr.lines().all(|line| !line.contains("log.json") || line.contains("no predictions were read from"))
+    );
 }
 
 #[test]

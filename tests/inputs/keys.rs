@@ -42,14 +42,15 @@ fn two_columns_may_be_the_key() {
     let as_ids = |text: &str| text.replace("a,b,", "user_id,item_id,");
     beside("", &as_ids(&own), &as_ids(&truth)).build().has("accuracy", 0.75);
     csv("columns: {id: [a, b]}", table("a,b,y_true,y_pred", "x/y,z,1,1 x,y/z,0,1")).build().has("accuracy", 0.5);
-    csv("columns: {id: [a, b]}", table("a,b,y_true,y_pred", "x,y,1,1 x,y,0,1")).is_refused(&["the id x/y"]);
+    csv("columns: {id: [a, b]}", table("a,b,y_true,y_pred", "x,y,1,1 x,y,0,1")).is_refused(&["the id \"x/y\""]);
 }
 
 #[test]
 fn another_order_with_no_key_is_refused() {
     let truth = table("y_true,site", "1,a 0,a 1,b 1,b");
-    beside("", &table("y_pred,site", "1,b 1,b 1,a 0,a"), &truth).is_refused(&["column site is in another order"]);
-    beside("", &table("y_true,y_pred", "0,0 1,1 1,1 1,1"), &truth).is_refused(&["column y_true is in another order"]);
+    beside("", &table("y_pred,site", "1,b 1,b 1,a 0,a"), &truth).is_refused(&["column \"site\" is in another order"]);
+    beside("", &table("y_true,y_pred", "0,0 1,1 1,1 1,1"), &truth)
+        .is_refused(&["column \"y_true\" is in another order"]);
     beside("", &table("y_pred,site", "1,a 0,a 1,b 0,b"), &truth).build().has("accuracy", 0.75).has_no_doubt();
 }
 

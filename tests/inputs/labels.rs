@@ -19,7 +19,7 @@ fn spellings_of_a_label_are_one_class() {
 fn marks_of_missing_values_are_classes_only_among_words() {
     csv("", labels("NA,NA EU,None None,None")).build().has_classes(&["EU", "NA", "None"]);
     for rows in ["1,1 0,0 NA,1", "yes,no no,no None,yes", "True,True False,True nan,True", "1,1 2,2 -100,1"] {
-        csv("", labels(rows)).is_refused(&["runs/m.csv: line 4, column y_true", "missing"]);
+        csv("", labels(rows)).is_refused(&["runs/m.csv: line 4, column \"y_true\"", "missing"]);
     }
     csv("classes: [-100, 1, 2]", labels("1,1 2,2 -100,1")).build().has_classes(&["-100", "1", "2"]);
 }

@@ -115,11 +115,11 @@ fn a_configured_column_brings_only_its_own_models_scores() {
 #[test]
 fn two_readings_are_refused_with_the_lines_that_settle_them() {
     let table = binary("truth,actual,y_pred", "$t,$p,$p");
-    csv("", &table).is_refused(&["runs/m.csv", "truth, actual and y_pred", "columns: {truth: truth}"]);
+    csv("", &table).is_refused(&["runs/m.csv", "\"truth\", \"actual\" and \"y_pred\"", "columns: {truth: truth}"]);
     csv("columns: {truth: truth}", &table).build().has("accuracy", 0.5);
     csv("", binary("y_true,y_pred,prediction", "$t,$p,$t")).is_refused(&["columns: {predicted: y_pred}"]);
     csv("", binary("target,label,prediction", "$t,$p,$t")).is_refused(&["columns: {truth: target}"]);
-    csv("", binary("y_true,y_pred,y_pred", "$t,$p,$t")).is_refused(&["both y_pred and y_pred"]);
+    csv("", binary("y_true,y_pred,y_pred", "$t,$p,$t")).is_refused(&["both \"y_pred\" and \"y_pred\""]);
     csv("", binary("exited,y_pred", "$t,$p")).is_refused(&["no column of true labels was found", "truth: {path:"]);
     csv("columns: {truth: exitted}", binary("exited,y_pred", "$t,$p")).is_refused(&["columns: {truth: exited}"]);
 }
@@ -169,7 +169,7 @@ fn a_misspelt_prediction_column_is_refused_so_that_its_model_cannot_escape_a_gat
         scratch.write("clfreport.yaml", format!("experiments: [runs]\nreport: {{images: []}}\n{truth}"));
         let run = scratch.run(&["build"]).exits(status);
         if status == 3 {
-            run.complains("agrees with the true labels");
+            run.complains("looks like predictions under another name");
         }
     }
 }

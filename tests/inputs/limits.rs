@@ -16,7 +16,7 @@ fn classes() {
     let labels = |prefix: &str| {
         (0..50_001).fold("y_true,y_pred\n".to_owned(), |table, class| table + &format!("{prefix}{class},{prefix}0\n"))
     };
-    csv("", labels("c")).is_refused(&["line 50002, column y_true", "limit of 50,000 classes"]);
+    csv("", labels("c")).is_refused(&["line 50002, column \"y_true\"", "limit of 50,000 classes"]);
     csv("", labels("")).is_refused(&["limit of 50,000 classes"]);
     csv("", format!("y_true,probs\n0,[{}]\n", "0 ".repeat(50_001))).is_refused(&["limit of 50,000 classes"]);
 }

@@ -12,14 +12,14 @@ fn columns_give_models_and_datasets() {
     assert_eq!(built.ignores(1).has_no_doubt().accuracies(), ["a: bad 0.50", "a: good 1.00", "b: good 0.50"]);
     let joined = csv("columns: {dataset: [task, model]}\nwhere: {split: [test], task: a}", &long).build();
     assert_eq!(joined.accuracies(), ["a/bad: m 0.50", "a/good: m 1.00"]);
-    csv("where: {split: tset}", &long).is_refused(&["`where` keeps no row", "test and train"]);
+    csv("where: {split: tset}", &long).is_refused(&["`where` keeps no row", "\"test\" and \"train\""]);
     csv("where: {spilt: test}", &long).is_refused(&["no column \"spilt\""]);
 }
 
 #[test]
 fn one_models_fault_leaves_the_others_their_results() {
     let long = csv("columns: {model: name}", table("name,y_true,y_score", "a,1,.9 a,0,.2 b,1,.8 b,0,oops"));
-    long.0.run(&["build"]).exits(3).complains("line 5, column y_score");
+    long.0.run(&["build"]).exits(3).complains("line 5, column \"y_score\"");
     assert_eq!(crate::common::model(&long.0.json("report/metrics.json"), "a")["metrics"]["roc_auc"]["value"], 1.0);
 }
 
@@ -48,7 +48,7 @@ fn ignored_labels_are_left_out_and_counted() {
     let rows = table("id,y_true,y_score,who", "1,1,.9,a 2,-100.0,,a x,,nan,b 4,0,.7,b 5,?,.1,c");
     let built = csv("ignore_labels: [-100, '', '?']\ncolumns: {group: who}", rows).build();
     built.has("accuracy", 0.5).has_classes(&["0", "1"]).ignores(3);
-    assert!(built.model()["read_as"].to_string().contains("3 rows whose truth is -100, blank or ?"));
+    assert!(built.model()["read_as"].to_string().contains(r#"3 rows whose truth is \"-100\", blank or \"?\""#));
     csv("ignore_labels: [0, 1]", table("y_true,y_pred", "0,0 1,1")).is_refused(&["no row has a label"]);
 }
 
@@ -80,7 +80,7 @@ fn partitions_are_pooled_whoever_wrote_them() {
     let write = |mark: &str| format!("runs/m/site=a/{}-0.csv", mark.repeat(32));
     let twice =
         project("").with(&write("a"), table("y_true,y_pred", "1,0")).with(&write("b"), table("y_true,y_pred", "0,0"));
-    twice.is_refused(&["several writes"]);
+    twice.is_refused(&["several jobs"]);
     let by_label = project("").with("runs/m/y_pred=0/part-0.csv", table("y_true,y_score", "0,.6 0,.1"));
     by_label.with("runs/m/y_pred=1/part-0.csv", table("y_true,y_score", "1,.9")).build().has("accuracy", 1.0);
 }

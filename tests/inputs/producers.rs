@@ -19,7 +19,7 @@ fn pythons_nan_matters_only_where_it_is_used() {
     let array = format!("[{}]", lines.trim_end().replace('\n', ","));
     for (name, text) in [("runs/m.jsonl", &lines), ("runs/m.json", &lines), ("runs/m.json", &array)] {
         project("").with(name, text).build().has("roc_auc", AUC);
-        project("").with(name, text.replace("0.1}", "NaN}")).is_refused(&["5, column y_score"]);
+        project("").with(name, text.replace("0.1}", "NaN}")).is_refused(&["5, column \"y_score\""]);
     }
 }
 

@@ -20,8 +20,9 @@ fn a_lone_score_is_for_the_class_that_the_rules_give() {
     let words = |header, row| binary(header, row).replace("Yes", "bad").replace("No", "ok");
     csv("positive_label: bad", words("y_true,y_pred,y_score", "$T,$P,$r")).build().has("roc_auc", AUC);
     csv("positive_label: bad", words("y_true,y_score", "$T,$s")).build().has("roc_auc", AUC);
-    csv("", words("y_true,y_score", "$T,$s")).is_refused(&["of bad or of ok", "score_class:"]);
-    csv("score_class: good", words("y_true,y_score", "$T,$s")).is_refused(&["`score_class` is good"]);
+    csv("", words("y_true,y_score", "$T,$s"))
+        .is_refused(&["of the class \"bad\" or of the class \"ok\"", "score_class:"]);
+    csv("score_class: good", words("y_true,y_score", "$T,$s")).is_refused(&["`score_class` is \"good\""]);
 }
 
 #[test]
@@ -57,7 +58,7 @@ fn the_kind_is_decided_over_all_rows() {
     csv("", &late).is_refused(&["threshold: 0.5", "score_kind: decision"]);
     csv("score_kind: decision", &late).build().has("accuracy", 1.0).lacks("log_loss");
     csv("", late.replace("y_score", "y_prob")).is_refused(&[
-        "line 502, column y_prob",
+        "line 502, column \"y_prob\"",
         "-2 is not a probability",
         "score_kind:",
     ]);
@@ -92,9 +93,10 @@ fn bad_scores_are_refused_with_their_place() {
     ];
     for (rows, cause) in cases {
         for name in ["y_score", "prediction"] {
-            csv("", table(&format!("y_true,{name}"), rows)).is_refused(&[&format!("line 3, column {name}: {cause}")]);
+            csv("", table(&format!("y_true,{name}"), rows))
+                .is_refused(&[&format!("line 3, column \"{name}\": {cause}")]);
         }
     }
     csv("", trees("y_true,prob_oak,prob_elm", "$T,$o,$e"))
-        .is_refused(&["the true labels include ash", "columns: {scores:"]);
+        .is_refused(&["the true labels include \"ash\"", "columns: {scores:"]);
 }

@@ -63,9 +63,10 @@ fn positions_name_the_columns_of_files_without_a_header() {
 #[test]
 fn rows_are_never_intersected() {
     let truth = "id,label\n1,a\n2,b\n3,a\n";
-    beside("", "id,y_pred\n1,a\n2,b\n", truth).is_refused(&["no prediction for 1 row of runs/solution.csv", "id 3"]);
-    beside("", "id,y_pred\n1,a\n2,b\n3,a\n4,a\n", truth).is_refused(&["runs/m.csv: line 5, column id", "id 4"]);
-    beside("", "id,y_pred\n1,a\n2,b\n3,a\n2,a\n", truth).is_refused(&["runs/m.csv: line 5", "id 2 appears twice"]);
+    beside("", "id,y_pred\n1,a\n2,b\n", truth)
+        .is_refused(&["no prediction for 1 row of runs/solution.csv", "id \"3\""]);
+    beside("", "id,y_pred\n1,a\n2,b\n3,a\n4,a\n", truth).is_refused(&["runs/m.csv: line 5, column \"id\"", "id \"4\""]);
+    beside("", "id,y_pred\n1,a\n2,b\n3,a\n2,a\n", truth).is_refused(&["runs/m.csv: line 5", "id \"2\" appears twice"]);
     beside("", "id,y_pred\n1,a\n2,b\n", "id,label\n1,a\n2,b\n1,b\n")
         .is_refused(&["runs/solution.csv: line 4", "twice"]);
     beside("", "y_pred\na\nb\n", truth).is_refused(&["2 rows", "3 rows", "by position"]);
@@ -75,7 +76,7 @@ fn rows_are_never_intersected() {
 #[test]
 fn a_fault_in_the_truth_file_names_its_own_line() {
     beside("", "id,y_pred\n3,a\n2,b\n1,a\n", "id,label\n1,\n2,b\n3,a\n")
-        .is_refused(&["runs/solution.csv: line 2, column label"]);
+        .is_refused(&["runs/solution.csv: line 2, column \"label\""]);
     project("truth: {path: gone.csv}").with("runs/m.csv", "y_pred\n1\n").is_refused(&["gone.csv"]);
 }
 

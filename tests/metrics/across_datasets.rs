@@ -25,7 +25,7 @@ fn small_gains_on_many_datasets_are_significant() {
     scratch
         .run(&["build"])
         .exits(0)
-        .prints("a has the best mean rank (1.00) over 8 datasets, and is significantly ahead of every other model");
+        .prints("\"a\" has the best mean rank (1.00) over 8 datasets, and is significantly ahead of every other model");
     let across = &scratch.json("report/metrics.json")["across_datasets"];
     near(&across["friedman_p"], (-8.0_f64).exp(), 1e-12);
     near(&across["pairs"][0]["p_adjusted"], 3.0 / 128.0, 1e-12);
@@ -36,7 +36,7 @@ fn small_gains_on_many_datasets_are_significant() {
 #[test]
 fn a_lead_on_most_datasets_may_be_chance() {
     let scratch = built(&[("a", &[5, 5, 5, 5, 9, 9]), ("b", &[6, 7, 8, 6, 5, 6])]);
-    scratch.run(&["build"]).exits(0).prints("but over these datasets its lead over b is not significant");
+    scratch.run(&["build"]).exits(0).prints("but over these datasets its lead over \"b\" is not significant");
     assert!(scratch.json("report/metrics.json")["across_datasets"]["friedman_p"].is_null());
 }
 

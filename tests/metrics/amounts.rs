@@ -44,13 +44,16 @@ fn amounts_belong_to_the_dataset() {
     for other in ["b", "c"] {
         assert_alike(&model(&built, other)["costs"], &model(&built, "a")["costs"], other);
     }
-    assert!(finding(&built, "slice_differs").starts_with("c has another amount than a on 200 rows"));
+    assert!(
+        finding(&built, "slice_differs")
+            .starts_with("\"c\" disagrees with \"a\" about the column \"amount\" on 200 rows")
+    );
 }
 
 #[test]
 fn costs_that_are_not_known_stop_the_build() {
     for (header, cell, cause) in
-        [("price", "3", "no file has the column amount"), ("amount", "", "on 1 row"), ("amount", "-3", "negative")]
+        [("price", "3", "no file has the column \"amount\""), ("amount", "", "on 1 row"), ("amount", "-3", "negative")]
     {
         let table = format!("y_true,y_pred,{header}\n1,1,{cell}\n1,0,4\n0,0,4\n");
         project(COSTS, &[("m", &table)]).run(&["build"]).exits(2).complains("runs/m.csv").complains(cause);
@@ -89,7 +92,10 @@ fn a_blank_latency_is_not_averaged_away() {
     let blank = timed(0..100, |row| if row == 7 { String::new() } else { "1".into() });
     let built = results_with_status(1, gate, &[("m", &blank)]);
     assert!(
-        built["gates"][0]["message"].as_str().unwrap().contains("ms is blank, negative or not a plain number on 1 row")
+        built["gates"][0]["message"]
+            .as_str()
+            .unwrap()
+            .contains("\"ms\" is blank, negative or not a plain number on 1 row")
     );
     let built = results_with_status(
         1,

@@ -52,7 +52,11 @@ fn a_budget_ranks_gates_slices_and_is_followed_over_builds() {
                   gates: [{metric: recall_at_fpr_0.05, slice: region, max_drop: 0.05, significant_only: true}]";
     let scratch = project(config, &[("m", &with_region(2.0))]);
     scratch.run(&["build"]).exits(0);
-    scratch.write("runs/m.csv", with_region(1.0)).run(&["build"]).exits(1).prints("recall at 5% FPR where region is");
+    scratch
+        .write("runs/m.csv", with_region(1.0))
+        .run(&["build"])
+        .exits(1)
+        .prints("where \"region\" is \"r1\", recall at 5% FPR is");
     assert!(scratch.read("archive/index.html").contains("Recall at 5% FPR"));
 }
 
@@ -68,7 +72,7 @@ fn a_ranking_that_only_the_threshold_makes_is_called_out() {
     let (plain, timid) = (table(1.0, 1.0), table(2.5, 0.4));
     let files = [("plain", &*plain), ("timid", &*timid)];
     let built = results("", &files);
-    assert!(finding(&built, "threshold_hides_ranking").starts_with("timid is behind plain on F1 (0.000"));
+    assert!(finding(&built, "threshold_hides_ranking").starts_with("\"timid\" is behind \"plain\" on F1 (0.000"));
     let at_budget = results("primary_metric: recall_at_fpr_0.05", &files);
     assert_eq!(model(&at_budget, "timid")["rank"], 1);
     assert!(codes(&built).contains(&"no_better_than_majority"));
@@ -89,9 +93,9 @@ fn a_key_that_does_not_apply_to_the_task_is_reported() {
         ("metrics: [f1_macro, recall_at_fpr_0.1]", "a multiclass task does not have it"),
         (
             "exclude_from_averages: [O]",
-            "O in `exclude_from_averages` has no effect here, since the classes are a, b and c",
+            "\"O\" in `exclude_from_averages` has no effect here, since the classes are \"a\", \"b\" and \"c\"",
         ),
-        ("track: [ms]", "no file has the column ms"),
+        ("track: [ms]", "no file has the column \"ms\""),
     ] {
         let built = results(config, &[("m", &table)]);
         assert!(finding(&built, "setting_unused").contains(message), "{config}: {}", built["findings"]);

@@ -41,7 +41,7 @@ fn a_file_that_lost_rows_keeps_its_metrics_but_has_no_rank() {
     assert!(cut["rank"].is_null() && cut["comparisons"].as_array().unwrap().is_empty());
     assert_eq!((&cut["metrics"]["accuracy"]["value"], &built["datasets"][0]["rows"]), (&1.0.into(), &4.into()));
     assert_eq!(codes(&built)[0], "test_set_differs");
-    assert!(built["findings"][0]["message"].as_str().unwrap().contains("`dataset`"));
+    assert!(built["findings"][0]["message"].as_str().unwrap().contains("lacks 2 of the 4 rows that \"full\" has"));
 }
 
 #[test]
@@ -85,7 +85,7 @@ fn one_models_lone_score_decides_the_positive_class_for_all() {
 fn a_repeated_id_refuses_its_file_alone() {
     let built = results_with_status(3, "", &[("good", FULL), ("twice", "id,y_true,y_pred\na,1,1\nb,0,0\na,1,0\n")]);
     let message = built["findings"][0]["message"].as_str().unwrap();
-    assert!(message.starts_with("runs/twice.csv: the id a appears in data rows 1 and 3"), "{message}");
+    assert!(message.starts_with("runs/twice.csv: the id \"a\" appears in data rows 1 and 3"), "{message}");
 }
 
 #[test]
@@ -99,7 +99,7 @@ fn settings_that_cannot_hold_are_errors() {
     let disagreeing = "experiments: [{path: runs/a.csv, beta: 2}, runs/b.csv]";
     for (config, message) in [
         (disagreeing, "differ in `beta`"),
-        ("positive_label: cat", "has the classes 0 and 1"),
+        ("positive_label: cat", "has the classes \"0\" and \"1\""),
         ("primary_metric: auc", "no model"),
     ] {
         project(config, &[("a", FULL), ("b", FULL)]).run(&["build"]).exits(2).complains(message);

@@ -27,7 +27,7 @@ fn where_removes_a_model_only_by_naming_the_others() {
 #[test]
 fn a_value_of_where_that_no_file_has_is_an_error() {
     let table = rows_with("site", 200, |row| ["east", "west", "north"][row % 3].into());
-    build("where: {site: [east, wset]}", &[("m", &table)]).exits(3).complains("whose site is wset");
+    build("where: {site: [east, wset]}", &[("m", &table)]).exits(3).complains("whose \"site\" is \"wset\"");
     build(&format!("where: {{site: [east, wset]}}\n{FLOOR}"), &[("m", &table)]).exits(1);
     build(&format!("where: {{site: [east, west]}}\n{FLOOR}"), &[("m", &table)]).exits(0);
 }
@@ -96,7 +96,7 @@ fn a_new_slice_has_nothing_to_drop_from() {
         .write("base/m.csv", rows_with("month", 400, month))
         .run(&["build"])
         .exits(0)
-        .prints("in the earlier run: new");
+        .prints("in the earlier run: \"new\"");
 }
 
 #[test]

@@ -53,7 +53,12 @@ fn many_models_share_one_finding() {
     let table = repeated("y_true,y_pred", &[(90, "0,0"), (10, "1,0")]);
     let built = results("", &names.iter().map(|name| (&**name, &*table)).collect::<Vec<_>>());
     assert_eq!(codes(&built).iter().filter(|&&code| code == "class_never_predicted").count(), 1);
-    assert!(built["findings"][0]["message"].as_str().unwrap().contains("The same holds for m1, m2, m3 and 8 more."));
+    assert!(
+        built["findings"][0]["message"]
+            .as_str()
+            .unwrap()
+            .contains("The same holds for \"m1\", \"m2\", \"m3\" and 8 more.")
+    );
 }
 
 #[test]
@@ -62,7 +67,7 @@ fn a_shared_finding_is_short_and_lends_no_model_the_facts_of_another() {
     let files: Vec<(String, String)> = (1..8).map(|wrong| (format!("m{wrong}"), table(wrong))).collect();
     let built = results("", &files.iter().map(|(name, table)| (&**name, &**table)).collect::<Vec<_>>());
     let message = built["findings"][0]["message"].as_str().unwrap();
-    assert!(message.starts_with("m1 has accuracy 0.890,") && message.len() < 300, "{message}");
+    assert!(message.starts_with("\"m1\" has accuracy 0.890,") && message.len() < 300, "{message}");
     assert!(message.contains("6 other models have this finding too"), "{message}");
     assert!(!message.contains("same holds"));
 }

@@ -51,7 +51,7 @@ fn mcc_holds_at_a_trillion_rows() {
 #[test]
 fn an_undefined_value_is_null_with_its_reason() {
     let found = metrics("", "y_true,y_pred\n1,0\n1,0\n0,0\n0,0\n0,0\n");
-    assert_eq!(found["precision"], serde_json::json!({"value": null, "reason": "no row was predicted 1"}));
+    assert_eq!(found["precision"], serde_json::json!({"value": null, "reason": "no row was predicted \"1\""}));
     assert_eq!((&found["f1"]["value"], &found["mcc"]["value"]), (&0.0.into(), &0.0.into()));
 }
 

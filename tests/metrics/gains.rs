@@ -9,9 +9,9 @@ fn a_matrix_prices_each_cell_and_an_unknown_answer_is_the_worst_mistake() {
     let config = "costs: {matrix: {high: {low: 50, mid: 10, high: -5}, mid: {high: 1}, low: {high: 2}}}";
     let built = results(config, &[("m", &repeated("y_true,y_pred", &rows))]);
     near(&model(&built, "m")["metrics"]["cost"]["value"], (20.0 - 90.0 + 500.0 + 100.0) / 100.0, 1e-12);
-    assert!(finding(&built, "no_better_than_trivial").contains("always answering high costs only −0.300"));
+    assert!(finding(&built, "no_better_than_trivial").contains("always predicting \"high\" costs only −0.300"));
     let typo = project("costs: {matrix: {hihg: {low: 5}}}", &[("m", &repeated("y_true,y_pred", &rows))]);
-    typo.run(&["build"]).exits(2).complains("`matrix` names hihg");
+    typo.run(&["build"]).exits(2).complains("`matrix` names \"hihg\"");
 }
 
 #[test]

@@ -16,7 +16,8 @@ fn max_gap_holds_the_highest_less_the_lowest() {
         repeated(HEADER, &[(56, "1,1,f"), (14, "1,0,f"), (48, "1,1,m"), (32, "1,0,m"), (9, "0,0,m"), (3, "1,0,x")]);
     let passed = message(0, "metric: recall, max_gap: 0.2", &table);
     assert!(
-        passed.contains("from 0.6000 for m to 0.8000 for f") && passed.ends_with("Skipped for having too few rows: x."),
+        passed.contains("from 0.6000 for \"m\" to 0.8000 for \"f\"")
+            && passed.ends_with("Not judged, because of too few rows: \"x\" (3 rows)."),
         "{passed}"
     );
     assert!(!message(1, "metric: recall, max_gap: 0.19", &table).contains("Chance"));
@@ -29,7 +30,10 @@ fn a_gap_that_cannot_be_measured_fails() {
     let one_value = repeated(HEADER, &[(40, "1,1,f"), (40, "0,0,f"), (5, "1,0,m")]);
     assert!(message(1, "metric: recall, max_gap: 0.5", &one_value).contains("a gap needs two"));
     let never_selected = repeated(HEADER, &[(40, "1,1,f"), (40, "1,1,m"), (40, "1,0,x"), (40, "0,0,x")]);
-    assert!(message(1, "metric: precision, max_gap: 0.5", &never_selected).contains("where sex is x, it is undefined"));
+    assert!(
+        message(1, "metric: precision, max_gap: 0.5", &never_selected)
+            .contains("where \"sex\" is \"x\", the metric is undefined")
+    );
 }
 
 #[test]

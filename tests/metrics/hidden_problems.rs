@@ -47,10 +47,9 @@ fn a_class_that_collapsed_is_named() {
     let files = [("old", &*table(1, |_| 0.2)), ("new", &table(2, |class| if class == 7 { 0.7 } else { 0.05 }))];
     let built = results("baseline: old", &files);
     assert_eq!(warnings(&built), ["worse_on_class"]);
-    assert!(
-        finding(&built, "worse_on_class")
-            .starts_with("new beats the baseline overall, but its recall is significantly lower for c7 (0.")
-    );
+    assert!(finding(&built, "worse_on_class").starts_with(
+        "\"new\" beats the baseline overall, but its recall is significantly lower for the class \"c7\" (0."
+    ));
 }
 
 #[test]
@@ -72,7 +71,7 @@ fn a_gap_that_the_config_asks_about_names_the_slice_that_is_worst_off() {
     });
     let asked = results("slices: [age]\nmetrics: [f1, fpr]", &[("m", &table)]);
     assert_eq!(warnings(&asked), ["gap_between_slices"]);
-    assert!(finding(&asked, "gap_between_slices").contains("where age is old, and 0.0"));
+    assert!(finding(&asked, "gap_between_slices").contains("where \"age\" is \"old\", and 0.0"));
     assert!(codes(&results("slices: [age]", &[("m", &table)])).is_empty());
     let gated = results("slices: [age]\ngates: [{metric: fpr, slice: age, max_gap: 0.3}]", &[("m", &table)]);
     assert!(warnings(&gated).is_empty());
@@ -85,7 +84,9 @@ fn patients_in_both_validation_and_test_are_a_warning() {
         let config = "columns: {group: person}\ntune_threshold: {split: val}";
         results(config, &[("m_val", &file(0..400, 0)), ("m_test", &file(400..800, first_test_patient))])
     };
-    assert!(finding(&built(30), "splits_share_groups").contains("have 10 groups in common, of the 40"));
+    assert!(
+        finding(&built(30), "splits_share_groups").contains("have 10 groups in common (\"runs_test\" has 40 in all)")
+    );
     assert!(!codes(&built(40)).contains(&"splits_share_groups"));
 }
 
@@ -96,7 +97,9 @@ fn seeds_with_identical_predictions_are_noticed() {
         let config = "experiments: [{path: runs, files: '{model}/seed_{seed}.csv'}]";
         results(config, &[("m/seed_1", &a), ("m/seed_2", &b), ("m/seed_3", &c)])
     };
-    assert!(finding(&built([1, 2, 1]), "identical_predictions").starts_with("m has 3 seeds, but only 2 distinct sets"));
+    assert!(
+        finding(&built([1, 2, 1]), "identical_predictions").starts_with("\"m\" has 3 seeds, but only 2 distinct sets")
+    );
     assert!(!codes(&built([1, 2, 3])).contains(&"identical_predictions"));
 }
 
@@ -107,6 +110,6 @@ fn one_answer_for_most_rows_is_a_warning() {
     let built = results("", &[("m", &table)]);
     assert!(
         finding(&built, "one_answer_dominates")
-            .contains("answers c2 for 67% of the rows, and that is the true class of 25%")
+            .contains("answers \"c2\" for 67% of the rows, but that is the true class of only 25%")
     );
 }

@@ -25,6 +25,7 @@ mod groups;
 mod hidden_problems;
 mod invariants;
 mod known_decisions;
+mod mismatches;
 mod missing_rows;
 mod names_and_order;
 mod probabilities;

@@ -65,7 +65,10 @@ fn a_model_that_lacks_too_many_or_has_another_truth_stays_apart() {
     let built = results_with_status(1, "missing_rows: drop\nbaseline: half\ngates: [{metric: f1, min: 0.5}]", &files);
     assert_eq!(built["datasets"][0]["rows"], 398);
     assert!(model(&built, "half")["rank"].is_null() && model(&built, "relabelled")["rank"].is_null());
-    assert!(finding(&built, "test_set_differs").starts_with("half lacks 200 of 400 rows"));
+    assert!(
+        finding(&built, "test_set_differs")
+            .contains("lacks 200 of 400 rows, which is more than the 5.0% that `max_missing`")
+    );
     assert_eq!(results("missing_rows: drop\nmax_missing: 0.5", &files[..2])["datasets"][0]["rows"], 200);
     assert!(
         finding(&results_with_status(3, "", &[files[0], files[3]]), "test_set_differs")
@@ -174,8 +177,8 @@ fn a_slice_that_is_dropped_fails_its_gate() {
     let [whole, cut] = [0, 40].map(|first| table_of("id,y_true,y_pred,site", first..1000, line));
     let config = "missing_rows: drop\ngates: [{metric: accuracy, slice: site, min: 0.8}]";
     let built = results_with_status(1, config, &[("a", &whole), ("b", &cut)]);
-    assert!(finding(&built, "slice_missing").contains("40 of the 40 rows where site is rare"));
-    assert!(built["gates"][0]["message"].as_str().unwrap().contains("where site is rare"));
+    assert!(finding(&built, "slice_missing").contains("40 of the 40 rows where \"site\" is \"rare\""));
+    assert!(built["gates"][0]["message"].as_str().unwrap().contains("where \"site\" is \"rare\""));
 
     let thinned = table_of("id,y_true,y_pred,site", 10..1000, line);
     assert!(!codes(&results(config, &[("a", &whole), ("b", &thinned)])).contains(&"slice_missing"));

@@ -56,7 +56,7 @@ fn every_model_has_the_datasets_slices() {
         built["findings"][0]["message"]
             .as_str()
             .unwrap()
-            .starts_with("a_flipped has another side than base on 400 rows.")
+            .starts_with("\"a_flipped\" disagrees with \"base\" about the column \"side\" on 400 rows.")
     );
 }
 

@@ -7,7 +7,7 @@ use crate::{NO_PNG, predictions, project};
 fn assert_concludes(scratch: &Scratch, sentence: &str) {
     scratch.run(&["build"]).exits(0).prints(sentence);
     for file in ["index.html", "report.md", "summary.md"] {
-        let text = scratch.read(&format!("report/{file}"));
+        let text = scratch.read_prose(&format!("report/{file}"));
         assert!(text.contains(sentence), "{file} lacks {sentence:?}:\n{}", scratch.read("report/summary.md"));
     }
 }
@@ -19,13 +19,19 @@ fn by_accuracy(models: &[(&str, u32)]) -> Scratch {
 #[test]
 fn a_clear_lead_a_close_one_a_tie_and_a_lone_model() {
     let cases: [(&[_], _); 4] = [
-        (&[("a", 4), ("b", 30), ("c", 40)], "a has the best accuracy (0.980) and is significantly ahead of both other"),
+        (
+            &[("a", 4), ("b", 30), ("c", 40)],
+            "\"a\" has the best accuracy (0.980) and is significantly ahead of both other",
+        ),
         (
             &[("a", 4), ("b", 7), ("c", 40)],
-            "a has the best accuracy (0.980), but the difference from b is not significant.",
+            "\"a\" has the best accuracy (0.980), but the difference from \"b\" is not significant.",
         ),
-        (&[("a", 4), ("b", 4)], "a shares the best accuracy (0.980), and the difference from b is not significant."),
-        (&[("a", 4)], "a has accuracy 0.980 (95% interval 0.950–0.992)."),
+        (
+            &[("a", 4), ("b", 4)],
+            "\"a\" shares the best accuracy (0.980), and the difference from \"b\" is not significant.",
+        ),
+        (&[("a", 4)], "\"a\" has accuracy 0.980 (95% interval 0.950–0.992)."),
     ];
     for (models, sentence) in cases {
         assert_concludes(&by_accuracy(models), sentence);
@@ -40,7 +46,7 @@ fn a_lead_without_a_test_says_so() {
     scratch.write("clfreport.yaml", scratch.read("clfreport.yaml") + "columns: {count: n}\n");
     assert_concludes(
         &scratch,
-        "a has the best accuracy (0.990), but its lead over b cannot be tested for significance",
+        "\"a\" has the best accuracy (0.990), but its lead over \"b\" cannot be tested for significance",
     );
 }
 
@@ -54,7 +60,7 @@ fn several_datasets_open_with_mean_ranks_in_which_ties_share_their_places() {
     }
     let config = "experiments: [{path: runs, files: '{dataset}/{model}.csv'}]\nprimary_metric: accuracy\n";
     scratch.write("clfreport.yaml", format!("{config}{NO_PNG}"));
-    let sentence = "a has the best mean rank (1.25) over 2 datasets, but has a significant lead on only 1";
+    let sentence = "\"a\" has the best mean rank (1.25) over 2 datasets, but has a significant lead on only 1";
     assert_concludes(&scratch, sentence);
     for file in ["report/report.md", "report/summary.md"] {
         assert!(scratch.read(file).contains("| b | 1.75 | 0.850 <sub>rank 2</sub> | **0.950** <sub>rank 1</sub> |"));
@@ -89,16 +95,19 @@ fn with_datasets(datasets: &[(&str, &[(&str, u32)])], config: &str) -> Scratch {
 fn training_and_validation_rows_have_no_say_beside_a_test_set() {
     let overfit: &[_] = &[("deep", 1), ("plain", 30)];
     let scratch = with_datasets(&[("dev", overfit), ("test", &[("deep", 40), ("plain", 10)]), ("train", overfit)], "");
-    assert_concludes(&scratch, "On test: plain has the best accuracy (0.950) and is significantly ahead of deep.");
-    let page = scratch.read("report/index.html");
+    assert_concludes(
+        &scratch,
+        "On \"test\": \"plain\" has the best accuracy (0.950) and is significantly ahead of \"deep\".",
+    );
+    let page = scratch.read_prose("report/index.html");
     assert!(page.find("data-dataset=\"test\"").unwrap() < page.find("data-dataset=\"dev\"").unwrap());
-    assert!(page.contains("The conclusion leaves out dev and train") && !page.contains("Mean rank"));
+    assert!(page.contains("The conclusion leaves out \"dev\" and \"train\"") && !page.contains("Mean rank"));
 }
 
 #[test]
 fn a_model_that_lacks_a_dataset_is_named_only_if_it_ranks_better() {
     let west: &[_] = &[("a", 10), ("b", 40)];
-    let named = "c ranks better elsewhere, but is left out since it has no rank on west.";
+    let named = "\"c\" ranks better elsewhere, but is left out since it has no rank on \"west\".";
     assert_concludes(&with_datasets(&[("east", &[("a", 10), ("b", 40), ("c", 2)]), ("west", west)], ""), named);
     let scratch = with_datasets(&[("east", &[("a", 10), ("b", 40), ("c", 20)]), ("west", west)], "");
     assert!(!scratch.run(&["build"]).exits(0).stdout.contains("ranks better"));

@@ -35,8 +35,8 @@ fn named_models_join_the_best_ten_and_all_describes_every_one() {
 
 #[test]
 fn a_name_that_no_model_has_is_pointed_out() {
-    let page = sweep("detail: [run_31, run_13]").read("report/index.html");
-    assert!(page.contains("<code>report.detail</code> names run_31, but no model is called that."));
+    let page = sweep("detail: [run_31, run_13]").read_prose("report/index.html");
+    assert!(page.contains("<code>report.detail</code> names \"run_31\", but no model is called that."));
 }
 
 #[test]

@@ -7,12 +7,12 @@ use crate::{NO_PNG, predictions, project};
 fn a_clean_result_says_what_was_checked() {
     let scratch = project(&[("a", 10), ("b", 30)], &format!("baseline: b\n{NO_PNG}"));
     scratch.run(&["build"]).exits(0);
-    let summary = scratch.read("report/summary.md");
+    let summary = scratch.read_prose("report/summary.md");
     assert!(
         summary.contains("No problem found") && summary.contains("the recall of each class. Not checked: "),
         "{summary}"
     );
-    assert!(scratch.read("report/index.html").contains("your own limits (<code>gates</code>)"));
+    assert!(scratch.read_prose("report/index.html").contains("your own limits (<code>gates</code>)"));
 }
 
 #[test]
@@ -20,7 +20,7 @@ fn a_refused_file_comes_before_the_gates_that_passed() {
     let scratch = project(&[("a", 10), ("b", 30)], &format!("gates: [{{metric: f1, min: 0.1}}]\n{NO_PNG}"));
     scratch.write("runs/c.csv", "id,y_true,y_score\n1,0,nan\n");
     scratch.run(&["build"]).exits(3).prints("The build is incomplete, with 1 error. Of 3 gates");
-    let summary = scratch.read("report/summary.md");
+    let summary = scratch.read_prose("report/summary.md");
     assert!(summary.find("file_refused").unwrap() < summary.find("2 passed").unwrap(), "{summary}");
 }
 
@@ -32,7 +32,7 @@ fn the_failed_gates_that_are_shown_and_the_rest_add_up() {
     scratch
         .write("runs/e.csv", "id,y_true,y_score\n".to_owned() + &predictions(|_| false)["id,y_true,y_pred\n".len()..]);
     scratch.run(&["build"]).exits(1);
-    let page = scratch.read("report/index.html");
+    let page = scratch.read_prose("report/index.html");
     let top = &page[page.find("aria-label=\"Failed gates").unwrap()..page.find(" more failed.").unwrap()];
     let number_after = |text: &str, lead: &str| -> usize {
         text.split(lead).skip(1).map(|rest| rest.split(' ').next().unwrap().parse::<usize>().unwrap()).sum()
@@ -47,8 +47,11 @@ fn advice_for_one_model_is_not_extended_to_another() {
     let scratch = project(&[("skilled", 56)], NO_PNG);
     scratch.write("runs/noise.csv", predictions(|id| id % 8 < 4));
     let stderr = scratch.run(&["build"]).exits(0).stderr;
-    assert!(stderr.contains("note: [no_better_than_majority] skilled"), "{stderr}");
-    assert!(stderr.contains("warning: [no_better_than_majority] noise") && !stderr.contains("Also raised"), "{stderr}");
+    assert!(stderr.contains("note: [no_better_than_majority] \"skilled\""), "{stderr}");
+    assert!(
+        stderr.contains("warning: [no_better_than_majority] \"noise\"") && !stderr.contains("The same finding applies"),
+        "{stderr}"
+    );
 }
 
 #[test]
@@ -62,8 +65,11 @@ fn validation_rows_stay_out_of_the_terminal_and_the_comment() {
         format!("experiments: [{{path: runs, files: '{{dataset}}/{{model}}.csv'}}]\n{NO_PNG}"),
     );
     let run = scratch.run(&["build"]).exits(0);
-    for text in [run.stdout + &run.stderr, scratch.read("report/summary.md")] {
-        assert!(text.contains("The results on val are in the full report.") && !text.contains("Dataset val"), "{text}");
+    for text in [run.stdout + &run.stderr, scratch.read_prose("report/summary.md")] {
+        assert!(
+            text.contains("The results on \"val\" are in the full report.") && !text.contains("Dataset val"),
+            "{text}"
+        );
         assert_eq!(text.matches("no_better_than_majority").count(), 1, "{text}");
     }
 }
@@ -78,9 +84,9 @@ fn the_parameter_that_mattered_is_on_the_first_screen() {
         );
     }
     scratch.run(&["build"]).exits(0);
-    let page = scratch.read("report/index.html");
-    assert!(page.find("depth mattered most").unwrap() < page.find("class=\"answers\"").unwrap());
-    assert!(scratch.read("report/summary.md").contains("depth mattered most"));
+    let page = scratch.read_prose("report/index.html");
+    assert!(page.find("\"depth\" mattered most").unwrap() < page.find("class=\"answers\"").unwrap());
+    assert!(scratch.read_prose("report/summary.md").contains("\"depth\" mattered most"));
 }
 
 #[test]
@@ -91,10 +97,24 @@ fn the_brief_is_off_until_asked_for_and_survives_a_render() {
     assert!(!scratch.path("report/brief.html").exists());
     scratch.write("clfreport.yaml", format!("experiments: [runs]\n{config}report: {{formats: [brief], images: []}}"));
     scratch.run(&["build"]).exits(1);
-    let brief = scratch.read("report/brief.html");
-    for part in ["a has the best F1", "Flagging nothing would cost 250", "Of 2 gates, 1 failed", "has 200 rows"] {
+    let brief = scratch.read_prose("report/brief.html");
+    for part in ["\"a\" has the best F1", "Flagging nothing would cost 250", "Of 2 gates, 1 failed", "has 200 rows"] {
         assert!(brief.contains(part), "no {part}");
     }
     scratch.run(&["render", "report", "-o", "again"]).exits(0);
-    assert_eq!(scratch.read("again/brief.html"), brief);
+    assert_eq!(scratch.read_prose("again/brief.html"), brief);
+}
+
+#[test]
+fn the_glossary_explains_only_the_words_that_the_report_uses() {
+    let glossary = |config: &str| {
+        let scratch = project(&[("a", 10), ("b", 30)], &format!("{config}\n{NO_PNG}"));
+        scratch.run(&["build"]).exits(0);
+        scratch.read("report/report.md").split_once("## Glossary").unwrap().1.to_owned()
+    };
+    let (plain, gated) = (glossary(""), glossary("baseline: b\ngates: [{metric: f1, min: 0.1}]"));
+    assert!(plain.contains("**Significant**"));
+    for word in ["**Baseline**", "**Gate**", "**Negative flip rate**"] {
+        assert!(gated.contains(word) && !plain.contains(word), "{word}");
+    }
 }

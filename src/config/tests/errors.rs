@@ -93,7 +93,7 @@ fn a_gate_must_be_able_to_pass_and_to_fail() {
     gate("metric: f1, max_drop: 2", "`max_drop` is 2");
     gate("metric: f1, max_drop: -0.01", "`max_drop` must be a number of 0 or more");
     gate("metric: f1, min: 0.9, max: 0.1", "`min` is above `max`");
-    gate("metric: f1, min: 0.5, significant_only: true", "`significant_only` applies to `max_drop`");
+    gate("metric: f1, min: 0.5, significant_only: true", "`significant_only` works only with `max_drop`");
     gate("metric: accuracy, class: a, min: 0.5", "`accuracy` has no value for one class");
     gate("metric: cost, max: 1", "`cost` needs `costs`");
     gate("metric: f1, min: 0.5, models: []", "`models` needs at least 1 item");

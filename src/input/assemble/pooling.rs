@@ -212,10 +212,10 @@ pub(super) fn check_repeats(
         return Ok(Some(Groups::new(Groups::codes_of(&ids.in_row_order()).0)));
     }
     let fact = format!(
-        "it has {} of an earlier row, the first with the {} {}",
+        "it has {} of an earlier row, the first with {} in the column {}",
         if repeats.len() == 1 { "1 copy".into() } else { format!("{} copies", text::thousands(repeats.len() as u64)) },
-        text::quoted(&name),
         text::quoted(&sorted.get(repeats[0])),
+        text::quoted(&name),
     );
     let message = Message::new(fact)
         .with_advice("Remove the copies. They often come from a sampler that pads its last batch.")

@@ -99,7 +99,8 @@ pub(super) fn interpret(
     let by_labels = || pair.with_high_scores(&raw.columns[0], predicted?);
     let Some(class) = stated.or(named_class).or(conventional).or_else(by_labels).or(positive) else {
         let [first, second] = pair.names.map(hint::yaml);
-        let message = Message::new(format!("{name} may be the score of the class {first} or of the class {second}"))
+        let [one, other] = pair.names.map(text::quoted);
+        let message = Message::new(format!("{name} may be the score of the class {one} or of the class {other}"))
             .with_advice("Say which:")
             .with_config(format!("score_class: {second}"))
             .with_config(hint::or("for the other class", &format!("score_class: {first}")));

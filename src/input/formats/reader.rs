@@ -9,7 +9,7 @@ use crate::input::hint;
 use crate::input::table::cells::Cause;
 use crate::input::table::{Extent, Slot};
 
-pub(in crate::input) const NO_ROWS: &str = "the table has no rows. Check that the run that wrote it finished";
+pub(in crate::input) const NO_ROWS: &str = "the table has no rows. Check that the run that wrote it finished.";
 
 /// Whether a text is a known column name. This distinguishes a header from a title.
 pub(in crate::input) type IsKnown<'a> = &'a dyn Fn(&str) -> bool;

@@ -62,6 +62,7 @@ use super::glossary::{GlossaryEntry, Term, terms};
 use crate::config::{Format, ReportOptions};
 use crate::metrics;
 use crate::plots::Plot;
+use crate::results::ComparisonKind;
 use crate::results::{Git, Results};
 use crate::text::{counted, name, one_line, shorten};
 use answer::Answer;
@@ -181,7 +182,7 @@ fn glossary(results: &Results) -> Vec<GlossaryEntry> {
     });
     let mut keys: HashSet<&str> = measured.flat_map(|measured| measured.metrics.keys()).map(String::as_str).collect();
     let mut comparisons = results.datasets.iter().flat_map(|it| &it.models).flat_map(|it| &it.measured.comparisons);
-    if comparisons.any(|comparison| comparison.flip_rate.is_some()) {
+    if comparisons.any(|comparison| comparison.kind != ComparisonKind::Leader && comparison.flip_rate.is_some()) {
         keys.extend(["flip_rate", "negative_flip_rate"]);
     }
     let families: HashSet<&str> = keys.into_iter().filter_map(|key| Some(metrics::find(key)?.family_key())).collect();

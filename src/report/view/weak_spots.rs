@@ -138,16 +138,16 @@ impl<'a> ReportedSpot<'a> {
         let (spot, model) = (self.spot, quoted(self.model().shown_name()));
         let who = match self.scope.results.datasets.len() {
             1 => model,
-            _ => format!("On {}, {model}", self.scope.name),
+            _ => format!("On the dataset {}, {model}", quoted(&self.scope.name)),
         };
         let (rows, here, elsewhere) =
             (thousands(spot.rows), percent(spot.error_rate), percent(spot.error_rate_elsewhere));
-        let others = if spot.class.is_some() { "the rest of that class" } else { "the rest" };
+        let others = if spot.class.is_some() { "the other rows of that class" } else { "the other rows" };
         let Some((kind, (before, before_elsewhere))) = self.against.zip(self.rates_before()) else {
             let misses = spot.class.is_some() && spot.class == self.scope.dataset.positive_label;
-            let (verb, on) = if misses { ("misses", "") } else { ("is wrong on", "on ") };
+            let (verb, on) = if misses { ("misses", "only ") } else { ("is wrong on", "on only ") };
             return format!(
-                "{who} {verb} {here} of the {rows} {}, and {on}{elsewhere} of {others}.",
+                "{who} {verb} {here} of the {rows} {}, but {on}{elsewhere} of {others}.",
                 spot.rows_in_words()
             );
         };
@@ -155,19 +155,19 @@ impl<'a> ReportedSpot<'a> {
         let broken = self.model().measured.comparison(kind).and_then(|it| it.broken).unwrap_or(0).max(there);
         let change_elsewhere = match percent(before_elsewhere) {
             before if before == elsewhere => format!("it stayed at {elsewhere}"),
-            before => format!("from {before} to {elsewhere}"),
+            before => format!("it went from {before} to {elsewhere}"),
         };
         // Where the rest lost much too, the spot may only be correlated with a cause that no column names.
         let is_partial = spot.error_rate_elsewhere - before_elsewhere > ((spot.error_rate - before) / 10.0).max(0.01);
         format!(
-            "{who} broke {} against {}, and {} are {}. On the {rows} such rows its error rate went from {} to {here}; \
-             on {others}, {change_elsewhere}.{}",
+            "{who} gets {} wrong that {} got right, and {} are {}. On the {rows} such rows, its error rate went from {} \
+             to {here}. On {others}, {change_elsewhere}.{}",
             counted(broken, "row"),
             self.scope.reference_phrase(kind),
-            if there == broken { "all".into() } else { format!("{} of them", thousands(there)) },
+            if there == broken { "all of them".into() } else { format!("{} of them", thousands(there)) },
             spot.rows_in_words(),
             percent(before),
-            if is_partial { " So this spot explains only part of the loss." } else { "" },
+            if is_partial { " So these rows explain only part of the loss." } else { "" },
         )
     }
 
@@ -179,8 +179,8 @@ impl<'a> ReportedSpot<'a> {
         let usual = usual.map(|[truth, label]| {
             format!("In most of these mistakes, {} is predicted as {}.", quoted(truth), quoted(label))
         });
-        let also =
-            (!self.also.is_empty()).then(|| format!("The same spot was found for {}.", quoted_list(&self.also, 5)));
+        let also = (!self.also.is_empty())
+            .then(|| format!("The same weak spot was found for {}.", quoted_list(&self.also, 5)));
         usual.into_iter().chain(also).join(" ")
     }
 
