@@ -125,6 +125,12 @@ pub(crate) fn quoted(text: &str) -> String {
     yaml_string(&shorten(text, NAME_LENGTH))
 }
 
+/// "country is ES", to follow "where". It needs no quotes, since its form shows which words are names.
+pub(crate) fn condition(column: &str, value: &str) -> String {
+    let value = if value.trim().is_empty() { "empty".into() } else { name(value) };
+    format!("{} is {value}", name(column))
+}
+
 /// For a line of config: in quotes only if YAML needs them to read the same text back.
 pub(crate) fn yaml(text: &str) -> String {
     let is_plain = text.starts_with(|c: char| c.is_alphanumeric() || c == '_')

@@ -12,7 +12,7 @@ use crate::inference::leader_on_slices::{leader_on_slices, p_of_gap};
 use crate::metrics;
 use crate::number::Decimals;
 use crate::results::{Code, ComparisonKind, Dataset, Difference, Finding, Gap, Measured, Model, Verdict};
-use crate::text::{counted, quoted};
+use crate::text::{condition, counted, quoted};
 
 const PARTS_NAMED: usize = 3;
 /// A smaller drop in one class's recall is the usual trade-off for a gain elsewhere.
@@ -156,7 +156,7 @@ fn slice_tests<'a>(
     let key = &dataset.primary_metric;
     model.slices.iter().filter(|slice| !slice.small).filter_map(move |slice| {
         let p = p_of_loss(slice.measured.difference(kind, key)?, key)?;
-        let part = Box::new(|| format!("{} is {}", quoted(&slice.column), quoted(&slice.value)));
+        let part = Box::new(|| condition(&slice.column, &slice.value));
         Some(SliceTest { dataset, model, sign: Sign::SliceWorse(kind), p, part })
     })
 }
@@ -188,9 +188,8 @@ fn rival_tests(dataset: &Dataset, confidence: f64) -> impl Iterator<Item = Slice
         p: it.p,
         part: Box::new(move || {
             let (own, theirs) = (decimals.value(it.value), decimals.value(it.rival_value));
-            let (column, value, rival) =
-                (quoted(&it.slice.column), quoted(&it.slice.value), quoted(it.rival.shown_name()));
-            format!("{column} is {value} ({own}, against {theirs} for {rival})")
+            let (place, rival) = (condition(&it.slice.column, &it.slice.value), quoted(it.rival.shown_name()));
+            format!("{place} ({own}, against {theirs} for {rival})")
         }),
     })
 }
@@ -213,11 +212,8 @@ fn gap_tests<'a>(dataset: &'a Dataset, plan: &'a Plan) -> impl Iterator<Item = S
         let part = Box::new(move || {
             let (worst, best) = gap.worst_and_best();
             let [own, other] = [worst, best].map(|end| Decimals::for_rows(dataset.rows).value(end.value));
-            let (column, worst, best) = (quoted(&gap.column), quoted(&worst.slice_value), quoted(&best.slice_value));
-            format!(
-                "{} is {own} where {column} is {worst}, and {other} where it is {best}",
-                metrics::metric_phrase(&gap.metric)
-            )
+            let [worst, best] = [worst, best].map(|end| condition(&gap.column, &end.slice_value));
+            format!("{} is {own} where {worst}, and {other} where {best}", metrics::metric_phrase(&gap.metric))
         });
         Some(SliceTest { dataset, model, sign: Sign::Gap { is_gated }, p, part })
     };

@@ -22,7 +22,10 @@ impl Rule<'_> {
                 let message = Message::new("the earlier run has no model of this name to compare with");
                 Err(Doubt::since_reference(message.with_advice(self.new_model_advice())))
             }
-            (None, Some(baseline)) => Err(format!("the baseline {} is missing", quoted(baseline)).into()),
+            (None, Some(baseline)) => Err(Doubt::new(
+                Message::new(format!("the baseline {} is missing", quoted(baseline)))
+                    .with_advice("Restore its predictions, or correct `baseline`."),
+            )),
             (None, None) => Err(Doubt::new(
                 Message::new(format!("`{}` needs a baseline or an earlier run", self.needing_key()))
                     .with_advice("Set `baseline`, or use --against."),

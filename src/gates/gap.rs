@@ -6,7 +6,7 @@ use crate::inference::lowest_ratio;
 use crate::message::Message;
 use crate::number;
 use crate::results::{Doubt, Estimate, Gap, GateRule, Model, Slice};
-use crate::text::{counted, quoted};
+use crate::text::{condition, counted, quoted};
 
 const ROUGH: &str = "`by_interval` needs reliable confidence intervals, and a slice has too few rows for one";
 
@@ -67,13 +67,12 @@ impl Rule<'_> {
             format!("{} the minimum of {}", if self.holds(ratio) { "which meets" } else { "below" }, self.limit)
         };
         let fact = format!(
-            "{} is {:.4} where {} is {}, and {:.4} where it is {}. The ratio is {ratio:.*}",
+            "{} is {:.4} where {}, and {:.4} where {}. The ratio is {ratio:.*}",
             self.subject(),
             gap.lowest.value,
-            quoted(&gap.column),
-            quoted(&gap.lowest.slice_value),
+            condition(&gap.column, &gap.lowest.slice_value),
             gap.highest.value,
-            quoted(&gap.highest.slice_value),
+            condition(&gap.column, &gap.highest.slice_value),
             self.decimals(ratio),
         );
         if !self.gate.by_interval || !self.holds(ratio) {
@@ -95,7 +94,7 @@ impl Rule<'_> {
 }
 
 pub(super) fn in_slice(slice: &Slice, doubt: &Doubt) -> Doubt {
-    let fact = format!("where {} is {}, {}", quoted(&slice.column), shown(slice), doubt.message.fact());
+    let fact = format!("where {}, {}", condition(&slice.column, &slice.value), doubt.message.fact());
     Doubt { message: Message::new(fact).with_remedy_of(&doubt.message), ..doubt.clone() }
 }
 

@@ -44,7 +44,7 @@ pub(super) struct Rule<'a> {
 /// The rows that a rule is checked on: all of a model's, or those of one slice.
 pub(super) struct Part<'a> {
     pub measured: &'a Measured,
-    /// As in: where "country" is "ES", recall.
+    /// "where country is ES, recall".
     pub subject: String,
 }
 

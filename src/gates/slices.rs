@@ -7,7 +7,7 @@ use crate::metrics::{self, NeededLabels};
 use crate::number::percent;
 use crate::resolve::LEAST_ROWS;
 use crate::results::{Dataset, Doubt, GateRule, Model, Slice};
-use crate::text::{counted, list, quoted};
+use crate::text::{condition, counted, list, quoted};
 
 /// Why a slice is not judged.
 #[derive(Clone, Copy, PartialEq)]
@@ -34,7 +34,7 @@ impl Rule<'_> {
             let measured = self.select(dataset, &slice.measured, &slice.per_class)?;
             match (self.skip_reason(dataset, model, slice), measured) {
                 (None, Some(measured)) => {
-                    let subject = format!("where {} is {}, {}", quoted(column), shown(slice), self.subject());
+                    let subject = format!("where {}, {}", condition(column, &slice.value), self.subject());
                     parts.push(Part { measured, subject });
                     judged.push(slice);
                 }

@@ -110,7 +110,7 @@ fn what_cannot_be_checked_fails() {
     assert_fails_saying(only_new(Gate { slice: Some("age".into()), ..min(0.0) }), &fine, "no column \"age\"");
     assert_fails_saying(only_new(Gate { metric: "roc_auc".into(), ..min(0.0) }), &fine, "has no scores");
     assert_fails_saying(min(0.0), &run(measured("f1", None, None)), "undefined");
-    assert_fails_saying(max_drop(1.0), &run(measured("f1", Some(1.0), None)), "the baseline base is missing");
+    assert_fails_saying(max_drop(1.0), &run(measured("f1", Some(1.0), None)), "the baseline \"base\" is missing");
 
     let mut results = fine.clone();
     results.datasets[0].models[1].fingerprint = "another".into();
@@ -157,7 +157,7 @@ fn a_slice_gate_holds_for_every_large_value() {
     assert_fails_saying(
         gate(0.75),
         &results,
-        "\"country\" is \"ES\", F1 is 0.6000, below the minimum of 0.75. The gate also fails for \"FR\".",
+        "country is ES, F1 is 0.6000, below the minimum of 0.75. The gate also fails for \"FR\".",
     );
 
     results.datasets[0].models[1].slices[0].small = true;
@@ -212,7 +212,7 @@ fn a_slice_is_skipped_only_if_its_truth_leaves_the_metric_undefined() {
     assert_fails_saying(
         gate("precision"),
         &beside_a_good_one(values(Some(0.0), None)),
-        "where \"site\" is \"other\", the metric is undefined",
+        "where site is other, the metric is undefined",
     );
     assert_fails_saying(
         gate("recall"),

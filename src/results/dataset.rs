@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{DatasetDetails, Doubt, Model, Task};
-use crate::text::{counted, quoted, thousands};
+use crate::text::{condition, counted, thousands};
 
 /// Models that were tested on the same rows.
 #[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
@@ -87,11 +87,7 @@ pub(crate) struct LostSlice {
 impl LostSlice {
     pub fn in_words(&self) -> String {
         let (lost, rows) = (thousands(self.rows.saturating_sub(self.rows_left)), counted(self.rows, "row"));
-        format!(
-            "`missing_rows: drop` removed {lost} of the {rows} where {} is {}",
-            quoted(&self.column),
-            quoted(&self.value)
-        )
+        format!("`missing_rows: drop` removed {lost} of the {rows} where {}", condition(&self.column, &self.value))
     }
 }
 

@@ -44,10 +44,7 @@ gates:
   - {metric: accuracy, slice: country, min: 0.85, models: [forest]}
   - {metric: recall, class: 0, slice: country, min: 0.8, max_drop: 0, models: [forest]}",
     );
-    scratch
-        .run(&["build"])
-        .exits(1)
-        .prints("where \"country\" is \"ES\", accuracy is 0.8000, below the minimum of 0.85");
+    scratch.run(&["build"]).exits(1).prints("where country is ES, accuracy is 0.8000, below the minimum of 0.85");
     assert_eq!(gate_statuses(&scratch), ["passed", "failed", "passed", "passed"]);
 }
 

@@ -82,7 +82,7 @@ fn a_quiet_build_says_where_the_damage_is() {
     night(&scratch, 1).exits(0);
     scratch.write("runs/forest.csv", predictions(200, 80));
     let run = Run::of(&mut on_day(&scratch, 2, &["build", "-q"])).exits(1);
-    assert!((run.stdout + &run.stderr).contains("\"country\" is \"ES\""));
+    assert!((run.stdout + &run.stderr).contains("country is ES"));
 }
 
 #[test]

@@ -115,7 +115,7 @@ test("a sweep shows each run's own name, keeps namesakes apart, and sorts by a p
 test("the strongest weak spot is on the first screen, and leads to its section", async () => {
   await visit("fraud_explained", {}, async (page) => {
     const spot = page.locator("#summary .weak-spot");
-    assert.match(await spot.innerText(), /"network" misses .* where "paid_on"/);
+    assert.match(await spot.innerText(), /"network" misses .* where paid_on/);
     assert.ok((await spot.boundingBox()).y < 500);
     await page.getByRole("button", { name: "validation" }).click();
     await spot.getByRole("link").click();

@@ -56,7 +56,7 @@ fn a_budget_ranks_gates_slices_and_is_followed_over_builds() {
         .write("runs/m.csv", with_region(1.0))
         .run(&["build"])
         .exits(1)
-        .prints("where \"region\" is \"r1\", recall at 5% FPR is");
+        .prints("where region is r1, recall at 5% FPR is");
     assert!(scratch.read("archive/index.html").contains("Recall at 5% FPR"));
 }
 

@@ -32,7 +32,7 @@ fn a_gap_that_cannot_be_measured_fails() {
     let never_selected = repeated(HEADER, &[(40, "1,1,f"), (40, "1,1,m"), (40, "1,0,x"), (40, "0,0,x")]);
     assert!(
         message(1, "metric: precision, max_gap: 0.5", &never_selected)
-            .contains("where \"sex\" is \"x\", the metric is undefined")
+            .contains("where sex is x, the metric is undefined")
     );
 }
 

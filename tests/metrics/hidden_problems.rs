@@ -71,7 +71,7 @@ fn a_gap_that_the_config_asks_about_names_the_slice_that_is_worst_off() {
     });
     let asked = results("slices: [age]\nmetrics: [f1, fpr]", &[("m", &table)]);
     assert_eq!(warnings(&asked), ["gap_between_slices"]);
-    assert!(finding(&asked, "gap_between_slices").contains("where \"age\" is \"old\", and 0.0"));
+    assert!(finding(&asked, "gap_between_slices").contains("where age is old, and 0.0"));
     assert!(codes(&results("slices: [age]", &[("m", &table)])).is_empty());
     let gated = results("slices: [age]\ngates: [{metric: fpr, slice: age, max_gap: 0.3}]", &[("m", &table)]);
     assert!(warnings(&gated).is_empty());

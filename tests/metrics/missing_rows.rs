@@ -177,8 +177,8 @@ fn a_slice_that_is_dropped_fails_its_gate() {
     let [whole, cut] = [0, 40].map(|first| table_of("id,y_true,y_pred,site", first..1000, line));
     let config = "missing_rows: drop\ngates: [{metric: accuracy, slice: site, min: 0.8}]";
     let built = results_with_status(1, config, &[("a", &whole), ("b", &cut)]);
-    assert!(finding(&built, "slice_missing").contains("40 of the 40 rows where \"site\" is \"rare\""));
-    assert!(built["gates"][0]["message"].as_str().unwrap().contains("where \"site\" is \"rare\""));
+    assert!(finding(&built, "slice_missing").contains("40 of the 40 rows where site is rare"));
+    assert!(built["gates"][0]["message"].as_str().unwrap().contains("where site is rare"));
 
     let thinned = table_of("id,y_true,y_pred,site", 10..1000, line);
     assert!(!codes(&results(config, &[("a", &whole), ("b", &thinned)])).contains(&"slice_missing"));

@@ -8,7 +8,7 @@ use crate::message::Message;
 use crate::number::percent;
 use crate::resolve::{Overlap, RemainingRows, is_lost};
 use crate::results::{Code, Doubt, GateKind, MetricKind, Model, RowHistory};
-use crate::text::{counted, quoted, thousands};
+use crate::text::{condition, counted, quoted, thousands};
 
 pub(super) struct RowCheck<'a> {
     pub analysis: &'a Analysis,
@@ -91,8 +91,7 @@ impl RowCheck<'_> {
                 );
                 Doubt::since_reference(Message::new(fact).with_advice("Check that the column belongs to these rows."))
             });
-            let doubt = moved
-                .or_else(|| lost(&change.slices, |value| format!("where {} is {}", quoted(column), quoted(value))));
+            let doubt = moved.or_else(|| lost(&change.slices, |value| format!("where {}", condition(column, value))));
             doubts.extend(doubt.map(|doubt| doubt.for_gates(GateKind::Slice(column.clone()))));
         }
         doubts
@@ -108,9 +107,8 @@ impl RowCheck<'_> {
                     rows: slice.rows,
                     rows_left: today.same_slice(slice).map_or(0, |own| own.rows),
                 };
-                let doubt = lost(&slices.map(remnant).collect_vec(), |value| {
-                    format!("where {} is {}", quoted(column), quoted(value))
-                });
+                let doubt =
+                    lost(&slices.map(remnant).collect_vec(), |value| format!("where {}", condition(column, value)));
                 Some(doubt?.for_gates(GateKind::Slice(column.clone())))
             };
             return self.gated_columns().filter_map(lost_slice).collect();

@@ -6,7 +6,7 @@ use crate::metrics::{higher_is_better, metric_phrase};
 use crate::results::{
     ComparisonKind, Measured, Model, Results, Slice, part_from_rows, rows_that_changed, split_in_words,
 };
-use crate::text::{counted, quoted, thousands};
+use crate::text::{condition, counted, quoted, thousands};
 
 const MODELS_NAMED: usize = 3;
 /// A slice is named as the source of a loss if it has this share of the loss, and this many times its share of the
@@ -76,10 +76,9 @@ fn damaged_slice(scope: &DatasetContext, model: &Model) -> Option<String> {
         (there, all) => format!(" Those rows have {} of its {}.", thousands(there), counted(all, "new error")),
     };
     Some(format!(
-        "{} got worse mainly on the rows where {} is {}: its {} changed by {delta} there.{rows}",
+        "{} got worse mainly on the rows where {}: its {} changed by {delta} there.{rows}",
         who(scope, model),
-        quoted(&slice.column),
-        quoted(&slice.value),
+        condition(&slice.column, &slice.value),
         metric_phrase(key)
     ))
 }

@@ -10,7 +10,7 @@ use super::table::{Table, TableCell};
 use crate::inference::leader_on_slices::leader_shortfalls;
 use crate::metrics::{higher_is_better, metric_phrase, metric_title};
 use crate::results::{ComparisonKind, GateRule, Measured, Model, Slice, most_relevant};
-use crate::text::{name, names, quoted};
+use crate::text::{condition, name, names};
 
 const COLUMNS: usize = 12;
 const VALUES: usize = 30;
@@ -110,12 +110,7 @@ pub(super) fn weakest_in_words(scope: &DatasetContext, model: &Model) -> Option<
         .iter()
         .filter_map(|column| worst(model, column, higher_is_better(key), |slice| slice.measured.value(key)));
     let phrase = |slice: &Slice| {
-        format!(
-            "{} = {} ({})",
-            quoted(&slice.column),
-            quoted(&slice.value),
-            scope.decimals.optional(slice.measured.value(key))
-        )
+        format!("{} ({})", condition(&slice.column, &slice.value), scope.decimals.optional(slice.measured.value(key)))
     };
     let phrases: Vec<String> = weakest.take(4).map(phrase).collect();
     (!phrases.is_empty())

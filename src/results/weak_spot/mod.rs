@@ -85,13 +85,6 @@ impl fmt::Display for Operand {
     }
 }
 
-impl Operand {
-    /// A number has no quotes.
-    fn quoted(&self) -> String {
-        if let Self::Text(text) = self { quoted(text) } else { self.to_string() }
-    }
-}
-
 impl Condition {
     fn is_on_dates(&self) -> bool {
         matches!(self.value, Operand::Text(_))
@@ -102,8 +95,8 @@ impl Condition {
         let value = &self.value;
         match self.op {
             Operator::Equals if value.to_string().trim().is_empty() => "is empty".into(),
-            Operator::Equals => format!("is {}", value.quoted()),
-            Operator::Contains => format!("contains {}", value.quoted()),
+            Operator::Equals => format!("is {value}"),
+            Operator::Contains => format!("contains {}", quoted(&value.to_string())),
             Operator::Below if self.is_on_dates() => format!("is before {value}"),
             Operator::AtLeast if self.is_on_dates() => format!("is on or after {value}"),
             Operator::Below if self.of.is_some() => format!("has under {value} characters"),
@@ -121,7 +114,7 @@ impl WeakSpot {
         for (at, condition) in self.conditions.iter().enumerate() {
             let predicate = condition.predicate();
             clauses.push(match self.conditions[..at].last().filter(|before| before.column == condition.column) {
-                None => format!("{} {predicate}", quoted(&condition.column)),
+                None => format!("{} {predicate}", name(&condition.column)),
                 Some(before)
                     if (before.op == Operator::Contains, before.of)
                         == (condition.op == Operator::Contains, condition.of) =>
