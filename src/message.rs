@@ -101,6 +101,10 @@ impl Message {
         self.with_advice(other.advice())
     }
 
+    pub fn has_remedy_of(&self, other: &Self) -> bool {
+        (self.advice(), self.config()) == (other.advice(), other.config())
+    }
+
     pub fn without_remedy(&self) -> Self {
         Self::new(self.fact()).with_details(self.details()).with_excerpt(self.excerpt())
     }

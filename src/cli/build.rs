@@ -76,13 +76,16 @@ pub(super) struct Args {
     copy_to: Option<PathBuf>,
 }
 
+const NO_CONFIG_YET: &str = "# To start a config, run `clfreport init` with the same paths. Then build without paths.";
+
 pub(super) fn run(args: Args) -> Result<Status> {
     let Args { targets, accept, threads, quiet, .. } = args;
     let Args { output, baseline, positive_label, primary_metric, truth, group, explain, against, archive, .. } = args;
     let overrides =
         Overrides { output, baseline, positive_label, primary_metric, truth, group, explain, against, archive };
     let plan = pipeline::build::load_plan(&targets, &overrides, &console::warn)?;
-    if !targets.is_empty() && !config::is_config(&targets[0]) && std::path::Path::new(config::DEFAULT_CONFIG).exists() {
+    let is_without_config = targets.first().is_some_and(|target| !config::is_config(target));
+    if is_without_config && std::path::Path::new(config::DEFAULT_CONFIG).exists() {
         console::warn(&format!(
             "{} and its gates are not used, since paths were given. To use the config, run the command without paths.",
             config::DEFAULT_CONFIG
@@ -97,7 +100,8 @@ pub(super) fn run(args: Args) -> Result<Status> {
     let warn = |text: &str| progress.suspend(|| console::warn(text));
     let built = pipeline::build::build(&plan, accept, &|done, total| progress.show(done, total), &warn);
     drop(progress);
-    let results = built?;
+
+    let results = built.map_err(|error| if is_without_config { with_how_to_start_a_config(error) } else { error })?;
     if let Some(copy) = &args.copy_to {
         publish::copy(&plan.output, copy)?;
     }
@@ -121,8 +125,9 @@ pub(super) fn run(args: Args) -> Result<Status> {
         report::damage(&results).iter().for_each(|sentence| console::note(sentence));
     }
     if !quiet {
-        if !results.skipped.is_empty() {
-            let skipped = crate::text::list(results.skipped.iter().map(|file| &file.path), 3);
+        let unexpected = results.skipped.iter().filter(|file| !file.is_expected);
+        let skipped = crate::text::list(unexpected.map(|file| &file.path), 3);
+        if !skipped.is_empty() {
             console::note(&format!("no predictions were read from {skipped}. Run `clfreport scan` to see why."));
         }
         report::missing_pngs(&results, &plan.report).iter().for_each(|note| console::note(note));
@@ -133,6 +138,14 @@ pub(super) fn run(args: Args) -> Result<Status> {
     }
     super::comment::tell_github_actions(&results, &plan.output, args.json);
     Ok(status(&results))
+}
+
+/// Lines of config are of no use to someone who has only given paths.
+fn with_how_to_start_a_config(error: Error) -> Error {
+    match error.into_message() {
+        message if message.config().is_empty() => Error::new(message),
+        message => Error::new(message.followed_by(NO_CONFIG_YET.into())),
+    }
 }
 
 fn print_finding(group: &report::FindingGroup, results: &Results) {

@@ -5,7 +5,8 @@ use serde_json::{Map, Value};
 
 use super::schema::has_type;
 use super::yaml::{Content, Node, Place};
-use crate::text::{counted, name};
+use crate::message::sentences;
+use crate::text::{counted, name, one_line};
 
 pub(super) struct Mismatch {
     pub place: Place,
@@ -74,7 +75,7 @@ impl Checker<'_> {
             Content::Map(_) => "a map".into(),
         };
         let expected: Vec<String> = forms.iter().filter_map(|form| describe(form)).collect();
-        mismatch(node.place, format!("{subject} must be {}, not {found}", expected.join(" or ")))
+        mismatch(node.place, format!("{subject} cannot be {found}; it must be {}", expected.join(" or ")))
     }
 
     fn list(&self, node: &Node, items: &[Node], schema: &Value, subject: &str) -> CheckedValue {
@@ -99,7 +100,13 @@ impl Checker<'_> {
             checked.insert(key.clone(), self.value(value, rule, &format!("`{}`", name(key)))?);
         }
         match texts(&schema["required"]).find(|key| !map.contains_key(*key)) {
-            Some(missing) => mismatch(node.place, format!("{subject} needs `{missing}`")),
+            Some(missing) => {
+                let meaning = schema["properties"][missing]["description"].as_str().unwrap_or_default();
+                mismatch(
+                    node.place,
+                    sentences([&*format!("{subject} needs `{missing}`; add that key"), &one_line(meaning)]),
+                )
+            }
             None => Ok(checked.into()),
         }
     }

@@ -94,9 +94,10 @@ fn check_keys_agree(gate: &Gate, at: Position) -> Result<()> {
     let has_limit_with_interval = gate.min.or(gate.max).or(gate.max_gap).or(gate.min_ratio).is_some()
         || gate.max_drop.or(gate.min_gain).is_some();
     if !has_limit_with_interval && gate.max_drift.is_none() {
-        return Err(
-            at.error("a gate needs `min`, `max` or `max_drop`, or `min_gain`, `max_drift`, `max_gap` or `min_ratio`")
-        );
+        return Err(at.error(
+            "a gate needs a limit; add one of `min`, `max`, `max_drop`, `min_gain`, `max_drift`, `max_gap` \
+                and `min_ratio`",
+        ));
     }
     let (key, cause) = if gate.significant_only && gate.max_drop.is_none() {
         (
@@ -120,9 +121,9 @@ fn check_keys_agree(gate: &Gate, at: Position) -> Result<()> {
              `max_drop` with `slice` instead",
         )
     } else if gate.max_gap.is_some() && gate.slice.is_none() {
-        ("max_gap", "`max_gap` needs `slice`, the column whose values it compares")
+        ("max_gap", "`max_gap` needs `slice`; add `slice: COLUMN` to name the column whose values it compares")
     } else if gate.min_ratio.is_some() && gate.slice.is_none() {
-        ("min_ratio", "`min_ratio` needs `slice`, the column whose values it compares")
+        ("min_ratio", "`min_ratio` needs `slice`; add `slice: COLUMN` to name the column whose values it compares")
     } else if gate.min_ratio == Some(0.0) {
         ("min_ratio", "`min_ratio` is 0, so it can never fail; give a ratio such as 0.8")
     } else if gate.min.zip(gate.max).is_some_and(|(min, max)| min > max) {

@@ -59,7 +59,11 @@ pub(crate) fn load(targets: &[PathBuf], overrides: &Overrides) -> Result<Plan> {
         [] => from_config(Path::new(DEFAULT_CONFIG))?,
         [config] if is_config(config) => from_config(config)?,
         _ => match targets.iter().find(|target| is_config(target)) {
-            Some(config) => bail!("{}: give one config alone, or only folders and prediction files", config.display()),
+            Some(config) => bail!(
+                "the config {} was given together with other paths. Give only the config, and list the paths in its \
+                 `experiments`; or give only the paths.",
+                config.display()
+            ),
             None => from_paths(targets),
         },
     };

@@ -72,8 +72,8 @@ fn test_set_differs(Subject { mismatch, .. }: &Subject) -> Option<Observation> {
     Some(Observation::new(fact, advice).with_excerpt(example))
 }
 
-const MOSTLY_INVALID: &str = "Most of its answers name no class. Look at some of them, and set `free_text.extract` \
-    to find the class in an answer.";
+const MOSTLY_INVALID: &str = "Most of its answers name no class. Look at some of them, and set `free_text: \
+    {extract: PATTERN}` to find the class in an answer.";
 
 fn is_mostly_invalid(model: &Model) -> bool {
     model.measured.value("invalid_rate").is_some_and(|rate| rate > 0.5)
@@ -86,8 +86,8 @@ fn no_better_than_majority(Subject { dataset, model, .. }: &Subject) -> Option<O
     let has_skill = !is_mostly_invalid(model) && balanced.low.is_some_and(|low| low > 1.0 / classes as f64);
     let advice = match has_skill {
         true => {
-            "Accuracy misleads here, because the classes differ in size. The model is better than guessing, so \
-             judge it by F1, MCC or balanced accuracy."
+            "That is common when the classes differ in size. Its balanced accuracy shows that it does separate the \
+             classes, so judge it by F1, MCC or balanced accuracy, and not by accuracy."
         }
         false if is_mostly_invalid(model) => MOSTLY_INVALID,
         false => {
@@ -107,8 +107,8 @@ fn no_better_than_trivial(Subject { dataset, model, .. }: &Subject) -> Option<Ob
     let (cost, (policy, trivial)) = (model.measured.value("cost")?, model.cost_without_model()?);
     let advice = match dataset.task {
         Task::Binary => {
-            "At this threshold it is cheaper to use no model. Choose the threshold with `tune_threshold` and `goal: \
-             min_cost`."
+            "At this threshold it is cheaper to use no model. Choose the threshold on validation rows, as with \
+             `tune_threshold: {split: val, goal: min_cost}`."
         }
         _ => "It is cheaper to use no model. Let it predict the class with the lowest expected cost.",
     };
@@ -188,7 +188,7 @@ fn unknown_predicted_class(Subject { model, diagnostics, .. }: &Subject) -> Opti
         Observation::new(
             format!("predicts labels that are not in the ground truth: {}", quoted_list(&predicted, 5)),
             "Those rows count as wrong. If a label is another spelling of a class, map it with `rename`. \
-             If it is a sentence that contains the class, set `free_text.extract`.",
+             If it is a sentence that contains the class, set `free_text: {extract: PATTERN}`.",
         )
     })
 }
@@ -261,7 +261,7 @@ fn slice_missing(Subject { slices, .. }: &Subject) -> Option<Observation> {
 fn slice_differs(Subject { slices, .. }: &Subject) -> Option<Observation> {
     let columns = slices.differing.iter().map(|it| {
         format!(
-            "disagrees with {} about the column {} on {}",
+            "disagrees with {} about the column {} on {} (the values from {0} are used for all models)",
             quoted(&it.owner),
             quoted(&it.column),
             counted(it.rows, "row")
@@ -270,8 +270,7 @@ fn slice_differs(Subject { slices, .. }: &Subject) -> Option<Observation> {
     (!slices.differing.is_empty()).then(|| {
         Observation::new(
             columns.collect::<Vec<_>>().join(", and "),
-            "All models share one set of slices and costs, so this model's values are not used. \
-                 Check which file is right, or move the column to a truth file.",
+            "Check which file is right, or move the column to a truth file.",
         )
     })
 }

@@ -27,11 +27,10 @@ pub(crate) fn splits_share_groups(datasets: &[&DatasetSpec]) -> Vec<Finding> {
         let (own, theirs) = (test.groups.as_ref()?, other.groups.as_ref()?);
         let shared = Some(own.shared_with(theirs) as u64).filter(|&shared| shared > 0)?;
         let fact = format!(
-            "{} and {} have {} in common ({0} has {} in all)",
-            quoted(&test.name),
-            quoted(&other.name),
-            counted(shared, "group"),
-            thousands(own.count as u64)
+            "{} of the {} in this test set also occur in the dataset {}",
+            thousands(shared),
+            counted(own.count as u64, "group"),
+            quoted(&other.name)
         );
         let message = Message::new(fact)
             .with_details(

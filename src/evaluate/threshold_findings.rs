@@ -50,7 +50,7 @@ pub(crate) fn threshold_hides_ranking(dataset: &Dataset) -> Option<Finding> {
     let message = Message::new(fact)
         .with_advice(
             "Choose the thresholds on validation rows with `tune_threshold`, \
-        or compare the models at one budget, as with:",
+        or compare the models at the same false positive rate:",
         )
         .with_config("primary_metric: recall_at_fpr_0.05");
     Some(Finding::new(Code::ThresholdHidesRanking, Some(&dataset.name), Some(&hidden.name), message))

@@ -64,9 +64,12 @@ fn use_of_metric(dataset: &Dataset, metric: Metric) -> Use {
     let key = metric.key();
     let why = match metric.tracked_column() {
         _ if dataset.models.iter().any(|model| model.measured.metrics.contains_key(&key)) => None,
-        Some(column) => Some(format!("no file has the column {}", quoted(column))),
+        Some(_) => Some("no file has that column".into()),
         None if metric.applies_to(dataset.task) => Some("no model has the scores that it needs".into()),
         None => Some(format!("a {} task does not have it", key_of(&dataset.task))),
     };
-    (format!("The metric `{}`", name(&key)), why)
+    match metric.tracked_column() {
+        Some(column) => (format!("{} in `track`", quoted(column)), why),
+        None => (format!("The metric `{}`", name(&key)), why),
+    }
 }

@@ -49,7 +49,10 @@ impl Rule<'_> {
         let change = self.describe_change(model, part, (value, difference.delta, drop), &reference);
         match self.kind {
             GateRule::MinGain => self.judge_gain(&change, difference, earlier),
-            _ => self.judge_drop(&change, difference, earlier, tests),
+            _ => {
+                let of_all = || model.measured.comparison(self.reference())?.reason.as_deref();
+                self.judge_drop(&change, difference, earlier, (tests, difference.reason.as_deref().or_else(of_all)))
+            }
         }
     }
 
@@ -86,7 +89,14 @@ impl Rule<'_> {
         Ok(RuleVerdict::new(self.holds(least), least, message))
     }
 
-    fn judge_drop(&self, change: &str, difference: &Difference, earlier: f64, tests: usize) -> Checked {
+    /// `untested` says why there is no significance test, if there is none.
+    fn judge_drop(
+        &self,
+        change: &str,
+        difference: &Difference,
+        earlier: f64,
+        (tests, untested): (usize, Option<&str>),
+    ) -> Checked {
         let (drop, confidence) =
             (self.in_unit_of_limit(self.loss(difference.delta), earlier)?, self.results.confidence);
         let [within, past] =
@@ -105,6 +115,7 @@ impl Rule<'_> {
             1 => p_phrase(p),
             _ => format!("{}, adjusted for {}", p_phrase(p), counted(tests as u64, "slice")),
         };
+        let why = untested.map(|reason| format!(" ({})", reason.trim_end_matches('.'))).unwrap_or_default();
         let (holds, ending) = match difference.test.p_of_drop.map(|p| significance_among(p, tests, confidence)) {
             _ if self.holds(drop) && drop > TOLERANCE => (true, within),
             _ if self.holds(drop) => (true, String::new()),
@@ -113,7 +124,9 @@ impl Rule<'_> {
             Some((false, p)) => {
                 (true, format!("{past}. The drop is not significant ({}), so `significant_only` lets it pass", p_of(p)))
             }
-            None => (false, format!("{past}. Its significance cannot be tested, so `significant_only` does not apply")),
+            None => {
+                (false, format!("{past}. Its significance cannot be tested{why}, so `significant_only` does not apply"))
+            }
         };
         let needs_significance = self.gate.significant_only && difference.p.is_some();
         let visible_drop = minimum_detectable_drop(difference, tests, confidence).filter(|_| needs_significance);

@@ -46,13 +46,14 @@ impl Rule<'_> {
         let small = with(SkipReason::Small).map(|slice| slice.rows).sum::<u64>() as f64 / model.rows as f64;
         let too_small = || {
             let fact = format!(
-                "{} of the rows are in values of {} that have too few rows to judge",
+                "{} of the rows are in slices of {} that are too small to judge (under {LEAST_ROWS} rows)",
                 percent(small),
                 quoted(column)
             );
-            Doubt::new(
-                Message::new(fact).with_advice("Use a column with fewer values, or ranges or periods in `slices`."),
-            )
+            Doubt::new(Message::new(fact).with_advice(
+                "Add test rows, or use a column with fewer values. For numbers or \
+                    dates, set wider `bins` or `by` in `slices`.",
+            ))
         };
         let mut worst = match self.kind {
             _ if parts.is_empty() && small > 0.5 => return Err(too_small()),

@@ -114,7 +114,7 @@ fn what_cannot_be_checked_fails() {
 
     let mut results = fine.clone();
     results.datasets[0].models[1].fingerprint = "another".into();
-    assert_fails_saying(min(0.0), &results, "tested on other rows");
+    assert_fails_saying(min(0.0), &results, "its test set differs");
 
     let mut results = fine;
     results.findings.push(Finding::new(Code::FileRefused, None, Some("crashed"), ""));
@@ -161,7 +161,7 @@ fn a_slice_gate_holds_for_every_large_value() {
     );
 
     results.datasets[0].models[1].slices[0].small = true;
-    assert_fails_saying(gate(0.0), &results, "too few rows");
+    assert_fails_saying(gate(0.0), &results, "too small to judge");
 }
 
 fn with_slices(slices: Vec<(&str, u64, Measured)>) -> Results {

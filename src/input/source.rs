@@ -118,8 +118,8 @@ impl ConfigPlace {
             Self::Notes(path) => lines.insert(0, format!("# In {}:", name(path))),
             Self::Entry(path) | Self::NewEntry(path) => {
                 let place = match self {
-                    Self::Entry(_) => "# In `experiments`, add these keys to the entry that is there:",
-                    _ => "# In `experiments`, add an entry for this model, or add the keys to its folder's entry:",
+                    Self::Entry(_) => "# Under `experiments`, add these keys to the entry that has this path:",
+                    _ => "# Write `experiments` with one `- ` line for each entry, and add this entry:",
                 };
                 lines.iter_mut().for_each(|line| line.insert_str(0, "  "));
                 lines.splice(..0, [place.to_owned(), format!("- path: {}", yaml_string(path))]);

@@ -154,8 +154,14 @@ fn read_models<'a>(
         // A fault in a truth file is the same for every model.
         let mut causes: Vec<Message> =
             findings.iter().map(|it| it.message.clone()).unique_by(Message::to_string).collect();
-        if causes.len() > MOST_REFUSALS_SHOWN {
-            let more = causes.split_off(MOST_REFUSALS_SHOWN).len();
+        let more = causes.split_off(MOST_REFUSALS_SHOWN.min(causes.len())).len();
+        // A remedy that several files share is given once, after the last of them.
+        for next in 1..causes.len() {
+            if causes[next - 1].has_remedy_of(&causes[next]) {
+                causes[next - 1] = causes[next - 1].without_remedy();
+            }
+        }
+        if more > 0 {
             causes.push(format!("`clfreport scan` lists the other {}.", counted(more as u64, "refusal")).into());
         }
         return Err(Error::new(causes.into_iter().reduce(Message::followed_by).unwrap_or_default()));

@@ -89,8 +89,8 @@ impl Bins {
             Binning::EveryValue => DateOrder::of(written_dates(column)).map_or(Self::EveryValue, Self::EveryDate),
             Binning::Edges(edges) => match column.values.iter().find(|it| !is_blank(it) && number(it).is_none()) {
                 Some(text) => bail!(
-                    "the slice column {shown} has `bins`, but holds {}, which is not a number. Correct it or remove \
-                     `bins`.",
+                    "`bins` in `slices` needs numbers, but the column {shown} holds {}. Correct that value, or \
+                     remove `bins`.",
                     quoted(text)
                 ),
                 None => Self::Edges(edges.clone()),
@@ -103,7 +103,8 @@ impl Bins {
                 ),
                 Ok(order) => Self::Periods { order, period, is_chosen: true },
                 Err(DateFault::NoDate(text)) => bail!(
-                    "the slice column {shown} has `by`, but holds {}, which is not a date. Write dates as 2026-01-31.",
+                    "`by` in `slices` needs dates, but the column {shown} holds {}. Write dates as 2026-01-31. For \
+                     ranges of numbers, use `bins` instead of `by`.",
                     quoted(text)
                 ),
                 Err(DateFault::EitherOrder(text)) => bail!(

@@ -301,7 +301,11 @@ pub(crate) fn rows_that_changed(before: u64, now: u64, shared: Option<u64>) -> S
         (0, 0) => "changed rows".into(),
         (new, 0) => counted(new, "new row"),
         (0, lost) => counted(lost, "lost row"),
-        (new, lost) => format!("{} new and {}", thousands(new), counted(lost, "lost row")),
+        (new, lost) => format!(
+            "{} new and {} (a row whose true label changed counts as both)",
+            thousands(new),
+            counted(lost, "lost row")
+        ),
     }
 }
 

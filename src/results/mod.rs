@@ -96,6 +96,9 @@ pub(crate) struct SkippedFile {
     /// Text from the file, which only `scan` shows.
     #[serde(skip)]
     pub excerpt: String,
+    /// It is hidden, excluded or written by this tool, so a build does not mention it.
+    #[serde(skip)]
+    pub is_expected: bool,
 }
 
 /// The earlier run that models were compared with.

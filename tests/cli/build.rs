@@ -53,7 +53,7 @@ fn status_two_leaves_the_previous_report() {
         (&["build"][..], "there is no clfreport.yaml here"),
         (&["build", "typo.yaml"], "error: typo.yaml, line 2: unknown key `basline`; did you mean `baseline`?"),
         (&["build", "absent.yaml"], "absent.yaml: "),
-        (&["build", "typo.yaml", "runs"], "give one config alone"),
+        (&["build", "typo.yaml", "runs"], "Give only the config"),
         (&["build", "empty"], "empty/preds.csv"),
         (&["build", "runs", "--threads", "0"], "--threads"),
     ] {
@@ -97,7 +97,7 @@ fn a_warning_about_many_models_is_printed_once_and_every_error_in_full() {
             .write(format!("runs/{name}.csv"), "y_true,y_pred\n1,0\n0,0\n")
             .write(format!("runs/{name}_empty.csv"), "");
     }
-    let run = scratch.run(&["build", "runs"]).exits(3).complains("The same finding applies to \"b\" and \"c\".");
+    let run = scratch.run(&["build", "runs"]).exits(3).complains("There is a similar finding for \"b\" and \"c\".");
     assert_eq!(["[class_never_predicted]", "[file_refused]"].map(|code| run.stderr.matches(code).count()), [1, 3]);
 }
 

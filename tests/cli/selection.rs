@@ -1,5 +1,6 @@
 //! What is read, what is skipped and what is refused.
 
+use crate::common::Scratch;
 use crate::{PREDICTIONS, UNRELATED, models, project, scan_with};
 
 #[test]
@@ -54,7 +55,7 @@ fn an_entry_must_give_a_model() {
     let scratch = project(&["runs/rf/preds.csv"]);
     scratch.write("logs/train.csv", UNRELATED);
     for entry in ["missing", "logs", "runs/x*"] {
-        scratch.run(&["scan", "runs", entry]).exits(3).complains(&format!("{entry} has no usable prediction file"));
+        scratch.run(&["scan", "runs", entry]).exits(3).complains(entry).complains("has no usable prediction file");
         scratch.run(&["scan", entry]).exits(2);
     }
     let run = scratch.run(&["scan", "logs"]).complains("logs/train.csv is skipped: ").complains("\n  columns: {");
@@ -150,4 +151,23 @@ fn odd_names_are_models_and_cannot_command_the_log() {
         assert!(log.lines().all(|line| !line.trim_start().starts_with("::")), "{log}");
     }
     assert_eq!(scratch.json("report/metrics.json")["datasets"][0]["models"].as_array().unwrap().len(), 5);
+}
+
+#[test]
+fn a_build_does_not_mention_what_was_excluded_or_is_a_report() {
+    let scratch = Scratch::new();
+    scratch.write("runs/m.csv", "y_true,y_pred\n1,1\n0,1\n").write("runs/old.csv", "");
+    scratch.write("clfreport.yaml", "experiments: [runs]\nexclude: [old.csv]\nreport: {images: []}");
+    scratch.run(&["build", "-o", "runs"]).exits(0);
+    let run = scratch.run(&["build"]).exits(0);
+    assert!(!run.stderr.contains("no predictions were read"), "{}", run.stderr);
+    scratch.write("runs/notes.csv", "a,b\n1,2\n");
+    scratch.run(&["build"]).exits(0).complains("no predictions were read from runs/notes.csv.");
+}
+
+#[test]
+fn lines_of_config_say_how_to_start_one_if_there_is_none() {
+    let scratch = Scratch::new();
+    scratch.write("runs/m.csv", "truth,actual,y_pred\n1,1,1\n0,0,1\n");
+    scratch.run(&["build", "runs"]).exits(2).complains("columns: {truth: truth}").complains("run `clfreport init`");
 }

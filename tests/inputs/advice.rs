@@ -132,7 +132,7 @@ fn a_line_that_every_file_needs_is_offered_for_the_top_of_the_config() {
     let table = binary("outcome,y_pred", "$t,$p");
     let both = project("columns: {truth: outcom}").with("runs/a.csv", &table).with("runs/b.csv", &table);
     let run = both.0.run(&["build"]).exits(2).complains("\n  columns: {truth: outcome}");
-    assert!(!run.stderr.contains("path:"), "{}", run.stderr);
+    assert!(!run.stderr.contains("path:") && run.stderr.matches("columns: {").count() == 1, "{}", run.stderr);
 
     let one = project("").with("runs/a.csv", binary("y_true,y_pred", "$t,$p"));
     one.with("runs/b.csv", binary("truth,actual,y_pred", "$t,$t,$p")).0.run(&["build"]).exits(3).complains("- path:");

@@ -71,7 +71,7 @@ fn indices_and_names_meet_only_through_classes() {
 #[test]
 fn continuous_values_are_not_classification() {
     let table = labels("0.5,0.5 1.5,1 1,1");
-    csv("", &table).is_refused(&["regression, not classification"]);
+    csv("", &table).is_refused(&["does not evaluate regression"]);
     csv("classes: [0.5, 1, 1.5]", &table).build().has("accuracy", 2.0 / 3.0);
     csv("", labels("3,2.7 5,5.2 8,7.9")).is_refused(&["regression"]);
     csv("", labels("250.1,250.1 V10,401.9 401.9,401.9")).build().has("accuracy", 2.0 / 3.0);

@@ -52,8 +52,8 @@ fn dates_become_periods_in_order_however_they_are_written() {
 fn a_column_that_does_not_fit_its_bins_is_refused() {
     for (slice, cells, cause) in [
         ("by: month", ["1/2/2026", "3/4/2026"], "\"1/2/2026\" may have the day or the month first"),
-        ("by: month", ["2026-01-31", "soon"], "holds \"soon\", which is not a date"),
-        ("bins: [30]", ["25", "old"], "holds \"old\", which is not a number"),
+        ("by: month", ["2026-01-31", "soon"], "needs dates, but the column \"x\" holds \"soon\""),
+        ("bins: [30]", ["25", "old"], "needs numbers, but the column \"x\" holds \"old\""),
     ] {
         let table = format!("y_true,y_pred,x\n1,1,{}\n0,0,{}\n", cells[0], cells[1]);
         let scratch = project(&format!("slices: [{{column: x, {slice}}}]"), &[("m", &table)]);

@@ -95,7 +95,7 @@ fn a_key_that_does_not_apply_to_the_task_is_reported() {
             "exclude_from_averages: [O]",
             "\"O\" in `exclude_from_averages` has no effect here, since the classes are \"a\", \"b\" and \"c\"",
         ),
-        ("track: [ms]", "no file has the column \"ms\""),
+        ("track: [ms]", "\"ms\" in `track` has no effect"),
     ] {
         let built = results(config, &[("m", &table)]);
         assert!(finding(&built, "setting_unused").contains(message), "{config}: {}", built["findings"]);

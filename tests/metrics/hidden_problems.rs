@@ -85,7 +85,8 @@ fn patients_in_both_validation_and_test_are_a_warning() {
         results(config, &[("m_val", &file(0..400, 0)), ("m_test", &file(400..800, first_test_patient))])
     };
     assert!(
-        finding(&built(30), "splits_share_groups").contains("have 10 groups in common (\"runs_test\" has 40 in all)")
+        finding(&built(30), "splits_share_groups")
+            .contains("10 of the 40 groups in this test set also occur in the dataset \"runs_val\"")
     );
     assert!(!codes(&built(40)).contains(&"splits_share_groups"));
 }

@@ -52,12 +52,9 @@ fn every_model_has_the_datasets_slices() {
     assert_eq!(accuracies("base")[..2], [("x".into(), 0.6.into()), ("y".into(), 1.0.into())]);
     assert_eq!((accuracies("a_flipped"), accuracies("bare")), (accuracies("base"), accuracies("base")));
     assert_eq!(codes(&built)[..2], ["slice_differs", "identical_predictions"]);
-    assert!(
-        built["findings"][0]["message"]
-            .as_str()
-            .unwrap()
-            .starts_with("\"a_flipped\" disagrees with \"base\" about the column \"side\" on 400 rows.")
-    );
+    assert!(built["findings"][0]["message"].as_str().unwrap().starts_with(
+        "\"a_flipped\" disagrees with \"base\" about the column \"side\" on 400 rows (the values from \"base\" are used"
+    ));
 }
 
 #[test]

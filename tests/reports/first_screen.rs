@@ -49,7 +49,8 @@ fn advice_for_one_model_is_not_extended_to_another() {
     let stderr = scratch.run(&["build"]).exits(0).stderr;
     assert!(stderr.contains("note: [no_better_than_majority] \"skilled\""), "{stderr}");
     assert!(
-        stderr.contains("warning: [no_better_than_majority] \"noise\"") && !stderr.contains("The same finding applies"),
+        stderr.contains("warning: [no_better_than_majority] \"noise\"")
+            && !stderr.contains("There is a similar finding"),
         "{stderr}"
     );
 }

@@ -44,17 +44,23 @@ fn required_keys() {
 
 #[test]
 fn types_and_ranges() {
-    refused("threshold: 0,3", "line 2: `threshold` must be a number, not `0,3`");
-    refused("threshold: .nan", "line 2: `threshold` must be a number, not `.nan`");
-    refused("threshold: inf", "line 2: `threshold` must be a number, not `inf`");
+    refused("threshold: 0,3", "line 2: `threshold` cannot be `0,3`; it must be a number");
+    refused("threshold: .nan", "line 2: `threshold` cannot be `.nan`; it must be a number");
+    refused("threshold: inf", "line 2: `threshold` cannot be `inf`; it must be a number");
     refused("score_kind: probability\nthreshold: 30", "line 3: `threshold` is 30, but a probability is between");
-    refused("statistics: {confidence: 95}", "line 2: `confidence` must be a number from 0.5 to 0.999999, not `95`");
+    refused(
+        "statistics: {confidence: 95}",
+        "line 2: `confidence` cannot be `95`; it must be a number from 0.5 to 0.999999",
+    );
     refused("statistics: {seed: -1}", "line 2: `seed` must be a whole number of 0 or more");
     refused("beta: 0", "line 2: `beta` must be a number above 0");
     refused("top_k:\n  - 2\n  - 2.5", "line 4: an item of `top_k` must be a whole number from 1 to 50000");
-    refused("score_kind: proba", "line 2: `score_kind` must be one of probability, logit, decision, not `proba`");
+    refused(
+        "score_kind: proba",
+        "line 2: `score_kind` cannot be `proba`; it must be one of probability, logit, decision",
+    );
     refused("header: maybe", "line 2: `header` must be true or false");
-    refused("baseline: [a, b]", "line 2: `baseline` must be text, not a list");
+    refused("baseline: [a, b]", "line 2: `baseline` cannot be a list; it must be text");
     refused("classes: cat, dog", "line 2: `classes` is a list: put it in brackets, as [cat, dog]");
     refused("delimiter: '||'", "line 2: `delimiter` must be `tab` or one ASCII character");
     refused("encoding: ansi", "line 2: unknown encoding `ansi`");
@@ -87,7 +93,7 @@ fn a_gate_must_be_able_to_pass_and_to_fail() {
     let gate = |keys: &str, cause: &str| {
         refused(&format!("gates:\n  - {{metric: f1, min: 0.1}}\n  - {{{keys}}}"), &format!("line 4: {cause}"));
     };
-    gate("metric: f1", "a gate needs `min`, `max` or `max_drop`");
+    gate("metric: f1", "a gate needs a limit");
     gate("metric: f1, min: 80", "`min` is 80, but `f1` is always between 0 and 1; for 80%, write 0.8");
     gate("metric: fpr, max: 5", "`max` is 5, but `fpr` is always between 0 and 1");
     gate("metric: f1, max_drop: 2", "`max_drop` is 2");

@@ -132,12 +132,15 @@ pub(super) fn check_is_classification(assembly: &Assembly, truth: &Labels) -> Re
         }
     };
     if continuous {
-        let (name, config) = (table.name(truth.column()), hint::classes(["0.5", "1", "1.5"]));
+        let (name, config) = (table.name(truth.column()), hint::column("truth", "COLUMN"));
         let fact = format!(
-            "the column of true labels, {name}, holds continuous values: this is regression, not classification"
+            "the column of true labels, {name}, holds continuous values, and clfreport does not evaluate regression"
         );
-        let advice = "If they are classes, list them:";
-        return Err(table.error(Message::new(fact).with_advice(advice).with_config(config)));
+        let message =
+            Message::new(fact).with_advice("If another column holds the true labels, set:").with_config(config);
+        return Err(
+            table.error(message.with_config(hint::or("if these values are classes", "classes: [CLASS, CLASS]")))
+        );
     }
     Ok(())
 }

@@ -119,7 +119,9 @@ pub(super) fn kind(assembly: &mut Assembly, raw: &mut RawScores) -> Result<Score
             Some((row, at)) if claimed.is_some() => {
                 let value = raw.columns[at].get(row);
                 let cause = Message::new(format!("{value} is not a probability"))
-                    .with_advice("If the scores are logits or decision values, say so:")
+                    .with_advice(
+                        "If the other scores are probabilities, correct this value. If all scores are logits, set:",
+                    )
                     .with_config("score_kind: logit")
                     .with_config(hint::or("for decision values", "score_kind: decision"));
                 return Err(assembly.own.error_at(row, raw.column(at), cause));

@@ -112,8 +112,7 @@ impl<'a> Header<'a> {
                     Some(nearest) => self.config(role, nearest),
                     None => self.config(role, "COLUMN"),
                 };
-                Err(self
-                    .unresolved(&format!("there is no column {shown}, which the config names as `{role}`"), &config))
+                Err(self.unresolved(&format!("there is no column {shown}, which is given as `{role}`"), &config))
             }
             _ => Err(self.unresolved(&format!("several columns are named {shown}"), "")),
         }

@@ -26,11 +26,17 @@ pub(super) struct Omissions {
 struct Skipped {
     path: String,
     reason: Message,
+    is_expected: bool,
 }
 
 impl Omissions {
     pub fn skip(&mut self, path: &str, reason: impl Into<Message>) {
-        self.skipped.push(Skipped { path: path.into(), reason: reason.into() });
+        self.skipped.push(Skipped { path: path.into(), reason: reason.into(), is_expected: false });
+    }
+
+    /// For what is hidden, excluded or written by this tool, which the user need not be told about.
+    pub fn skip_expected(&mut self, path: &str, reason: &str) {
+        self.skipped.push(Skipped { path: path.into(), reason: reason.into(), is_expected: true });
     }
 
     pub fn refuse(&mut self, fact: String, advice: &str) {
@@ -70,7 +76,7 @@ fn no_model(plan: &Plan, index: usize, omissions: &Omissions) -> Message {
         return Message::new(format!(
             "{start}: no file in it matches `{files}`. `files` must match the whole path below the folder"
         ))
-        .with_advice("`**/` matches any folders.");
+        .with_advice("Correct `files`. To allow any subfolders, start it with `**/`.");
     }
     // A table that could be read with more config is most likely the file that the user meant.
     let priority = |file: &&Skipped| (!file.reason.config().is_empty(), is_table(file.path.as_ref()));
@@ -89,16 +95,26 @@ fn summarise(mut skipped: Vec<Skipped>) -> Vec<SkippedFile> {
     skipped.sort_by(|left, right| natural_order(&left.path, &right.path));
     skipped.dedup_by(|later, first| later.path == first.path);
     let mut alike: IndexMap<(String, String), Vec<SkippedFile>> = IndexMap::new();
-    for Skipped { path, reason } in skipped {
+    for Skipped { path, reason, is_expected } in skipped {
         let folder = path[..path.rfind('/').map_or(0, |slash| slash + 1)].to_owned();
-        let file = SkippedFile { path, reason: reason.without_remedy().prose(), excerpt: reason.excerpt().into() };
+        let file = SkippedFile {
+            path,
+            reason: reason.without_remedy().prose(),
+            excerpt: reason.excerpt().into(),
+            is_expected,
+        };
         alike.entry((folder, reason.fact().into())).or_default().push(file);
     }
     let listed = alike.into_iter().flat_map(|((folder, reason), files)| match files.len() {
         0..=MOST_LISTED_ALIKE => files,
         count => {
             let reason = format!("{reason} ({})", text::counted(count as u64, "file"));
-            vec![SkippedFile { path: format!("{folder}*"), reason, excerpt: String::new() }]
+            vec![SkippedFile {
+                path: format!("{folder}*"),
+                reason,
+                excerpt: String::new(),
+                is_expected: files[0].is_expected,
+            }]
         }
     });
     let mut listed: Vec<_> = listed.collect();

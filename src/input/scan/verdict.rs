@@ -56,12 +56,17 @@ pub(super) fn judge(candidate: &Candidate, slices: &[String]) -> FileVerdict {
         _ if candidate.files.len() > 1 && candidate.files.iter().any(is_predictions) => {
             "Other folds or parts of its model hold predictions"
         }
-        _ if has_unnamed_output => "One of its columns looks like predictions under another name",
+        _ if has_unnamed_output => "A column seems to hold predictions under an unknown name",
         (false, false) => return FileVerdict::Skipped(reason),
     };
     let otherwise = if candidate.is_entry { "leave it out" } else { "list it in `exclude`" };
     let skip = format!("{why}, so it is not skipped. If it holds no predictions, {otherwise}.");
-    FileVerdict::Refused(reason.without_remedy().about(&file.shown).with_advice(skip).with_remedy_of(&reason))
+    let refusal = reason.without_remedy().about(&file.shown);
+    // Advice that leads to lines of config must come last.
+    FileVerdict::Refused(match reason.config() {
+        [] => refusal.with_remedy_of(&reason).with_advice(skip),
+        _ => refusal.with_advice(skip).with_remedy_of(&reason),
+    })
 }
 
 /// The largest file is inspected, since a small part may have no rows. The full read checks every file.

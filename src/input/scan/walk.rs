@@ -13,6 +13,7 @@ use crate::error::Result;
 use crate::input::formats::is_table;
 use crate::paths;
 
+const EMPTY_FOLDER: &str = "an empty folder";
 const LOOP: &str = "a link to one of its own parent folders";
 const ARCHIVE: &str = "an archive";
 
@@ -63,7 +64,7 @@ pub(super) fn list(plan: &Plan, entry: &Entry, omissions: &mut Omissions) -> Res
             "Download the files first, as with `aws s3 sync` or `gsutil rsync`, and give that folder.",
         ),
         Err(cause) if cause.kind() == std::io::ErrorKind::NotFound => omissions.refuse(
-            format!("{shown} has no usable prediction file: the path does not exist"),
+            format!("the path {} does not exist, so it has no usable prediction file", crate::text::quoted(&shown)),
             "Check the path, and that the run finished.",
         ),
         Err(cause) => omissions
@@ -190,7 +191,7 @@ impl Walk<'_> {
             return false;
         } else if folder.path.read_dir().is_ok_and(|mut names| names.next().is_none()) {
             self.listing.folders.push(self.with_match(folder.clone()));
-            "an empty folder"
+            EMPTY_FOLDER
         } else {
             self.listing.folders.push(self.with_match(folder.clone()));
             self.skip_report(&folder.path, &folder.shown);
@@ -222,7 +223,11 @@ impl Walk<'_> {
     fn skip(&mut self, path: &Path, shown: &str, reason: &str) {
         let archive = self.plan.archive.as_ref().map(|archive| &archive.path);
         if !archive.into_iter().chain([&self.plan.output]).any(|own| is_same(own, path)) {
-            self.omissions.skip(shown, reason);
+            match reason {
+                // A run that failed may have left it.
+                EMPTY_FOLDER => self.omissions.skip(shown, reason),
+                _ => self.omissions.skip_expected(shown, reason),
+            }
         }
     }
 

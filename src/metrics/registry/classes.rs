@@ -11,7 +11,7 @@ pub(super) const ENTRIES: &[MetricEntry] = &[
         synonyms: &["ppv"],
         title: "Precision",
         formula: "TP / (TP + FP)",
-        advice: "Prefer it where a false positive is the costly error, as in passing an unsafe site to a child.",
+        advice: "Prefer it where a false positive is the costly error, as when a spam filter blocks a real email.",
         needs: Positives,
         definition: ClassShare { among: |_, predicted| predicted, right: true, if_none: NONE_PREDICTED },
         ..USUAL

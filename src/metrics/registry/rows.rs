@@ -42,7 +42,8 @@ pub(super) const ENTRIES: &[MetricEntry] = &[
         synonyms: &["bacc"],
         title: "Balanced accuracy",
         formula: "mean of the classes' recalls",
-        advice: "Use it in place of accuracy when classes differ in size. Any constant answer scores 1 / classes.",
+        advice: "Use it in place of accuracy when classes differ in size. With k classes, always predicting one of \
+            them scores 1/k.",
         tasks: SINGLE_LABEL,
         definition: MacroFunction(|sums| ratio(sums.recall_of_all, sums.all_classes, NO_LABELS)),
         ..USUAL
@@ -151,7 +152,7 @@ pub(super) const ENTRIES: &[MetricEntry] = &[
     MetricEntry {
         key: "cost",
         title: "Cost per row",
-        formula: "the costs of all predictions, less their gains / all rows",
+        formula: "(the costs of all predictions − their gains) / all rows",
         advice: "The most direct choice when each error has a price. Set `costs` to get it.",
         higher_is_better: false,
         range: (f64::NEG_INFINITY, f64::INFINITY),

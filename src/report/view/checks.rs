@@ -166,7 +166,12 @@ pub(super) fn answer(results: &Results) -> Answer {
     details.extend((passed > 0).then(|| format!("{} passed", counted(passed as u64, "gate"))));
     details.extend((notes > 0).then(|| counted(notes as u64, "note")));
     if details.is_empty() {
-        details.push(if results.gates.is_empty() { "No gates are set" } else { "No gate passed" }.into());
+        let detail = match results.gates.is_empty() {
+            true if tone == calm_tone => "No gates are set",
+            true => "See the findings below",
+            false => "No gate passed",
+        };
+        details.push(detail.into());
     }
     Answer { question: "Is anything wrong?", answer, detail: details.join(", "), tone }
 }

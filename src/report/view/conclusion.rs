@@ -130,7 +130,7 @@ impl Conclusion {
                 (false, true) => "these models over their folds",
                 (false, false) => "these models over their seeds",
             };
-            let detail = format!("For {of_what}, at {} confidence", scope.level());
+            let detail = format!("This holds for {of_what}, with {} confidence", scope.level());
             (format!("{opening} and is significantly ahead of {rivals}."), ("Yes", detail, "good"))
         } else {
             let interval = interval.map(|interval| format!(" ({interval})")).unwrap_or_default();
@@ -196,7 +196,14 @@ pub(in crate::report) fn change_since_earlier(results: &Results) -> Option<Strin
         }
     }
     if worse.is_empty() && compared > untested {
-        parts.push(if moved { "no tested model got significantly worse" } else { "no model's metrics changed" }.into());
+        parts.push(
+            if moved {
+                "no tested model got significantly worse"
+            } else {
+                "no model's metrics changed on the same rows"
+            }
+            .into(),
+        );
     }
     if untested > 0 {
         parts.push(format!("{} changed, but the change cannot be tested", counted(untested, "model")));

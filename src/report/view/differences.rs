@@ -54,9 +54,10 @@ fn table(
     }
     table.notes.push(match kind {
         ComparisonKind::Leader => {
-            "The verdict follows the p-value adjusted for picking the leader among all models.".into()
+            "The verdict uses the adjusted p-value, which allows for the leader being the best of several models."
+                .into()
         }
-        _ => "The verdict follows the p-value after Holm's correction over the models.".into(),
+        _ => "The verdict uses the adjusted p-value, which allows for the number of models (Holm's method).".into(),
     });
     if table.rows.iter().flat_map(|row| &row.cells).any(|cell| cell.detail.starts_with(NEEDS)) {
         let note = "The number of rows needed is an estimate: a new test set of that size would detect the observed \

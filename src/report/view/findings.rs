@@ -57,7 +57,7 @@ impl<'a> FindingGroup<'a> {
             (0, _) => None,
             (more, 0) => Some(format!("The report has {more} more like this.")),
             _ => Some(format!(
-                "The same finding applies to {}.",
+                "There is a similar finding for {}.",
                 quoted_list(others.into_iter().map(|model| results.shown_name_of(model)), 5)
             )),
         }

@@ -11,7 +11,7 @@ use crate::results::Gap;
 use crate::text::name;
 
 const COLUMNS: usize = 6;
-const CHANCE: &str = "Not significant: with this many slices of this size, chance often gives such a gap";
+const CHANCE: &str = "This gap is not significant: slices of this size often differ this much by chance";
 
 /// Gated gaps are shown unfolded, and so are the primary metric's if any is significant. The others are in a folded
 /// panel.

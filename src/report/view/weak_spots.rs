@@ -160,8 +160,8 @@ impl<'a> ReportedSpot<'a> {
         // Where the rest lost much too, the spot may only be correlated with a cause that no column names.
         let is_partial = spot.error_rate_elsewhere - before_elsewhere > ((spot.error_rate - before) / 10.0).max(0.01);
         format!(
-            "{who} gets {} wrong that {} got right, and {} are {}. On the {rows} such rows, its error rate went from {} \
-             to {here}. On {others}, {change_elsewhere}.{}",
+            "{who} gets {} wrong that {} got right, and {} are {}. On the {rows} such rows, its error rate went \
+             from {} to {here}. On {others}, {change_elsewhere}.{}",
             counted(broken, "row"),
             self.scope.reference_phrase(kind),
             if there == broken { "all of them".into() } else { format!("{} of them", thousands(there)) },
