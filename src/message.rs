@@ -26,6 +26,9 @@ struct Parts {
     /// Lines to paste into the config.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     config: Vec<String>,
+    /// `config` as it reads at the top of the config, if it was rewritten for one entry.
+    #[serde(skip)]
+    top_level_config: Vec<String>,
     /// Further messages, each of which starts on a new line.
     #[serde(skip)]
     others: Vec<Message>,
@@ -129,6 +132,21 @@ impl Message {
 
     pub fn config(&self) -> &[String] {
         &self.0.config
+    }
+
+    /// Rewrites the config lines for one entry of `experiments`, whose first lines are `entry`.
+    pub fn within_entry(mut self, entry: impl IntoIterator<Item = String>) -> Self {
+        let lines = entry.into_iter().chain(self.0.config.iter().map(|line| format!("  {line}"))).collect();
+        self.0.top_level_config = std::mem::replace(&mut self.0.config, lines);
+        self
+    }
+
+    /// Undoes [`Self::within_entry`].
+    pub fn at_top_level(mut self) -> Self {
+        if !self.0.top_level_config.is_empty() {
+            self.0.config = std::mem::take(&mut self.0.top_level_config);
+        }
+        self
     }
 
     pub fn config_mut(&mut self) -> &mut Vec<String> {

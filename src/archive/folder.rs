@@ -74,6 +74,12 @@ impl Archive {
 /// Refuses a report folder that would change an archive, either the one about to be made or any other.
 pub(crate) fn check_output(output: &Path, archive: Option<&Path>) -> Result<()> {
     let (folder, own) = (disk::resolve(output)?, archive.map(disk::resolve).transpose()?);
+    if own.as_ref() == Some(&folder) {
+        bail!(
+            "{}: the report and the archive cannot be in the same folder. Choose another folder with --output.",
+            output.display()
+        );
+    }
     let mut roots = folder.ancestors().filter(|root| Archive::is_at(root) || own.as_deref() == Some(root));
     if roots
         .any(|root| root == folder || [SNAPSHOTS, PREDICTIONS].iter().any(|part| folder.starts_with(root.join(part))))

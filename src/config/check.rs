@@ -126,13 +126,17 @@ impl Checker<'_> {
             let rule = &self.root["properties"][home];
             forms(rule).into_iter().chain(forms(&rule["items"])).any(|form| form["properties"].get(key).is_some())
         });
-        let home = match homes.next() {
+        let owner = homes.next();
+        let home = match owner {
             _ if self.root["properties"].get(key).is_some() => " (it is a key of the top level)".into(),
             Some(home) => format!(" (it is a key of `{home}`)"),
             None => String::new(),
         };
         match nearest(key, keys(schema)) {
             Some((near, true)) => format!("{start}{home}; did you mean `{near}`?"),
+            Some((_, false)) if owner == Some("experiments") && is_root => {
+                format!("{start}{home}; move it into an entry, as in `experiments: [{{path: runs, {key}: …}}]`")
+            }
             Some((_, false)) if !home.is_empty() => format!("{start}{home}; move it there"),
             Some((_, false)) if keys(schema).count() <= 20 => {
                 format!("{start}; the valid keys are {}", crate::text::list(keys(schema), 20))

@@ -107,8 +107,8 @@ fn no_better_than_trivial(Subject { dataset, model, .. }: &Subject) -> Option<Ob
     let (cost, (policy, trivial)) = (model.measured.value("cost")?, model.cost_without_model()?);
     let advice = match dataset.task {
         Task::Binary => {
-            "At this threshold it is cheaper to use no model. Choose the threshold on validation rows, as with \
-             `tune_threshold: {split: val, goal: min_cost}`."
+            "To flag a row means to predict it as positive. Another threshold may lower the cost. Choose one on \
+             validation rows, as with `tune_threshold: {split: val, goal: min_cost}`."
         }
         _ => "It is cheaper to use no model. Let it predict the class with the lowest expected cost.",
     };
@@ -203,8 +203,8 @@ fn scores_look_inverted(Subject { model, .. }: &Subject) -> Option<Observation> 
     (auc <= 0.3 || estimate.high.is_some_and(|high| high < 0.5)).then(|| {
         Observation::new(
             format!("has ROC AUC {auc:.3}, worse than guessing"),
-            "The scores are probably those of another class. If so, name that class with `score_class` or \
-             `columns.scores`.",
+            "The scores are probably those of another class. If so, name that class with `score_class` in this \
+             model's own entry of `experiments`, or correct `columns.scores`.",
         )
     })
 }
@@ -319,7 +319,9 @@ fn small_support(dataset: &Dataset) -> Option<Finding> {
     .with_advice(match dataset.groups {
         _ if models.iter().any(|model| model.seeds.len() == 2) => "Train with more seeds: two are too few.",
         Some(_) => "Test on more groups: most intervals need each class to occur in at least five groups.",
-        None => "Add test rows: most intervals need at least five rows of each class, and five errors.",
+        None => {
+            "More test rows would help. Even in a large test set, this happens if a class or a kind of error is rare."
+        }
     });
     let model = models.first().map(|model| &*model.name).filter(|_| models.len() == 1);
     (!models.is_empty()).then(|| Finding::new(Code::SmallSupport, Some(&dataset.name), model, message))

@@ -14,7 +14,7 @@ pub(crate) fn rows_not_independent(dataset: &Dataset, column: &str) -> Option<Fi
     let (rows, groups) = (counted(dataset.rows, "row"), counted(dataset.groups?, "group"));
     let message =
         Message::new(format!("Rows with the same {} are treated as one group: {rows} in {groups}", quoted(column)))
-            .with_details("Confidence intervals and tests allow for that.")
+            .with_details("Confidence intervals and tests take that into account.")
             .with_advice("If the rows are independent, set:")
             .with_config(format!("ignore_columns: [{}]", yaml(column)));
     Some(Finding::new(Code::RowsNotIndependent, Some(&dataset.name), None, message))

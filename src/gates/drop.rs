@@ -3,6 +3,7 @@
 use super::rule::{Checked, Part, Rule, RuleVerdict, TOLERANCE, no_interval};
 use crate::inference::gate_tests::{minimum_detectable_drop, significance_among};
 use crate::message::Message;
+use crate::metrics;
 use crate::number::{self, p_phrase};
 use crate::results::{ComparisonKind, Dataset, Difference, Doubt, GateRule, Measured, Model, key_of};
 use crate::text::{counted, quoted, yaml};
@@ -99,15 +100,18 @@ impl Rule<'_> {
     ) -> Checked {
         let (drop, confidence) =
             (self.in_unit_of_limit(self.loss(difference.delta), earlier)?, self.results.confidence);
-        let [within, past] =
-            ["within", "more than"].map(|side| format!(", which is {side} the allowed drop of {}", self.shown_limit()));
+        let worsening = if metrics::higher_is_better(&self.gate.metric) { "drop" } else { "increase" };
+        let [within, past] = ["within", "more than"]
+            .map(|side| format!(", which is {side} the allowed {worsening} of {}", self.shown_limit()));
         if self.gate.by_interval && self.holds(drop) {
             let worst = self.worst_drop(difference, earlier)?;
             let (level, size) = (number::level(confidence), self.shown(worst, self.decimals(worst)));
             let ending = match self.holds(worst) {
-                true if worst <= TOLERANCE => format!("and its {level} confidence interval rules out any drop"),
-                true => format!("and its {level} confidence interval shows a drop of at most {size}{within}"),
-                false => format!("but its {level} confidence interval includes a drop of {size}{past}"),
+                true if worst <= TOLERANCE => format!("and its {level} confidence interval rules out any {worsening}"),
+                true => format!("and by its {level} confidence interval the {worsening} is at most {size}{within}"),
+                false => {
+                    format!("and by its {level} confidence interval the {worsening} could be as large as {size}{past}")
+                }
             };
             return Ok(RuleVerdict::new(self.holds(worst), worst, format!("{change}, {ending}.")));
         }
@@ -120,10 +124,11 @@ impl Rule<'_> {
             _ if self.holds(drop) && drop > TOLERANCE => (true, within),
             _ if self.holds(drop) => (true, String::new()),
             _ if !self.gate.significant_only => (false, past),
-            Some((true, p)) => (false, format!("{past}. The drop is significant ({})", p_of(p))),
-            Some((false, p)) => {
-                (true, format!("{past}. The drop is not significant ({}), so `significant_only` lets it pass", p_of(p)))
-            }
+            Some((true, p)) => (false, format!("{past}. The {worsening} is significant ({})", p_of(p))),
+            Some((false, p)) => (
+                true,
+                format!("{past}. The {worsening} is not significant ({}), so `significant_only` lets it pass", p_of(p)),
+            ),
             None => {
                 (false, format!("{past}. Its significance cannot be tested{why}, so `significant_only` does not apply"))
             }

@@ -20,6 +20,9 @@ use crate::text::{name, quoted, quoted_list};
 /// Far above the error of subtracting two doubles, and far below a difference that anyone would gate on.
 pub(super) const TOLERANCE: f64 = 1e-12;
 
+const OTHER_TASK: &str =
+    "Check that the metric is for this kind of task, and that the files have the columns it needs.";
+
 /// The archive that `max_drift` looks back over.
 #[derive(Clone, Copy)]
 pub(crate) struct Past<'a> {
@@ -232,7 +235,13 @@ impl Rule<'_> {
             (false, false) => format!("above the maximum of {}", self.limit),
         };
         if !self.gate.by_interval || !self.holds(value) {
-            let message = format!("{subject} is {value:.*}, {}.", self.decimals(value), relation(self.holds(value)));
+            let mut message =
+                format!("{subject} is {value:.*}, {}.", self.decimals(value), relation(self.holds(value)));
+            let is_loss =
+                metrics::find(&self.gate.metric).is_some_and(|it| it.has_direction() && !it.higher_is_better());
+            if is_min && is_loss && self.gate.max.is_none() {
+                message += " For this metric lower is better, so check that you did not mean `max`.";
+            }
             return Ok(RuleVerdict::new(self.holds(value), value, message));
         }
         let end = if is_min { estimate.low } else { estimate.high };
@@ -265,18 +274,16 @@ impl Rule<'_> {
             return Doubt::new(message.with_advice("Give the gate a `class`, or use an average."));
         }
         let (fact, advice) = match model.score_kind {
+            _ if !self.is_on(MetricKind::OfScores, model) => ("it is not measured for this model", OTHER_TASK),
             None => (
                 "it is not measured for this model, which has no scores",
-                "If the metric needs scores, save them with the predictions.",
+                "Save its scores with its predictions, or gate on a metric that needs only labels.",
             ),
             Some(ScoreKind::Decision) => (
                 "it is not measured for this model, whose scores are not probabilities",
                 "Save probabilities or, if the scores are logits, set `score_kind: logit`.",
             ),
-            Some(_) => (
-                "it is not measured for this model",
-                "Check with `clfreport metrics` that the metric is for this kind of task.",
-            ),
+            Some(_) => ("it is not measured for this model", OTHER_TASK),
         };
         self.with_dataset_hint(fact.into(), advice)
     }

@@ -250,11 +250,7 @@ fn by_interval_holds_the_bad_end_to_the_limit() {
     let max = Gate { max: Some(0.81), ..Gate::default() };
     for (metric, gate) in [("f1", max_drop(0.01)), ("log_loss", max_drop(0.01)), ("f1", min(0.79)), ("log_loss", max)] {
         assert_eq!(statuses(proof(metric, gate.clone()), &with_intervals(metric, 0.004)), [Passed]);
-        assert_fails_saying(
-            proof(metric, gate.clone()),
-            &with_intervals(metric, 0.006),
-            "but its 95% confidence interval",
-        );
+        assert_fails_saying(proof(metric, gate.clone()), &with_intervals(metric, 0.006), "its 95% confidence interval");
         assert_fails_saying(proof(metric, gate), &changed(metric, 0.0, None), "has no confidence interval");
     }
     let mut results = with_intervals("f1", 0.004);

@@ -122,5 +122,5 @@ fn why_unclear(test: &Difference, family: Family, kind: ComparisonKind, tests: u
         (Family::Slices(..), _) => format!("{} slices being tested", thousands(tests as u64)),
         _ => format!("{} models being tested", thousands(tests as u64)),
     };
-    format!("the interval is for this comparison alone, while the verdict allows for {cause}")
+    format!("the interval is for this comparison alone, while the verdict accounts for {cause}")
 }

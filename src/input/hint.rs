@@ -11,6 +11,8 @@ const LONGEST: usize = 1000;
 
 pub(super) const WRITE_AGAIN: &str = "Write or copy the file again.";
 
+pub(super) const MISSING_ROWS_ARE_WRONG: &str = "missing_rows: wrong";
+
 pub(super) const FREE_TEXT: &str = "free_text: true";
 
 /// The scanner replaces the path with a real file, if it has seen a likely one.

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use indexmap::IndexMap;
 
+use super::hint;
 use crate::config::{Analysis, Reading};
 use crate::data::Predictions;
 use crate::error::Error;
@@ -109,23 +110,24 @@ pub(crate) enum ConfigPlace {
 impl ConfigPlace {
     /// Says where the message's config lines go.
     pub(super) fn place(&self, mut message: Message) -> Message {
-        let lines = message.config_mut();
-        if lines.is_empty() {
+        // All models of a dataset must have the same `missing_rows`.
+        if message.config().first().is_none_or(|line| line == hint::MISSING_ROWS_ARE_WRONG) {
             return message;
         }
-        match self {
-            Self::TopLevel => {}
-            Self::Notes(path) => lines.insert(0, format!("# In {}:", name(path))),
-            Self::Entry(path) | Self::NewEntry(path) => {
-                let place = match self {
-                    Self::Entry(_) => "# Under `experiments`, add these keys to the entry that has this path:",
-                    _ => "# Write `experiments` with one `- ` line for each entry, and add this entry:",
-                };
-                lines.iter_mut().for_each(|line| line.insert_str(0, "  "));
-                lines.splice(..0, [place.to_owned(), format!("- path: {}", yaml_string(path))]);
+        let (comments, path) = match self {
+            Self::TopLevel => return message,
+            Self::Notes(path) => {
+                message.config_mut().insert(0, format!("# In {}:", name(path)));
+                return message;
             }
-        }
-        message
+            Self::Entry(path) => ("# Under `experiments`, add these keys to the entry that has this path:", path),
+            Self::NewEntry(path) => (
+                "# Add this entry under `experiments`.\n# If you wrote `experiments: [runs]`, first change `[runs]` \
+                 to a line `- runs`.",
+                path,
+            ),
+        };
+        message.within_entry(comments.lines().map(String::from).chain([format!("- path: {}", yaml_string(path))]))
     }
 }
 

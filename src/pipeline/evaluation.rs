@@ -154,6 +154,11 @@ fn read_models<'a>(
         // A fault in a truth file is the same for every model.
         let mut causes: Vec<Message> =
             findings.iter().map(|it| it.message.clone()).unique_by(Message::to_string).collect();
+        // Lines that every model needs go to the top of the config.
+        let general: Vec<Message> = causes.iter().cloned().map(Message::at_top_level).collect();
+        if general.len() > 1 && general.iter().all(|cause| cause.has_remedy_of(&general[0])) {
+            causes = general;
+        }
         let more = causes.split_off(MOST_REFUSALS_SHOWN.min(causes.len())).len();
         // A remedy that several files share is given once, after the last of them.
         for next in 1..causes.len() {

@@ -101,7 +101,11 @@ fn labels_alone_give_no_curves_and_nothing_gives_no_charts() {
 fn a_matrix_shows_counts_and_row_shares() {
     let plot = of_kind(&binary(1), PlotKind::Confusion);
     assert!(has_text(&plot, "No 900 97.8% 20 2.2% Yes 21 2.3% 900 97.7%"), "{:?}", texts(&plot));
-    assert_eq!(plot.alt, "Confusion matrix: model_0. Most common mistakes: Yes as No 21, No as Yes 20.");
+    assert_eq!(
+        plot.alt,
+        "Confusion matrix: model_0. Most common mistakes: \"Yes\" predicted as \"No\" (21), \"No\" predicted as \
+         \"Yes\" (20)."
+    );
     assert_eq!(plot.stem, "plots/data-confusion-model_0");
 }
 

@@ -87,7 +87,7 @@ pub(super) fn terms(results: &Results) -> Vec<Term> {
         (
             has_tests,
             "Adjusted p",
-            "The p-value, increased to allow for the number of comparisons. It decides whether a difference is \
+            "The p-value, increased to account for the number of comparisons. It decides whether a difference is \
              significant.",
         ),
         (

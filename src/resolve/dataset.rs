@@ -175,7 +175,13 @@ fn resolve<'a>(
     let is_peer = |facts: &Facts| facts.test_set.fingerprint == test_set.fingerprint;
     for member in 0..models.len() {
         let ((identity, own), (other, theirs)) = (&models[member], &models[reference_truth]);
-        let mismatch = || Mismatch::of(own, identity.rows_missing, (&other.shown_name(), theirs), analysis);
+        let mismatch = || {
+            let found = Mismatch::of(own, identity.rows_missing, (&other.shown_name(), theirs), analysis);
+            let [rows, their_rows] = [own, theirs].map(|model| model.facts.test_set.rows);
+            let is_filtered =
+                identity.rows_ignored > 0 && rows + identity.rows_ignored == their_rows + other.rows_ignored;
+            if is_filtered && rows < their_rows { found.caused_by_settings() } else { found }
+        };
         models[member].0.mismatch = (!is_peer(&own.facts)).then(mismatch);
     }
     let peers: Vec<&Facts> =

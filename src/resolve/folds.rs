@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::subset::Subset;
 use super::test_set::TestSet;
 use crate::data::{Categories, Ids};
-use crate::text::{counted, list, thousands};
+use crate::text::{counted, list};
 
 /// With more folds than this, as in leave-one-out, a fold is too small to have metrics of its own.
 const MOST_FOLDS: usize = 200;
@@ -60,7 +60,7 @@ impl Folds {
         };
         let count = folds_by_split.iter().map(Vec::len).sum::<usize>();
         let mut note =
-            format!("The main metrics are computed on the rows of all folds together ({}).", thousands(count as u64));
+            format!("The main metrics are computed on the rows of {} together.", counted(count as u64, "fold"));
         if splits.len() > 1 {
             note += &format!(" The seeds split the rows in {} different ways.", splits.len());
         }

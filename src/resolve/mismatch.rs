@@ -60,6 +60,13 @@ impl Mismatch {
         })
     }
 
+    /// For a model whose own settings leave out more rows than those of the other model.
+    pub(super) fn caused_by_settings(self) -> Self {
+        let advice = "Its own settings, such as `where` or `ignore_labels`, leave out rows that the other model \
+            keeps. Leave out the same rows for every model, or set `missing_rows: drop` at the top of the config.";
+        Self { advice, ..self }
+    }
+
     fn new(fact: String, advice: &'static str) -> Self {
         Self { fact, example: String::new(), advice }
     }
@@ -69,7 +76,7 @@ impl Mismatch {
         let places = ids.find_in(&their_ids);
         let shared = places.iter().enumerate().filter_map(|(row, place)| Some((row, (*place)? as usize)));
         if let Some((fact, row)) = differing_rows(own, theirs, other, &shared.collect::<Vec<_>>()) {
-            let example = row.map(|row| format!("The first has the id {}.", quoted(&ids.in_row_order().get(row))));
+            let example = row.map(|row| format!("One has the id {}.", quoted(&ids.in_row_order().get(row))));
             let advice = "Check which file is right. If this model is meant for other data, \
                 give its entry in `experiments` its own `dataset`.";
             return Some(Self { fact, example: example.unwrap_or_default(), advice });
@@ -109,7 +116,7 @@ impl Mismatch {
         }
         let pairs: Vec<_> = (0..sets[0].truth.len()).map(|row| (row, row)).collect();
         let (fact, row) = differing_rows(own, theirs, other, &pairs)?;
-        let example = row.map(|row| format!("The first is data row {}.", thousands(row as u64 + 1)));
+        let example = row.map(|row| format!("One is data row {}.", thousands(row as u64 + 1)));
         Some(Self { fact, example: example.unwrap_or_default(), advice: SAME_ORDER })
     }
 }
@@ -141,7 +148,7 @@ fn differing_rows(
         let mut rows = pairs.iter().filter(|&&(row, place)| differs(row, place));
         let first = rows.next()?.0;
         let rows = counted(1 + rows.count() as u64, "row");
-        Some((format!("disagrees with {other} about the {noun} of {rows}"), Some(first)))
+        Some((format!("disagrees with {other} about the {noun} on {rows}"), Some(first)))
     };
     let labels_differ =
         |row: usize, place: usize| codes[own.truth[row] as usize] != their_codes[theirs.truth[place] as usize];

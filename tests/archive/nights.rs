@@ -119,7 +119,7 @@ fn what_cannot_work_is_refused_and_nothing_is_written() {
         (&["--accept"], "Add --archive"),
         (&["--archive", "site"], "index.html"),
         (&["-o", "site"], "index.html"),
-        (&["--archive", "both", "-o", "both"], "belongs to an archive"),
+        (&["--archive", "both", "-o", "both"], "cannot be in the same folder"),
         (&["-o", "clfreport.yaml/report"], "not a folder"),
     ];
     for (flags, words) in refusals {

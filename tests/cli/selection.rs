@@ -60,7 +60,9 @@ fn an_entry_must_give_a_model() {
     }
     let run = scratch.run(&["scan", "logs"]).complains("logs/train.csv is skipped: ").complains("\n  columns: {");
     assert!(!run.stdout.contains("columns: {"), "the list of skipped files needs no advice");
-    scan_with(&scratch, "experiments: {path: runs, files: preds.csv}").exits(2).complains("must match the whole path");
+    scan_with(&scratch, "experiments: {path: runs, files: preds.csv}")
+        .exits(2)
+        .complains("matches the whole path below the folder, such as \"rf/preds.csv\"");
 }
 
 #[test]
@@ -157,7 +159,7 @@ fn odd_names_are_models_and_cannot_command_the_log() {
 fn a_build_does_not_mention_what_was_excluded_or_is_a_report() {
     let scratch = Scratch::new();
     scratch.write("runs/m.csv", "y_true,y_pred\n1,1\n0,1\n").write("runs/old.csv", "");
-    scratch.write("clfreport.yaml", "experiments: [runs]\nexclude: [old.csv]\nreport: {images: []}");
+    scratch.write("clfreport.yaml", "experiments: [{path: runs, exclude: [old.csv]}]\nreport: {images: []}");
     scratch.run(&["build", "-o", "runs"]).exits(0);
     let run = scratch.run(&["build"]).exits(0);
     assert!(!run.stderr.contains("no predictions were read"), "{}", run.stderr);

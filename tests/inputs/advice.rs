@@ -151,3 +151,23 @@ fn a_truncated_compressed_file_is_called_damaged() {
     let start_of_gzip = [0x1f, 0x8b, 8, 0, 0, 0, 0, 0, 0, 3, 0xab];
     project("").with("runs/m.csv.gz", start_of_gzip).is_refused(&["is damaged or truncated", "Write or copy the file"]);
 }
+
+#[test]
+fn missing_rows_is_offered_for_all_models_although_one_lacks_rows() {
+    let two = project("truth: t.csv\nmax_missing: 0.5")
+        .with("t.csv", table("id,y_true", "1,1 2,0 3,1 4,0"))
+        .with("runs/a.csv", table("id,y_pred", "1,1 2,0 3,1 4,1"))
+        .with("runs/b.csv", table("id,y_pred", "1,1 2,0 3,1"));
+    assert_eq!(follow(&two).accuracies(), ["runs: a 0.75", "runs: b 0.75"]);
+}
+
+#[test]
+fn a_fault_in_the_rows_of_every_file_gets_one_line_for_all() {
+    let mixed = table("y_true,y_pred,split", "1,1,test 0,1,test 0,0,train 1,1,train");
+    let run = project("").with("runs/a.csv", &mixed).with("runs/b.csv", &mixed).0.run(&["build"]).exits(2);
+    assert!(
+        run.stderr.matches("\n  where: {split: test}").count() == 1 && !run.stderr.contains("path:"),
+        "{}",
+        run.stderr
+    );
+}

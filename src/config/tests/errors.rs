@@ -33,8 +33,8 @@ fn an_unknown_key_gets_the_nearest_valid_one() {
 
 #[test]
 fn required_keys() {
-    assert_eq!(error("title: a"), "line 1: the file needs `experiments`");
-    assert!(error("# nothing\n").ends_with("the file needs `experiments`"));
+    assert!(error("title: a").starts_with("line 1: the file needs `experiments`; add that key. Where the prediction"));
+    assert!(error("# nothing\n").contains("the file needs `experiments`"));
     assert_eq!(error("experiments: []"), "line 1: `experiments` needs at least 1 item");
     assert_eq!(error("experiments:\n"), "line 1: `experiments` is empty; give it a value or remove it");
     assert_eq!(error("experiments:\n  - a\n  - dataset: b"), "line 3: an item of `experiments` needs `path`");
@@ -52,14 +52,17 @@ fn types_and_ranges() {
         "statistics: {confidence: 95}",
         "line 2: `confidence` cannot be `95`; it must be a number from 0.5 to 0.999999",
     );
-    refused("statistics: {seed: -1}", "line 2: `seed` must be a whole number of 0 or more");
-    refused("beta: 0", "line 2: `beta` must be a number above 0");
-    refused("top_k:\n  - 2\n  - 2.5", "line 4: an item of `top_k` must be a whole number from 1 to 50000");
+    refused("statistics: {seed: -1}", "line 2: `seed` cannot be `-1`; it must be a whole number of 0 or more");
+    refused("beta: 0", "line 2: `beta` cannot be `0`; it must be a number above 0");
+    refused(
+        "top_k:\n  - 2\n  - 2.5",
+        "line 4: an item of `top_k` cannot be `2.5`; it must be a whole number from 1 to 50000",
+    );
     refused(
         "score_kind: proba",
         "line 2: `score_kind` cannot be `proba`; it must be one of probability, logit, decision",
     );
-    refused("header: maybe", "line 2: `header` must be true or false");
+    refused("header: maybe", "line 2: `header` cannot be `maybe`; it must be true or false");
     refused("baseline: [a, b]", "line 2: `baseline` cannot be a list; it must be text");
     refused("classes: cat, dog", "line 2: `classes` is a list: put it in brackets, as [cat, dog]");
     refused("delimiter: '||'", "line 2: `delimiter` must be `tab` or one ASCII character");

@@ -202,7 +202,7 @@ pub(super) fn no_output(header: &Header, truth: Option<(&Header, usize)>) -> Unr
     let truth = truth.map(|(header, column)| labels_of(header, column)).unwrap_or_default();
     let several = hint::or("for several models", "models: {NAME: {predicted: COLUMN}}");
     let config = format!("{}\n{several}", with_output(header, &truth, None, Vec::new()));
-    header.unresolved("no column of predictions was found", &config)
+    header.unresolved("no column of predictions was found by its name", &config)
 }
 
 /// Suggests a truth column and, if that is also unknown, a prediction column.

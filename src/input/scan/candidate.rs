@@ -79,7 +79,9 @@ pub(super) fn find(
             (Some(pattern), Some(start)) => match captures(pattern, &file.relative, start, length) {
                 Some(captured) => (captured, pattern_ends_in_name),
                 None => {
-                    omissions.has_unmatched_table |= is_table(&file.path);
+                    if is_table(&file.path) {
+                        omissions.unmatched_table.get_or_insert_with(|| file.relative[start..].into());
+                    }
                     omissions.skip(
                         &file.shown,
                         if is_table(&file.path) { "does not match `files`" } else { not_a_table(file) },

@@ -19,8 +19,8 @@ const MOST_LISTED_ALIKE: usize = 20;
 pub(super) struct Omissions {
     skipped: Vec<Skipped>,
     pub refused: Vec<Message>,
-    /// A table was skipped because it does not match `files`.
-    pub has_unmatched_table: bool,
+    /// The first table that does not match `files`, by its path below the entry's folder.
+    pub unmatched_table: Option<String>,
 }
 
 struct Skipped {
@@ -71,12 +71,17 @@ pub(super) fn conclude(
 
 fn no_model(plan: &Plan, index: usize, omissions: &Omissions) -> Message {
     let entry = &plan.entries[index];
-    let start = format!("{} has no usable prediction file", paths::shown(&plan.base.join(&entry.path), &plan.base));
-    if let Some(files) = entry.files.as_ref().filter(|_| omissions.has_unmatched_table) {
-        return Message::new(format!(
-            "{start}: no file in it matches `{files}`. `files` must match the whole path below the folder"
-        ))
-        .with_advice("Correct `files`. To allow any subfolders, start it with `**/`.");
+    let start = format!(
+        "the path {} has no usable prediction file",
+        text::quoted(&paths::shown(&plan.base.join(&entry.path), &plan.base))
+    );
+    if let Some((files, table)) = entry.files.as_ref().zip(omissions.unmatched_table.as_ref()) {
+        let fact = format!("{start}: no file in it matches the pattern `{files}` of `files`");
+        return Message::new(fact).with_advice(format!(
+            "Change the pattern so that it matches the whole path below the folder, such as {}. In a pattern, `**/` \
+         matches any subfolders.",
+            text::quoted(table)
+        ));
     }
     // A table that could be read with more config is most likely the file that the user meant.
     let priority = |file: &&Skipped| (!file.reason.config().is_empty(), is_table(file.path.as_ref()));

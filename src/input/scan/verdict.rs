@@ -56,11 +56,12 @@ pub(super) fn judge(candidate: &Candidate, slices: &[String]) -> FileVerdict {
         _ if candidate.files.len() > 1 && candidate.files.iter().any(is_predictions) => {
             "Other folds or parts of its model hold predictions"
         }
-        _ if has_unnamed_output => "A column seems to hold predictions under an unknown name",
+        _ if has_unnamed_output => "However, one column agrees with the true labels",
         (false, false) => return FileVerdict::Skipped(reason),
     };
-    let otherwise = if candidate.is_entry { "leave it out" } else { "list it in `exclude`" };
-    let skip = format!("{why}, so it is not skipped. If it holds no predictions, {otherwise}.");
+    let otherwise =
+        if candidate.is_entry { "leave it out" } else { "list it in `exclude` in its entry of `experiments`" };
+    let skip = format!("{why}, so the file is not skipped. If it holds no predictions, {otherwise}.");
     let refusal = reason.without_remedy().about(&file.shown);
     // Advice that leads to lines of config must come last.
     FileVerdict::Refused(match reason.config() {

@@ -46,7 +46,7 @@ pub(super) const ENTRIES: &[MetricEntry] = &[
         synonyms: &["weighted_recall"],
         title: "Weighted recall",
         formula: "mean of each class's recall, weighted by its rows",
-        advice: "With one label a row it equals accuracy.",
+        advice: "With one label per row, it equals accuracy.",
         equals_accuracy: true,
         definition: PooledFunction(|sums| sums.weighted_mean(sums.recall)),
         ..USUAL
@@ -65,7 +65,7 @@ pub(super) const ENTRIES: &[MetricEntry] = &[
         synonyms: &["micro_precision"],
         title: "Micro precision",
         formula: "precision of TP, FP and FN summed over the classes",
-        advice: "For multilabel, the share of predicted labels that are right. With one label a row it equals \
+        advice: "For multilabel, the share of predicted labels that are right. With one label per row, it equals \
             accuracy.",
         equals_accuracy: true,
         definition: PooledFunction(|sums| sums.pooled.precision().or(Err("no label was predicted"))),
@@ -76,7 +76,7 @@ pub(super) const ENTRIES: &[MetricEntry] = &[
         synonyms: &["micro_recall"],
         title: "Micro recall",
         formula: "recall of TP, FP and FN summed over the classes",
-        advice: "For multilabel, the share of true labels that are found. With one label a row it equals accuracy.",
+        advice: "For multilabel, the share of true labels that are found. With one label per row, it equals accuracy.",
         equals_accuracy: true,
         definition: PooledFunction(|sums| sums.pooled.recall().or(Err(NO_LABELS))),
         ..USUAL
@@ -86,7 +86,7 @@ pub(super) const ENTRIES: &[MetricEntry] = &[
         synonyms: &["micro_f1"],
         title: "Micro F1",
         formula: "F1 of TP, FP and FN summed over the classes",
-        advice: "For multilabel, F1 with every label decision counting the same. With one label a row it equals \
+        advice: "For multilabel, F1 with every label decision counting the same. With one label per row, it equals \
             accuracy.",
         equals_accuracy: true,
         definition: PooledFunction(|sums| sums.pooled.f_score(1.0).or(Err(NO_LABELS))),

@@ -96,7 +96,10 @@ impl Comparer<'_> {
                     `threshold` or `tune_threshold`",
             )
             .with_details("A change of that setting would apply to both runs, and so would show no drop.")
-            .with_advice("Keep the earlier run's config beside its files, under the name that the current config has.");
+            .with_advice(
+                "Give --against a copy of the whole earlier project, with its config in the same place as \
+                yours. For a commit, use --against git:REF.",
+            );
             prepared.doubts.push(Doubt::new(message).for_gates(GateKind::MaxDrop).for_metrics(MetricKind::OfLabels));
         }
         prepared

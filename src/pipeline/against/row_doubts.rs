@@ -36,11 +36,13 @@ impl RowCheck<'_> {
             ),
         };
         let message = match may_lose {
-            true => Message::new(format!("{fact}, which is more than `max_missing` allows"))
-                .with_advice("Restore those rows or, if the change is intended, raise `max_missing` for this build."),
+            true => Message::new(format!("{fact}, which is more than `max_missing` allows")).with_advice(
+                "Restore the earlier rows and labels or, if the change is intended, raise \
+                    `max_missing` for this build.",
+            ),
             false => Message::new(fact).with_advice(
-                "Restore those rows or, if the test set is meant to change, allow that with `missing_rows: drop` \
-                 and `max_missing`.",
+                "Restore the earlier rows and labels or, if the test set is meant to change, allow that with \
+                 `missing_rows: drop` and `max_missing`.",
             ),
         };
         // A fresh test set of the same size is not an error by itself.

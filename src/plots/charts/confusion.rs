@@ -13,7 +13,7 @@ use crate::plots::series::{ChartData, ModelSeries, OWN_CHART};
 use crate::plots::style::{BODY, Colour, GRID, LABEL_LINE, LINE, SMALL, STRONG, TEXT_COLOUR, Type};
 use crate::plots::text::{fit, fit_on_two_lines, percent, widest, width, without_shared_ends};
 use crate::results::{Changes, ComparisonKind, ConfusionCell, Mass, Mistake, Model};
-use crate::text::{counted, name};
+use crate::text::{counted, quoted};
 
 /// Up to this many classes are all shown.
 const MOST_CLASSES: usize = 12;
@@ -110,7 +110,7 @@ pub(in crate::plots) fn draw_change(chart: &ChartData) -> Vec<Figure> {
                 &format!(" · the {MOST_CONFUSED} most changed of {}", counted(matrix.all_classes as u64, "class"));
         }
         let in_words = |cell: &ConfusionCell| {
-            format!("{} as {} {}", name(&cell.truth), name(&cell.predicted), signed(cell.count.0))
+            format!("{} predicted as {} ({})", quoted(&cell.truth), quoted(&cell.predicted), signed(cell.count.0))
         };
         let largest: Vec<String> = mistakes(&changes.confusion).into_iter().take(3).map(in_words).collect();
         let (title, shows) =
@@ -137,8 +137,9 @@ fn draw_model(chart: &ChartData, member: &ModelSeries) -> Figure {
     if !chart.dataset.shares_test_set(member.model) {
         subtitle += " · another test set";
     }
-    let mistake =
-        |cell: &ConfusionCell| format!("{} as {} {}", name(&cell.truth), name(&cell.predicted), amount(cell.count.0));
+    let mistake = |cell: &ConfusionCell| {
+        format!("{} predicted as {} ({})", quoted(&cell.truth), quoted(&cell.predicted), amount(cell.count.0))
+    };
     let most_common: Vec<_> = mistakes(cells).into_iter().take(3).map(mistake).collect();
     let shows = if most_common.is_empty() {
         "No mistakes".into()

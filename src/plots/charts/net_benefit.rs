@@ -36,7 +36,7 @@ pub(in crate::plots) fn draw(chart: &ChartData) -> Option<Figure> {
     };
     let at_break_even =
         |member: &ModelSeries| chart.value(Some(height_at(&member.model.details.net_benefit, break_even).into()));
-    let heading = format!("Net benefit at {}", percent(break_even.into(), 1));
+    let heading = format!("Net benefit at threshold {}", percent(break_even.into(), 1));
     let subtitle = chart.subtitle_showing(
         scored.len(),
         "True positives per row, minus false positives weighted by the threshold's odds",

@@ -101,7 +101,7 @@ fn pairs(scope: &DatasetContext, across: &AcrossDatasets) -> Table {
             better,
         ]);
     }
-    table.notes.push("The adjusted p-value allows for the number of pairs (Holm).".into());
+    table.notes.push("The adjusted p-value accounts for the number of pairs (Holm).".into());
     table.note_cap(table.rows.len(), across.pairs.len(), "pairs", "metrics.json");
     table
 }

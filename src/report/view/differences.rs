@@ -54,10 +54,9 @@ fn table(
     }
     table.notes.push(match kind {
         ComparisonKind::Leader => {
-            "The verdict uses the adjusted p-value, which allows for the leader being the best of several models."
-                .into()
+            "The verdict uses the adjusted p-value, which accounts for picking the best of several models.".into()
         }
-        _ => "The verdict uses the adjusted p-value, which allows for the number of models (Holm's method).".into(),
+        _ => "The verdict uses the adjusted p-value, which accounts for the number of models (Holm's method).".into(),
     });
     if table.rows.iter().flat_map(|row| &row.cells).any(|cell| cell.detail.starts_with(NEEDS)) {
         let note = "The number of rows needed is an estimate: a new test set of that size would detect the observed \

@@ -9,7 +9,7 @@ use crate::text::name;
 
 const SEEDS: usize = 20;
 
-const LEAD: &str = "These models were trained with several seeds. Their confidence intervals and tests allow both \
+const LEAD: &str = "These models were trained with several seeds. Their confidence intervals and tests account both \
     for the choice of test rows and for the spread between seeds. The standard deviation (sd) shows that spread; it \
     is not an interval. Curves, thresholds and lists of changed rows come from the median seed, which is the seed \
     with the median number of errors.";
