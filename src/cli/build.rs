@@ -148,6 +148,8 @@ fn with_how_to_start_a_config(error: Error) -> Error {
     }
 }
 
+const MOST_SPELT_OUT: usize = 4;
+
 fn print_finding(group: &report::FindingGroup, results: &Results) {
     let finding = group.first;
     let print = match finding.severity {
@@ -155,7 +157,14 @@ fn print_finding(group: &report::FindingGroup, results: &Results) {
         Severity::Warning => console::warn,
         Severity::Info => console::note,
     };
-    let also = group.also(results).map(|also| format!("\n{also}")).unwrap_or_default();
+    // A warning about another model may be the more serious one, so each is spelt out if they are few.
+    let is_spelt_out = finding.severity == Severity::Warning
+        && group.repeats.len() <= MOST_SPELT_OUT
+        && finding.message.config().is_empty();
+    let also: String = match is_spelt_out {
+        true => group.repeats.iter().map(|other| format!("\nLikewise, {}", other.message.fact())).collect(),
+        false => group.also(results).map(|also| format!("\n{also}")).unwrap_or_default(),
+    };
     let dataset = finding.dataset.as_ref().filter(|_| results.datasets.len() > 1);
     let place = dataset.map(|dataset| format!("On the dataset {}: ", crate::text::quoted(dataset))).unwrap_or_default();
     let text = finding.message.for_terminal();

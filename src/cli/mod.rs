@@ -15,6 +15,7 @@ mod scan;
 mod schema;
 mod verify;
 
+use clap::error::ErrorKind;
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
@@ -67,6 +68,14 @@ pub fn run() -> ExitCode {
     crate::input::hide_decoder_panics();
     let command = match Cli::try_parse() {
         Ok(cli) => cli.command,
+        // Clap would suggest a command of a similar name, such as `prune` for `runs`.
+        Err(message) if message.kind() == ErrorKind::InvalidSubcommand && starts_with_a_path() => {
+            console::error(
+                "a command must come before the path, as in `clfreport build runs`. `clfreport --help` lists the \
+                 commands.",
+            );
+            return ExitCode::from(Status::Error as u8);
+        }
         // Help, the version or a usage error. Clap's own exit would not notice if printing the message failed.
         Err(message) => {
             let is_lost = message.print().is_err_and(|cause| cause.kind() != std::io::ErrorKind::BrokenPipe);
@@ -99,4 +108,8 @@ pub fn run() -> ExitCode {
         }
     }
     ExitCode::from(status as u8)
+}
+
+fn starts_with_a_path() -> bool {
+    std::env::args_os().nth(1).is_some_and(|first| std::path::Path::new(&first).exists())
 }

@@ -100,9 +100,9 @@ pub(super) fn directions(entries: &[Entry], at: Position) -> Result<BTreeMap<Str
 
 pub(super) fn lacks_setting(metric: Metric, analysis: &Analysis) -> Option<&'static str> {
     match metric.key().as_str() {
-        "fbeta" if analysis.beta.is_none() => Some("`fbeta` needs `beta`, as in `beta: 2`"),
+        "fbeta" if analysis.beta.is_none() => Some("the metric `fbeta` needs the setting `beta`, as in `beta: 2`"),
         "cost" if analysis.costs.is_none() => {
-            Some("`cost` needs `costs`, as in `costs: {false_positive: 1, false_negative: 5}`")
+            Some("the metric `cost` needs the setting `costs`, as in `costs: {false_positive: 1, false_negative: 5}`")
         }
         _ => None,
     }

@@ -15,8 +15,8 @@ pub(crate) fn check_costs(model: &AlignedModel, analysis: &Analysis) -> Result<(
         let advice = match costs {
             Costs::Matrix(_) => "Correct the matrix, or list every class in `classes`.",
             Costs::Binary { .. } => {
-                "Put each row's amount, such as 1234.5, in a prediction file or in the truth file. A false negative \
-                 needs it only on the positives, and a false positive on the negatives."
+                "Check the column's name in `costs`. The column can be in a prediction file or in the truth file, \
+                 and must hold plain numbers such as 1234.5. It may be empty in rows where that cost cannot occur."
             }
         };
         bail!("`costs` cannot be computed, since {cause}. {advice}");

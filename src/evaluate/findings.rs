@@ -91,8 +91,8 @@ fn no_better_than_majority(Subject { dataset, model, .. }: &Subject) -> Option<O
         }
         false if is_mostly_invalid(model) => MOSTLY_INVALID,
         false => {
-            "It is not significantly better than guessing. Check the other findings for this model first, since \
-             they may give the cause."
+            "It does not separate the classes better than guessing does. Check its training, and check with \
+             `clfreport scan` that its columns and classes are read correctly."
         }
     };
     let (class, constant) = (quoted(&majority.class), majority.accuracy);

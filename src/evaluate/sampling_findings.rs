@@ -53,21 +53,25 @@ fn with_seed_placeholder(text: &str) -> Option<String> {
     (digits > 0).then(|| format!("{}{{seed}}{}", &text[..start], &text[start + digits..]))
 }
 
+/// With more models than this, the suggested line is too long to paste.
+const MOST_LISTED: usize = 20;
+
 pub(crate) fn seeds_as_models(dataset: &Dataset) -> Option<Finding> {
     let seeded: Vec<(String, &Model)> =
         dataset.models.iter().filter_map(|model| Some((with_seed_placeholder(&model.name)?, model))).collect();
     let trainings: HashMap<&String, usize> = seeded.iter().map(|(base_name, _)| base_name).counts();
-    let (base_name, _) = seeded.iter().find(|(base_name, _)| trainings[base_name] > 1)?;
+    let (base_name, first) = seeded.iter().find(|(base_name, _)| trainings[base_name] > 1)?;
     let siblings = seeded.iter().filter(|(other, _)| other == base_name).map(|(_, model)| model.shown_name()).sorted();
     let paths: Vec<String> =
         seeded.iter().filter_map(|(_, model)| with_seed_placeholder(&model.sources.first()?.path)).unique().collect();
-    let others =
-        if seeded.len() < dataset.models.len() { ", and list the models without a seed beside it" } else { "" };
-    let (remedy, config) = match entry(&paths) {
-        Some(entry) => (format!("use this entry{others}:"), format!("experiments: [{entry}]")),
-        None => {
-            ("capture the seed with {seed} in `files`, or name its column in `columns.seed`.".into(), String::new())
-        }
+    // The line replaces `experiments`, so it must list the other models too. It can do so if each has one file.
+    let unseeded = || dataset.models.iter().filter(|model| with_seed_placeholder(&model.name).is_none());
+    let can_list =
+        unseeded().count() <= MOST_LISTED && unseeded().all(|model| model.sources.len() == first.sources.len());
+    let others = unseeded().filter_map(|model| Some(yaml(&model.sources.first()?.path))).sorted();
+    let (remedy, config) = match entry(&paths).filter(|_| can_list) {
+        Some(entry) => ("set:", format!("experiments: [{}]", [entry].into_iter().chain(others).unique().join(", "))),
+        None => ("capture the seed with {seed} in `files`, or name its column in `columns.seed`.", String::new()),
     };
     let fact = format!(
         "{} differ only in their seed, but are ranked as separate models, so a lucky seed can lead",

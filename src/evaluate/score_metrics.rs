@@ -114,7 +114,7 @@ impl Scoring<'_> {
             scored.rows = Some(summary).filter(|_| self.all_rows.is_none());
         }
         for (metric, _) in self.metrics().filter(|(_, definition)| matches!(definition, Definition::Calibration)) {
-            let basis = Basis::None("this metric tends to be too high on a finite test set");
+            let basis = Basis::None("this metric is biased, and comes out too high on small test sets");
             let value = scored.by_products.calibration.as_ref().map(Calibration::error);
             scored.of_model.extend(value.map(|value| Statistic { metric, value: Ok(value), basis }));
         }

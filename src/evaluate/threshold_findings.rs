@@ -25,7 +25,9 @@ pub(crate) fn threshold_hides_ranking(dataset: &Dataset) -> Option<Finding> {
     let is_hidden_by = |hidden: &Model, ahead: &Model| {
         let precision = |model: &Model| model.measured.value("average_precision");
         let is_behind = if higher_is_better { is_above(ahead, hidden, key) } else { is_above(hidden, ahead, key) };
-        is_behind && is_above(hidden, ahead, "roc_auc") && precision(hidden) > precision(ahead)
+        // Scores that are worse than guessing are probably inverted, which is another finding.
+        let ranks_at_all = auc(ahead).is_some_and(|auc| auc >= 0.5);
+        is_behind && ranks_at_all && is_above(hidden, ahead, "roc_auc") && precision(hidden) > precision(ahead)
     };
     let untuned = || dataset.models.iter().filter(|model| model.rank.is_some() && model.tuning.is_none());
     let pairs: Vec<(&Model, &Model)> =
@@ -38,8 +40,8 @@ pub(crate) fn threshold_hides_ranking(dataset: &Dataset) -> Option<Finding> {
     };
     let metric = crate::metrics::metric_phrase(key);
     let fact = format!(
-        "{} is behind {} on {metric} ({:.3} against {:.3}), yet its scores rank the rows better (ROC AUC {:.3} against \
-         {:.3}), so its threshold is probably badly chosen.{others}",
+        "{} is worse than {} on {metric} ({:.3} against {:.3}), yet its scores rank the rows better (ROC AUC {:.3} \
+         against {:.3}), so its threshold is probably badly chosen.{others}",
         quoted(hidden.shown_name()),
         quoted(ahead.shown_name()),
         hidden.measured.value(key)?,

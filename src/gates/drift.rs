@@ -38,7 +38,7 @@ impl Rule<'_> {
         let (subject, best) = (&part.subject, in_builds[at]);
         let fall = self.in_unit_of_limit(fall.max(0.0), value - same_rows - from_rows)?;
         let mut message = if fall <= TOLERANCE {
-            format!("{subject} is {value:.4}, which is its best value since {}.", name(in_builds[0].build.date()))
+            format!("{subject} is {value:.4}, and has not drifted. Builds before the last --accept do not count.")
         } else {
             let decimals = self.decimals(fall);
             let detail = if from_rows.abs() > TOLERANCE {

@@ -240,7 +240,7 @@ impl Rule<'_> {
             let is_loss =
                 metrics::find(&self.gate.metric).is_some_and(|it| it.has_direction() && !it.higher_is_better());
             if is_min && is_loss && self.gate.max.is_none() {
-                message += " For this metric lower is better, so check that you did not mean `max`.";
+                message += " For this metric, lower is better. Did you mean `max`?";
             }
             return Ok(RuleVerdict::new(self.holds(value), value, message));
         }
@@ -270,8 +270,8 @@ impl Rule<'_> {
                 .into();
         }
         if self.gate.class.is_none() && model.per_class.values().any(|class| class.measured.metrics.contains_key(key)) {
-            let message = Message::new("this task has it only per class");
-            return Doubt::new(message.with_advice("Give the gate a `class`, or use an average."));
+            let message = Message::new("with more than two classes, this metric has one value for each class");
+            return Doubt::new(message.with_advice("Give the gate a `class`, or use an average such as `f1_macro`."));
         }
         let (fact, advice) = match model.score_kind {
             _ if !self.is_on(MetricKind::OfScores, model) => ("it is not measured for this model", OTHER_TASK),

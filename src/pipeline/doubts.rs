@@ -26,8 +26,8 @@ pub(super) fn note_fewer_seeds(dataset: &mut Dataset, members: &[MeasuredModel])
         if let Some(most) = member.entry_with_seeds.map(|entry| most[&entry]).filter(|&most| most > own) {
             let message = Message::new(format!("it has {}, and another model has {most}", counted(own as u64, "seed")))
                 .with_advice(
-                    "Run the missing seeds again. If it is meant to have fewer, give it an entry of its \
-                    own in `experiments`.",
+                    "Run the missing seeds again. If it is meant to have fewer, give it its own entry in \
+                     `experiments`, with a `files` pattern that captures its seeds.",
                 );
             model.evidence.doubts.push(Doubt::new(message));
         }

@@ -41,7 +41,8 @@ pub(super) fn check(plan: &Plan, accept: bool) -> Result<bool> {
     if !is_own && !against.exists() {
         bail!(
             "{}: this path does not exist, so there is nothing to compare with. `against` takes a folder of runs, a \
-             report, a snapshot, an archive or git:REF. To start an archive here, give the same path to --archive.",
+             report, a snapshot, an archive, or a commit written as in git:main. To start an archive here, give the \
+             same path to --archive.",
             against.display()
         );
     }

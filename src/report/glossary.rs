@@ -90,6 +90,12 @@ pub(super) fn terms(results: &Results) -> Vec<Term> {
             "The p-value, increased to account for the number of comparisons. It decides whether a difference is \
              significant.",
         ),
+        (has_tests, "Verdict", "The result of a test: better, worse or not significant."),
+        (
+            models().any(|model| model.cost_without_model().is_some()),
+            "Flagging a row",
+            "Predicting that it is positive. Flagging nothing and flagging everything need no model.",
+        ),
         (
             true,
             "Method",

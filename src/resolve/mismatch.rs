@@ -18,7 +18,7 @@ pub(crate) struct Mismatch {
 }
 
 const SAME_ROWS: &str = "Test every model on the same rows. If this model is meant for other data, \
-    give its entry in `experiments` its own `dataset`.";
+    give it its own entry in `experiments`, and set `dataset` there to a new name.";
 const SAME_ORDER: &str = "Without a unique id in both files, rows are matched by position. \
     Save the same rows in the same order, or add a column `id` to both files.";
 const FEW_MISSING: &str = "Predict the missing rows. If only a few are missing, you can instead set \
@@ -63,7 +63,8 @@ impl Mismatch {
     /// For a model whose own settings leave out more rows than those of the other model.
     pub(super) fn caused_by_settings(self) -> Self {
         let advice = "Its own settings, such as `where` or `ignore_labels`, leave out rows that the other model \
-            keeps. Leave out the same rows for every model, or set `missing_rows: drop` at the top of the config.";
+            keeps. Leave out the same rows for every model. If they are few, `missing_rows: drop` at the top of the \
+            config does that.";
         Self { advice, ..self }
     }
 
@@ -77,8 +78,12 @@ impl Mismatch {
         let shared = places.iter().enumerate().filter_map(|(row, place)| Some((row, (*place)? as usize)));
         if let Some((fact, row)) = differing_rows(own, theirs, other, &shared.collect::<Vec<_>>()) {
             let example = row.map(|row| format!("One has the id {}.", quoted(&ids.in_row_order().get(row))));
+            // No row differs, so only one of the two has weights.
+            if row.is_none() {
+                return Some(Self::new(fact, "Use weights for every model, or for none."));
+            }
             let advice = "Check which file is right. If this model is meant for other data, \
-                give its entry in `experiments` its own `dataset`.";
+                give it its own entry in `experiments`, and set `dataset` there to a new name.";
             return Some(Self { fact, example: example.unwrap_or_default(), advice });
         }
         let their_places = their_ids.find_in(&ids);

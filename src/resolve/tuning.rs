@@ -228,11 +228,12 @@ fn apply<'a>(
     }
     if !choice.is_goal_met && std::ptr::eq(identity.source, validation) {
         let fact = format!(
-            "No threshold of {} meets the goal of `tune_threshold` and still finds a positive, so its threshold is \
-             set above all of its validation scores, and it flags almost nothing",
+            "{} cannot reach the goal of `tune_threshold` on the validation rows. Its threshold was therefore set \
+             above its highest score there, so it almost never predicts the positive class",
             identity.shown_name()
         );
-        identity.report(Code::GoalNotMet, Message::new(fact).with_advice("Loosen the goal, or drop the model."));
+        identity
+            .report(Code::GoalNotMet, Message::new(fact).with_advice("Choose an easier goal, or remove the model."));
     }
     if choice.is_leaked {
         let fact = format!(

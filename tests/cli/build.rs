@@ -97,7 +97,7 @@ fn a_warning_about_many_models_is_printed_once_and_every_error_in_full() {
             .write(format!("runs/{name}.csv"), "y_true,y_pred\n1,0\n0,0\n")
             .write(format!("runs/{name}_empty.csv"), "");
     }
-    let run = scratch.run(&["build", "runs"]).exits(3).complains("There is a similar finding for \"b\" and \"c\".");
+    let run = scratch.run(&["build", "runs"]).exits(3).complains("Likewise, \"c\" never predicts");
     assert_eq!(["[class_never_predicted]", "[file_refused]"].map(|code| run.stderr.matches(code).count()), [1, 3]);
 }
 

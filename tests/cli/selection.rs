@@ -173,3 +173,26 @@ fn lines_of_config_say_how_to_start_one_if_there_is_none() {
     scratch.write("runs/m.csv", "truth,actual,y_pred\n1,1,1\n0,0,1\n");
     scratch.run(&["build", "runs"]).exits(2).complains("columns: {truth: truth}").complains("run `clfreport init`");
 }
+
+#[test]
+fn a_file_with_its_own_dataset_leaves_the_folder_that_holds_it() {
+    let scratch = Scratch::new();
+    scratch
+        .write("runs/a.csv", "y_true,y_pred,site\n1,1,x\n0,1,y\n")
+        .write("runs/b.csv", "y_true,y_pred,site\n0,0,x\n0,1,x\n1,1,y\n");
+    let config = |keys: &str| format!("experiments: [runs, {{path: runs/b.csv, dataset: other{keys}}}]");
+    scratch.write("clfreport.yaml", config("")).run(&["scan"]).exits(0).prints("2 models in 2 datasets");
+    // An entry that takes some of the rows adds a dataset, and the folder keeps the whole file.
+    scratch
+        .write("clfreport.yaml", config(", where: {site: x}"))
+        .run(&["scan"])
+        .exits(0)
+        .prints("3 models in 2 datasets");
+}
+
+#[test]
+fn a_path_without_a_command_is_not_taken_for_a_misspelt_command() {
+    let scratch = Scratch::new();
+    let run = scratch.write("runs/a.csv", "").run(&["runs"]).exits(2).complains("`clfreport build runs`");
+    assert!(!run.stderr.contains("prune"), "{}", run.stderr);
+}

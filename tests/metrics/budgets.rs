@@ -72,7 +72,16 @@ fn a_ranking_that_only_the_threshold_makes_is_called_out() {
     let (plain, timid) = (table(1.0, 1.0), table(2.5, 0.4));
     let files = [("plain", &*plain), ("timid", &*timid)];
     let built = results("", &files);
-    assert!(finding(&built, "threshold_hides_ranking").starts_with("\"timid\" is behind \"plain\" on F1 (0.000"));
+    assert!(finding(&built, "threshold_hides_ranking").starts_with("\"timid\" is worse than \"plain\" on F1 (0.000"));
+    // A model whose scores are inverted says nothing about another's threshold.
+    let with_labels = |line: &str| {
+        let (start, score) = line.rsplit_once(',').map(|(start, it)| (start, it.parse::<f64>().unwrap())).unwrap();
+        format!("{start},{},{}\n", 1.0 - score, u8::from(score > 0.5))
+    };
+    let inverted = format!("id,y_true,y_score,y_pred\n{}", plain.lines().skip(1).map(with_labels).collect::<String>());
+    let beside_inverted = results("", &[("plain", &inverted), ("timid", &timid)]);
+    let raised = codes(&beside_inverted);
+    assert!(raised.contains(&"scores_look_inverted") && !raised.contains(&"threshold_hides_ranking"), "{raised:?}");
     let at_budget = results("primary_metric: recall_at_fpr_0.05", &files);
     assert_eq!(model(&at_budget, "timid")["rank"], 1);
     assert!(codes(&built).contains(&"no_better_than_majority"));

@@ -67,7 +67,7 @@ fn a_shared_finding_is_short_and_lends_no_model_the_facts_of_another() {
     let files: Vec<(String, String)> = (1..8).map(|wrong| (format!("m{wrong}"), table(wrong))).collect();
     let built = results("", &files.iter().map(|(name, table)| (&**name, &**table)).collect::<Vec<_>>());
     let message = built["findings"][0]["message"].as_str().unwrap();
-    assert!(message.starts_with("\"m1\" has accuracy 0.890,") && message.len() < 300, "{message}");
+    assert!(message.starts_with("\"m1\" has accuracy 0.890,") && message.len() < 350, "{message}");
     assert!(message.contains("6 other models have this finding too"), "{message}");
     assert!(!message.contains("same holds"));
 }

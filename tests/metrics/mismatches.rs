@@ -31,7 +31,7 @@ fn ids_that_differ_are_counted() {
     let missing = ["lacks 2 of the 10 rows that \"a\" has. The first missing id is \"r8\".", "`missing_rows: drop`"];
     assert_says("", &all, &with_ids(0..8), &missing);
     assert_says("", &with_ids(0..8), &all, &["has 2 rows that \"a\" lacks"]);
-    let elsewhere = ["lacks 8 of the 10 rows that \"a\" has, and has 9 rows with other ids", "its own `dataset`"];
+    let elsewhere = ["lacks 8 of the 10 rows that \"a\" has, and has 9 rows with other ids", "set `dataset` there"];
     assert_says("", &all, &with_ids(8..19), &elsewhere);
     let too_many =
         ["lacks 2 of 10 rows, which is more than the 10.0% that `max_missing` allows", "raise `max_missing`"];

@@ -126,3 +126,13 @@ fn a_class_is_tested_over_folds_as_the_whole_recipe_is() {
         assert_alike(&class[key], &whole[key], key);
     }
 }
+
+#[test]
+fn the_line_that_joins_seeds_keeps_the_other_models() {
+    let tables = ["1,1\n0,0\n1,0\n", "1,1\n0,1\n1,0\n", "1,0\n0,0\n1,1\n"].map(|rows| format!("y_true,y_pred\n{rows}"));
+    let files = [("net_seed1", &*tables[0]), ("net_seed2", &*tables[1]), ("forest", &*tables[2])];
+    let apart = results("", &files);
+    let joined = results(finding(&apart, "seeds_as_models").split_once('\n').unwrap().1, &files);
+    assert_eq!(joined["datasets"][0]["models"].as_array().unwrap().len(), 2);
+    assert!(model(&joined, "forest")["rank"].is_number());
+}

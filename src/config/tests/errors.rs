@@ -37,7 +37,10 @@ fn required_keys() {
     assert!(error("# nothing\n").contains("the file needs `experiments`"));
     assert_eq!(error("experiments: []"), "line 1: `experiments` needs at least 1 item");
     assert_eq!(error("experiments:\n"), "line 1: `experiments` is empty; give it a value or remove it");
-    assert_eq!(error("experiments:\n  - a\n  - dataset: b"), "line 3: an item of `experiments` needs `path`");
+    assert!(
+        error("experiments:\n  - a\n  - dataset: b")
+            .starts_with("line 3: an item of `experiments` needs `path`; add that key")
+    );
     assert!(error("experiments:runs").starts_with("line 1: the file must hold lines of `key: value`"));
     refused("costs: {false_positive: 1}", "line 2: `costs` needs `false_negative`");
 }
@@ -86,8 +89,8 @@ fn repeats_and_contradictions() {
 #[test]
 fn metric_names() {
     refused("metrics:\n  - f1\n  - recal", "line 4: unknown metric `recal`; did you mean `recall`?");
-    refused("primary_metric: fbeta", "line 2: `fbeta` needs `beta`");
-    refused("metrics: [cost]", "line 2: `cost` needs `costs`");
+    refused("primary_metric: fbeta", "line 2: `fbeta` needs the setting `beta`");
+    refused("metrics: [cost]", "line 2: `cost` needs the setting `costs`");
     refused("primary_metric: top_k_accuracy", "line 2: give k as a number");
 }
 
@@ -104,7 +107,7 @@ fn a_gate_must_be_able_to_pass_and_to_fail() {
     gate("metric: f1, min: 0.9, max: 0.1", "`min` is above `max`");
     gate("metric: f1, min: 0.5, significant_only: true", "`significant_only` works only with `max_drop`");
     gate("metric: accuracy, class: a, min: 0.5", "`accuracy` has no value for one class");
-    gate("metric: cost, max: 1", "`cost` needs `costs`");
+    gate("metric: cost, max: 1", "`cost` needs the setting `costs`");
     gate("metric: f1, min: 0.5, models: []", "`models` needs at least 1 item");
 }
 

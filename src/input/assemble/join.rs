@@ -189,7 +189,7 @@ fn missing_predictions(assembly: &Assembly, truth: JoinSide, lacking: &[u32], ex
         );
     }
     message
-        .with_advice("Predict those rows or, to count them as wrong, set:")
+        .with_advice("Predict those rows. To count them as wrong instead, set:")
         .with_config(hint::MISSING_ROWS_ARE_WRONG)
         .with_config(hint::or("to leave them out", "missing_rows: drop"))
 }

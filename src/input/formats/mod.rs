@@ -49,7 +49,10 @@ pub(super) fn open(path: &Path, request: &Request) -> Opened {
     let stored = std::fs::metadata(path)?;
     // Opening a named pipe would wait for ever.
     if !stored.is_file() {
-        return Err(Unreadable::NotTable("it is not a regular file".into()));
+        let kind = if stored.is_dir() { "a folder" } else { "a pipe or a device" };
+        return Err(Unreadable::NotTable(
+            format!("it is {kind}, and a file is needed here. Give the path of a file").into(),
+        ));
     }
     if stored.len() == 0 {
         return Err(Unreadable::Empty);

@@ -31,11 +31,15 @@ pub(super) fn set_truth_aside(plan: &Plan, files: &mut Vec<Candidate>, omissions
 /// get it only if they read it differently. Also returns the entries that lost a file in this way.
 pub(super) fn settle(plan: &Plan, files: Vec<Candidate>) -> (Vec<Candidate>, HashSet<usize>) {
     let mut rivals: HashMap<_, Vec<&Candidate>> = HashMap::new();
-    let key = |file: &Candidate| (paths::absolute(&file.files[0].path), file.identity.dataset.clone());
+    let key = |file: &Candidate| paths::absolute(&file.files[0].path);
     files.iter().for_each(|file| rivals.entry(key(file)).or_default().push(file));
     let beats = |rival: &Candidate, file: &Candidate| {
-        let repeats = rival.entry < file.entry && plan.entries[rival.entry].reading == plan.entries[file.entry].reading;
-        rival.distance < file.distance || rival.distance == file.distance && repeats
+        let is_read_alike = plan.entries[rival.entry].reading == plan.entries[file.entry].reading;
+        // Without a name, the same rows would join the rival's dataset as a second copy of the model.
+        let shares_dataset =
+            rival.identity.dataset == file.identity.dataset || file.identity.dataset.is_none() && is_read_alike;
+        let repeats = rival.entry < file.entry && is_read_alike && rival.identity.dataset == file.identity.dataset;
+        shares_dataset && rival.distance < file.distance || rival.distance == file.distance && repeats
     };
     let lost: Vec<bool> = files.iter().map(|file| rivals[&key(file)].iter().any(|rival| beats(rival, file))).collect();
     let losers = files.iter().zip(&lost).filter(|(_, lost)| **lost).map(|(file, _)| file.entry).collect();

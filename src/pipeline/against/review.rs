@@ -7,7 +7,7 @@ use indexmap::IndexMap;
 use crate::config::Analysis;
 use crate::message::Message;
 use crate::results::{ChangedTestSet, Code, Dataset, Doubt, Finding, GateKind, Model, Results, Severity, Terms};
-use crate::text::{list, quoted_list};
+use crate::text::{name, quoted_list};
 
 /// `analyses` are those of the datasets.
 pub(in crate::pipeline) fn review(results: &mut Results, analyses: &[&Analysis]) {
@@ -65,8 +65,12 @@ fn errors(dataset: &Dataset) -> Vec<Finding> {
         }
     }
     let finding = |((code, message), models): ((Code, &Message), Vec<&Model>)| {
-        let names = list(models.iter().map(|model| model.shown_name()), 5);
-        let message = message.clone().about(if models.len() > 1 { format!("for each of {names}") } else { names });
+        let (first, others) = (models[0].shown_name(), &models[1..]);
+        let mut message = message.clone().about(name(first));
+        if !others.is_empty() {
+            let names = quoted_list(others.iter().map(|model| model.shown_name()), 5);
+            message = message.with_details(format!("The same holds for {names}."));
+        }
         let mut finding = Finding::new(code, Some(&dataset.name), None, message);
         models.iter().for_each(|model| finding.add_model(&model.name));
         // The doubt itself says which gates it fails.

@@ -90,7 +90,7 @@ Some(tuning) => {
     });
     table.notes.extend(priced.map(|costs| {
         let [nothing, everything] = [costs.calling_nobody, costs.calling_everybody].map(|total| AMOUNTS.value(total));
-        format!("Flagging nothing would cost {nothing}, and flagging everything {everything}.")
+        format!("Flagging nothing would cost {nothing}, and flagging everything would cost {everything}.")
     }));
     Some(table)
 }

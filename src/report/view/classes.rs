@@ -64,7 +64,8 @@ fn averages(scope: &DatasetContext) -> Table {
     for kind in kinds {
         table = table.metrics(&KEYS).group(kind);
     }
-    let note = "Macro counts each class once, weighted counts it by its support, and micro pools all rows.";
+    let note = "A macro average gives each class the same weight. A weighted average weights each class by its \
+        number of rows. A micro average is computed on all rows together.";
     table.notes.push(note.into());
     fill(scope, table, |model| {
         keys.iter().flatten().map(|key| (key.as_str(), model.measured.metrics.get(key))).collect()

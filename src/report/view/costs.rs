@@ -22,8 +22,8 @@ pub(super) fn blocks(scope: &DatasetContext) -> Vec<Block> {
         return Vec::from_iter(constant.map(sentence).map(Block::Text));
     };
     let lead = format!(
-        "On these {}, flagging nothing would cost {}, and flagging everything {}. Amounts are in the unit of the \
-         config's costs.",
+        "On these {}, flagging nothing would cost {}, and flagging everything would cost {}. Amounts are in the \
+         unit of the config's costs.",
         counted(scope.dataset.rows, "row"),
         AMOUNTS.value(first.calling_nobody),
         AMOUNTS.value(first.calling_everybody),

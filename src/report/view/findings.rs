@@ -97,7 +97,12 @@ impl FindingView {
             lines: finding.message.config().iter().take(30).map(|line| prose(line)).collect(),
             evidence,
             also: group.also(results),
-            repeats: group.repeats.iter().take(10).map(|finding| prose(&finding.message.prose())).collect(),
+            repeats: group
+                .repeats
+                .iter()
+                .take(10)
+                .map(|finding| prose(&finding.message.without_remedy().prose()))
+                .collect(),
         }
     }
 }

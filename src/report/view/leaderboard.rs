@@ -53,7 +53,10 @@ fn explained(scope: &DatasetContext, mut table: Table) -> Table {
     if scope.dataset.models.len() > 1 {
         notes.push("The best value in a column is bold.".into());
         if scope.is_trained_once() {
-            notes.push("Verdicts are about these fitted models: training with another seed may change them.".into());
+            notes.push(
+                "The tests compare these trained models. Training again with another seed may change the result."
+                    .into(),
+            );
         }
     }
     table.notes.splice(..0, notes);

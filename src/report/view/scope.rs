@@ -160,7 +160,9 @@ impl<'a> DatasetContext<'a> {
 
     pub fn delta_note(&self) -> Option<String> {
         let reference = self.reference_phrase(self.reference?);
-        Some(format!("Signed numbers are changes from {reference}: ✓ is significantly better, ✗ significantly worse."))
+        Some(format!(
+            "A number with + or − is the change from {reference}: ✓ is significantly better, ✗ significantly worse."
+        ))
     }
 
     pub fn table(&self, caption: impl Into<String>) -> Table {

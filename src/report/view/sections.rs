@@ -279,6 +279,6 @@ const BINARY_CURVES: &str = "These show how well the scores rank rows, whatever 
     how many of the positives are among the rows with the highest scores.";
 const COVERAGE: &str = "A model can answer only the rows on which it is confident, and leave the rest to people. \
     These thresholds were chosen on the test set, so confirm the one that you pick on other rows.";
-const CALIBRATION: &str = "A calibrated model is right about 80% of the time when it says 0.8: its line follows the \
-    diagonal.";
+const CALIBRATION: &str = "If a model is calibrated, about 80% of the rows to which it gives 0.8 belong to that \
+    class. Its line then follows the diagonal.";
 const SLICES: &str = "Each model's metrics on parts of the test set. The tests are adjusted for the number of slices.";

@@ -125,7 +125,7 @@ fn table(scope: &DatasetContext, models: &[(usize, &Tuning)], has_one_goal: bool
         }));
         table.rows.push(scope.row(index, cells));
     }
-    table.notes.push("Signed numbers are changes from validation.".into());
+    table.notes.push("A number with + or − is the change from the value on the validation rows.".into());
     table.note_cap(
         models.len(),
         scope.dataset.models.iter().filter(|it| it.tuning.is_some()).count(),
