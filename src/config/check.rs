@@ -6,6 +6,7 @@ use serde_json::{Map, Value};
 use super::schema::has_type;
 use super::yaml::{Content, Node, Place};
 use crate::message::sentences;
+use crate::metrics;
 use crate::text::{counted, name, one_line};
 
 pub(super) struct Mismatch {
@@ -138,10 +139,16 @@ impl Checker<'_> {
                 format!("{start}{home}; move it into an entry, as in `experiments: [{{path: runs, {key}: …}}]`")
             }
             Some((_, false)) if !home.is_empty() => format!("{start}{home}; move it there"),
+            Some((_, false)) if schema["properties"].get("metric").is_some() && metrics::find(key).is_some() => {
+                format!("{start}; write a gate as in `gates: [{{metric: {}, min: 0.8}}]`", name(key))
+            }
             Some((_, false)) if keys(schema).count() <= 20 => {
                 format!("{start}; the valid keys are {}", crate::text::list(keys(schema), 20))
             }
-            Some(_) => format!("{start}; remove it, or look up the valid keys with `clfreport schema`"),
+            Some(_) if schema["properties"].get("params").is_some() => {
+                format!("{start}; if it is a parameter of the model, put it under `params`")
+            }
+            Some(_) => format!("{start}; remove it, or look up the valid keys in docs/configuration.md"),
             None => start,
         }
     }

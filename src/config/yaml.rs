@@ -8,6 +8,7 @@ use serde_json::Value;
 
 use crate::text::{name, thousands};
 
+pub(super) const NOT_YAML: &str = "this is not valid YAML";
 /// Aliases count each time they are used, so a small file cannot grow into a large tree.
 const MOST_VALUES: usize = 500_000;
 const MOST_TEXT_BYTES: usize = 16_000_000;
@@ -173,7 +174,7 @@ impl From<serde_yaml::Error> for Fault {
         let cause = error.to_string().replacen(&format!(" at line {} column {}", at.line(), at.column()), "", 1);
         // The parser's own words for a syntax error mean little to someone who only edited a config.
         let is_syntax = [", while ", "in this context"].iter().any(|words| cause.contains(words));
-        let cause = if is_syntax { format!("this is not valid YAML ({cause})") } else { cause };
+        let cause = if is_syntax { format!("{NOT_YAML} ({cause})") } else { cause };
         // A forbidden character has an offset but no line.
         Self { line: Some(at.line()).filter(|_| !cause.contains(" at position ")), cause, is_syntax }
     }

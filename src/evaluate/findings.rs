@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, HashSet};
 use itertools::Itertools;
 
 use super::diagnostics::Diagnostics;
+use crate::metrics::metric_phrase;
 
 use super::leaderboard::majority;
 use super::shared_findings::{Observation, findings};
@@ -72,24 +73,27 @@ fn test_set_differs(Subject { mismatch, .. }: &Subject) -> Option<Observation> {
     Some(Observation::new(fact, advice).with_excerpt(example))
 }
 
-const MOSTLY_INVALID: &str = "Most of its answers name no class. Look at some of them, and set `free_text: \
-    {extract: PATTERN}` to find the class in an answer.";
+const MOSTLY_INVALID: &str = "Most of its answers name no class. Look at some of them, and find the class with a \
+    pattern such as `free_text: {extract: 'answer is (.+)'}`.";
 
 fn is_mostly_invalid(model: &Model) -> bool {
     model.measured.value("invalid_rate").is_some_and(|rate| rate > 0.5)
 }
 
-fn no_better_than_majority(Subject { dataset, model, .. }: &Subject) -> Option<Observation> {
+fn no_better_than_majority(subject @ Subject { dataset, model, .. }: &Subject) -> Option<Observation> {
     let (majority, accuracy) = (majority(model, dataset.task)?, model.measured.value("accuracy")?);
     let classes = model.per_class.values().filter(|class| class.support.0 > 0.0).count();
     let balanced = model.measured.metrics.get("balanced_accuracy")?;
     let has_skill = !is_mostly_invalid(model) && balanced.low.is_some_and(|low| low > 1.0 / classes as f64);
     let advice = match has_skill {
         true => {
-            "That is common when the classes differ in size. Its balanced accuracy shows that it does separate the \
-             classes, so judge it by F1, MCC or balanced accuracy, and not by accuracy."
+            "It does separate the classes, as its balanced accuracy shows. If one class is rare, judge it by F1 or \
+             MCC, and not by accuracy. Otherwise, check its threshold."
         }
         false if is_mostly_invalid(model) => MOSTLY_INVALID,
+        false if scores_look_inverted(subject).is_some() => {
+            "Its scores look inverted, which is the likely cause. See the finding `scores_look_inverted`."
+        }
         false => {
             "It does not separate the classes better than guessing does. Check its training, and check with \
              `clfreport scan` that its columns and classes are read correctly."
@@ -164,7 +168,7 @@ fn predicted_classes(model: &Model) -> HashSet<&String> {
     predicted.map(|(class, _)| class).collect()
 }
 
-fn class_never_predicted(Subject { model, .. }: &Subject) -> Option<Observation> {
+fn class_never_predicted(subject @ Subject { model, .. }: &Subject) -> Option<Observation> {
     let predicted = predicted_classes(model);
     let missed = model.per_class.iter().filter(|(class, it)| it.support.0 > 0.0 && !predicted.contains(class));
     let missed = quoted_list(missed.map(|(class, _)| class), 5);
@@ -173,6 +177,10 @@ fn class_never_predicted(Subject { model, .. }: &Subject) -> Option<Observation>
             format!("never predicts {missed}, so it gets all of those rows wrong, even if its accuracy is high"),
             if is_mostly_invalid(model) {
                 MOSTLY_INVALID
+            } else if unknown_predicted_class(subject).is_some() {
+                "It may predict that class under another spelling. See the finding `unknown_predicted_class`."
+            } else if model.tuning.is_some() {
+                "Its threshold comes from `tune_threshold`, so check the goal there."
             } else {
                 "Check its threshold, and whether its training data has enough rows of each class."
             },
@@ -187,8 +195,8 @@ fn unknown_predicted_class(Subject { model, diagnostics, .. }: &Subject) -> Opti
     (!predicted.is_empty()).then(|| {
         Observation::new(
             format!("predicts labels that are not in the ground truth: {}", quoted_list(&predicted, 5)),
-            "Those rows count as wrong. If a label is another spelling of a class, map it with `rename`. \
-             If it is a sentence that contains the class, set `free_text: {extract: PATTERN}`.",
+            "Those rows count as wrong. If a label is another spelling of a class, map it with `rename`. If it is a \
+             sentence that contains the class, set a pattern such as `free_text: {extract: 'answer is (.+)'}`.",
         )
     })
 }
@@ -303,17 +311,26 @@ fn lost_slice(dataset: &Dataset) -> Option<Finding> {
 
 fn small_support(dataset: &Dataset) -> Option<Finding> {
     let unreliable_metrics = |model: &Model| -> Vec<String> {
-        // Invalid answers are not a class, so it is expected that the true labels have none.
-        let classes = model.per_class.iter().filter(|(class, _)| *class != INVALID).map(|(_, it)| &it.measured);
-        let all = [&model.measured].into_iter().chain(classes).flat_map(|measured| &measured.metrics);
-        all.filter(|(_, it)| it.rough || it.has_lone_class).map(|(key, _)| key.clone()).collect()
+        let unreliable = |measured: &Measured| -> Vec<String> {
+            let keys = measured.metrics.iter().filter(|(_, it)| it.rough || it.has_lone_class);
+            keys.map(|(key, _)| metric_phrase(key)).collect()
+        };
+        // A label that is only ever predicted has its own finding, and more rows would not help it.
+        let classes = model.per_class.iter().filter(|(class, it)| *class != INVALID && it.support.0 > 0.0);
+        let of_classes = classes.flat_map(|(class, it)| {
+            unreliable(&it.measured).into_iter().map(move |metric| format!("{metric} of the class {}", quoted(class)))
+        });
+        match unreliable(&model.measured) {
+            overall if overall.is_empty() => of_classes.collect(),
+            overall => overall,
+        }
     };
     let thin = dataset.models.iter().map(|model| (model, unreliable_metrics(model)));
     let (models, metrics): (Vec<&Model>, Vec<Vec<String>>) = thin.filter(|(_, metrics)| !metrics.is_empty()).unzip();
     let message = Message::new(format!(
-        "There is too little data for reliable confidence intervals of {}, for {}",
-        list(metrics.iter().flatten().unique().map(|key| crate::metrics::metric_phrase(key)), 3),
-        quoted_list(models.iter().map(|model| model.shown_name()), 5)
+        "Some confidence intervals of {} are unreliable, because very few rows decide them. This affects {}",
+        quoted_list(models.iter().map(|model| model.shown_name()), 5),
+        list(metrics.iter().flatten().unique(), 3)
     ))
     .with_details("They may be too narrow, so the report marks them with ≈ or leaves them out.")
     .with_advice(match dataset.groups {

@@ -119,7 +119,7 @@ impl Rule<'_> {
             1 => p_phrase(p),
             _ => format!("{}, adjusted for {}", p_phrase(p), counted(tests as u64, "slice")),
         };
-        let why = untested.map(|reason| format!(" ({})", reason.trim_end_matches('.'))).unwrap_or_default();
+        let why = untested.map_or("its significance cannot be tested", |reason| reason.trim_end_matches('.'));
         let (holds, ending) = match difference.test.p_of_drop.map(|p| significance_among(p, tests, confidence)) {
             _ if self.holds(drop) && drop > TOLERANCE => (true, within),
             _ if self.holds(drop) => (true, String::new()),
@@ -129,9 +129,7 @@ impl Rule<'_> {
                 true,
                 format!("{past}. The {worsening} is not significant ({}), so `significant_only` lets it pass", p_of(p)),
             ),
-            None => {
-                (false, format!("{past}. Its significance cannot be tested{why}, so `significant_only` does not apply"))
-            }
+            None => (false, format!("{past}. `significant_only` does not apply, because {why}")),
         };
         let needs_significance = self.gate.significant_only && difference.p.is_some();
         let visible_drop = minimum_detectable_drop(difference, tests, confidence).filter(|_| needs_significance);

@@ -139,7 +139,7 @@ impl Rule<'_> {
         let also: Vec<String> = verdicts.filter(|(_, it)| !it.holds).map(|(slice, _)| shown(slice)).collect();
         if !also.is_empty() {
             worst.message += &format!(" The gate also fails for {}.", list(also, 8));
-        } else if worst.holds && worst.value.is_some() {
+        } else if worst.holds && worst.value.is_some() && parts.len() > 1 {
             worst.message += &format!(" That is the worst of {}.", counted(parts.len() as u64, "slice"));
         }
         Ok(RuleVerdict { visible_drop, ..worst })

@@ -76,7 +76,7 @@ pub(super) fn damaged(what: &str, fault: impl std::fmt::Display) -> Message {
 
 pub(super) fn not_utf8() -> Message {
     Message::new("the text is not UTF-8")
-        .with_advice("Name its encoding, for example:")
+        .with_advice("Save the file as UTF-8, or name its encoding. For Western European languages, that is often:")
         .with_config("encoding: windows-1252")
 }
 

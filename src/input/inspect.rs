@@ -52,7 +52,7 @@ pub(super) fn inspect(file: &SourceFile, reading: &Reading, slices: &[String]) -
     }
     match formats::placeholder_cause(&file.path, reading.truth.is_some()) {
         Some(cause) => {
-            let message = Message::new(format!("{cause}, or list it in `exclude`.")).about(&file.shown);
+            let message = Message::new(format!("{cause}, or list it in its entry's `exclude`.")).about(&file.shown);
             Inspection::Refused { message }
         }
         None => inspection,

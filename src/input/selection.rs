@@ -51,7 +51,8 @@ pub(super) fn kept_by(table: &Table, filters: &[Filter]) -> Result<Vec<bool>> {
                 (table.name(*column), table.texts(*column).into_iter().flat_map(|texts| texts.values.iter()));
             let [wanted, seen] = [text::quoted_list(values, 10), text::quoted_list(seen, 10)];
             return Err(table.error(format!(
-                "`where` keeps no row, since {name} is never {wanted}. Set `where` to one of its values: {seen}"
+                "`where` keeps no row, since the column {name} is never {wanted}. That column holds {seen}. Use one \
+                 of those values in `where`"
             )));
         }
     }

@@ -229,7 +229,7 @@ fn apply<'a>(
     if !choice.is_goal_met && std::ptr::eq(identity.source, validation) {
         let fact = format!(
             "{} cannot reach the goal of `tune_threshold` on the validation rows. Its threshold was therefore set \
-             above its highest score there, so it almost never predicts the positive class",
+             above its highest score there, so it predicts no validation row as positive",
             identity.shown_name()
         );
         identity

@@ -317,9 +317,9 @@ fn check_rows(data: &Predictions) -> Result<()> {
     if let Some(repeat) = data.ids.as_ref().and_then(|ids| ids.first_repeat(data.folds.as_ref())) {
         let (id, [first, second]) = (quoted(&repeat.id), repeat.rows.map(|row| row + 1));
         bail!(
-            "the id {id} appears in data rows {first} and {second}, so rows cannot be matched between models. \
-             Remove the repeat, or name the column that identifies a row with `columns.id`, or the folds with \
-             `columns.fold`."
+            "the id {id} appears in rows {first} and {second} (not counting a header), so rows cannot be matched \
+             between models. Remove the repeat, or name the column that identifies a row with `columns.id`, or the \
+             folds with `columns.fold`."
         );
     }
     Ok(())

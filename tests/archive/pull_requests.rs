@@ -71,7 +71,10 @@ fn a_plain_report_gives_deltas_and_then_the_plain_limit_applies() {
     scratch.write("runs/forest.csv", predictions(200, 21));
     let gate = "gates: [{metric: accuracy, max_drop: 0, significant_only: true}]";
     scratch.write("clfreport.yaml", format!("{}\n{gate}", scratch.read("clfreport.yaml")));
-    scratch.run(&["build", "--against", "before"]).exits(1).prints("significance cannot be tested");
+    scratch
+        .run(&["build", "--against", "before"])
+        .exits(1)
+        .prints("does not apply, because the earlier predictions were not kept");
     let difference = &against(&scratch, "forest")["metrics"]["accuracy"];
     assert!((difference["delta"].as_f64().unwrap() + 0.005).abs() < 1e-12 && difference["p"].is_null());
     scratch.run(&["build", "--against", "befor"]).exits(2).complains("nothing to compare with");

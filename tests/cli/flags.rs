@@ -34,7 +34,7 @@ fn the_primary_metric_ranks_and_naming_one_adds_it() {
         assert_eq!([&dataset["primary_metric"], &dataset["models"][0]["name"]], [key, leader]);
     }
     scratch.run(&["build", "runs", "--primary-metric", "recal"]).exits(2).complains("--primary-metric: unknown metric");
-    scratch.run(&["build", "runs", "--primary-metric", "fbeta"]).exits(2).complains("needs `beta`");
+    scratch.run(&["build", "runs", "--primary-metric", "fbeta"]).exits(2).complains("needs the setting `beta`");
 
     scratch.write("three.csv", "y_true,p0,p1,p2\n0,.5,.3,.2\n1,.5,.3,.2\n2,.5,.3,.2\n2,.1,.2,.7\n");
     scratch.run(&["build", "three.csv", "--primary-metric", "top_2_accuracy"]).exits(0);

@@ -85,7 +85,7 @@ fn one_models_lone_score_decides_the_positive_class_for_all() {
 fn a_repeated_id_refuses_its_file_alone() {
     let built = results_with_status(3, "", &[("good", FULL), ("twice", "id,y_true,y_pred\na,1,1\nb,0,0\na,1,0\n")]);
     let message = built["findings"][0]["message"].as_str().unwrap();
-    assert!(message.starts_with("runs/twice.csv: the id \"a\" appears in data rows 1 and 3"), "{message}");
+    assert!(message.starts_with("runs/twice.csv: the id \"a\" appears in rows 1 and 3"), "{message}");
 }
 
 #[test]

@@ -89,8 +89,8 @@ fn repeats_and_contradictions() {
 #[test]
 fn metric_names() {
     refused("metrics:\n  - f1\n  - recal", "line 4: unknown metric `recal`; did you mean `recall`?");
-    refused("primary_metric: fbeta", "line 2: `fbeta` needs the setting `beta`");
-    refused("metrics: [cost]", "line 2: `cost` needs the setting `costs`");
+    refused("primary_metric: fbeta", "line 2: the metric `fbeta` needs the setting `beta`");
+    refused("metrics: [cost]", "line 2: the metric `cost` needs the setting `costs`");
     refused("primary_metric: top_k_accuracy", "line 2: give k as a number");
 }
 
@@ -107,7 +107,7 @@ fn a_gate_must_be_able_to_pass_and_to_fail() {
     gate("metric: f1, min: 0.9, max: 0.1", "`min` is above `max`");
     gate("metric: f1, min: 0.5, significant_only: true", "`significant_only` works only with `max_drop`");
     gate("metric: accuracy, class: a, min: 0.5", "`accuracy` has no value for one class");
-    gate("metric: cost, max: 1", "`cost` needs the setting `costs`");
+    gate("metric: cost, max: 1", "the metric `cost` needs the setting `costs`");
     gate("metric: f1, min: 0.5, models: []", "`models` needs at least 1 item");
 }
 

@@ -63,7 +63,7 @@ pub(super) fn with_unlabelled(assembly: &Assembly, marks: &[String], fault: Erro
     let fault = fault.into_message();
     let message = fault
         .without_remedy()
-        .with_advice("To leave out the rows that have no label, set:")
+        .with_advice("If labels were lost, restore them. To leave out the rows that have no label instead, set:")
         .with_config(config(assembly, marks));
     // Missing answers are a second problem, which that config line does not fix.
     let lacks_answers = fault.config().iter().any(|line| line == hint::FREE_TEXT);

@@ -171,7 +171,8 @@ fn check_accuracy(results: &Value, samples: &[InspectSample], scorer: &str) -> R
         text::quoted(scorer)
     );
     Err(Unreadable::Broken(
-        Message::new(fact).with_advice("Compute its metrics again with `inspect score`, or list it in `exclude`."),
+        Message::new(fact)
+            .with_advice("Compute its metrics again with `inspect score`, or list it in its entry's `exclude`."),
     ))
 }
 

@@ -248,5 +248,11 @@ pub(super) fn no_truth(header: &Header, truth_header: Option<&Header>, columns: 
         (Some(_), _) => format!("{}\n{}", hint::columns(named), hint::or("if it is in another file", hint::TRUTH_FILE)),
         (None, _) => with_output(header, &truth, likeliest, named),
     };
-    header.unresolved("no column of true labels was found", &config)
+    let mut unresolved = header.unresolved("no column of true labels was found", &config);
+    if unresolved.cause.config() == [hint::TRUTH_FILE] {
+        let advice =
+            "Add a column `y_true` to the file. If the true labels are in a separate file, name that file instead:";
+        unresolved.cause = unresolved.cause.without_remedy().with_advice(advice).with_config(hint::TRUTH_FILE);
+    }
+    unresolved
 }

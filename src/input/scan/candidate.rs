@@ -67,7 +67,7 @@ pub(super) fn find(
         if !listing.is_file && unfinished::is_half_written(file, pattern.as_ref(), &tables) {
             omissions.refuse(
                 format!("{}: it was left half written, and no finished table is beside it", file.shown),
-                "Run the job again, or list the file in `exclude`.",
+                "Run the job again, or list the file in its entry's `exclude`.",
             );
             continue;
         }

@@ -142,7 +142,7 @@ impl Walk<'_> {
                 _ if !is_wanted => {}
                 Ok(_) if is_pointer_to_folder(&file.path) => self.omissions.refuse(
                     format!("{}: it points to a folder that is not here", file.shown),
-                    "Run `dvc pull`, or list it in `exclude`.",
+                    "Run `dvc pull`, or list it in its entry's `exclude`.",
                 ),
                 Ok(found) if found.file_type().is_file() => self.listing.files.push(self.with_match(file)),
                 Ok(_) => self.omissions.skip(&file.shown, "not a regular file"),
@@ -184,7 +184,7 @@ impl Walk<'_> {
             "the runs that `against` names"
         } else if folder.path.ends_with(parts::UNFINISHED) {
             let fact = format!("{}: the job that writes here failed or is still running", folder.shown);
-            self.omissions.refuse(fact, "Run it again, or list the folder in `exclude`.");
+            self.omissions.refuse(fact, "Run it again, or list the folder in its entry's `exclude`.");
             return false;
         } else if let Some(kind) = parts::versioned_table(&folder.path) {
             self.refuse_table(&folder.shown, kind);
@@ -246,7 +246,10 @@ impl Walk<'_> {
         match error.io_error() {
             None => self.omissions.skip(&file.shown, LOOP),
             Some(cause) if is_folder || is_table(&file.path) || words::says_predictions(name) => {
-                self.omissions.refuse(format!("{}: {cause}", file.shown), "Make it readable, or list it in `exclude`.");
+                self.omissions.refuse(
+                    format!("{}: {cause}", file.shown),
+                    "Make it readable, or list it in its entry's `exclude`.",
+                );
             }
             Some(cause) => self.omissions.skip(&file.shown, format!("cannot be opened: {cause}")),
         }

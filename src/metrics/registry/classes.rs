@@ -31,8 +31,8 @@ pub(super) const ENTRIES: &[MetricEntry] = &[
         synonyms: &["f1_score", "f1score"],
         title: "F1",
         formula: "2·TP / (2·TP + FP + FN), the harmonic mean of precision and recall",
-        advice: "Prefer it where false positives and false negatives are both costly. It is low if either of the \
-            two is.",
+        advice: "Prefer it where false positives and false negatives are both costly. It is low if precision or \
+            recall is low.",
         needs: Positives,
         definition: F1,
         ..USUAL

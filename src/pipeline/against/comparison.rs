@@ -97,8 +97,8 @@ impl Comparer<'_> {
             )
             .with_details("A change of that setting would apply to both runs, and so would show no drop.")
             .with_advice(
-                "Give --against a copy of the whole earlier project, with its config in the same place as \
-                yours. For a commit, use --against git:REF.",
+                "Point --against into a copy of the whole earlier project, with its config, such as \
+                 base/clfreport.yaml beside base/runs. For a commit, use --against git:REF.",
             );
             prepared.doubts.push(Doubt::new(message).for_gates(GateKind::MaxDrop).for_metrics(MetricKind::OfLabels));
         }

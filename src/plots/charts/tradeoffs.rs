@@ -7,7 +7,7 @@ use crate::plots::frame::Frame;
 use crate::plots::legend::{self, LegendEntry, Swatch};
 use crate::plots::series::ChartData;
 use crate::plots::style::{BACKGROUND, GUIDE, MUTED, Stroke, TEXT_COLOUR};
-use crate::text::{list, name};
+use crate::text::{name, quoted_list};
 
 /// One model: its index in the dataset, its mean of the column, and its primary metric.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -47,8 +47,8 @@ fn draw_column(chart: &ChartData, key: &str, column: &str) -> Option<Figure> {
     }
     let front = front(&spots, if lower_is_better(primary) { -1.0 } else { 1.0 });
     let unbeaten = format!(
-        "For these models, no other model is better on both axes: {}",
-        list(front.iter().map(|it| models[it.model].shown_name()), 8)
+        "No model is better on both axes than {}",
+        quoted_list(front.iter().map(|it| models[it.model].shown_name()), 8)
     );
     let (quality, spent) = (chart.metric_title(primary), chart.metric_title(key));
     let corner = if lower_is_better(primary) { "Bottom left is best" } else { "Top left is best" };
