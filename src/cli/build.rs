@@ -63,7 +63,7 @@ pub(super) struct Args {
     #[arg(long)]
     accept: bool,
     /// The number of threads [default: one for each core]
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
+    #[arg(long, value_name = "N", value_parser = thread_count)]
     threads: Option<u16>,
     /// Print only errors, failed gates with their causes, and a drift when it is first found
     #[arg(short, long)]
@@ -74,6 +74,10 @@ pub(super) struct Args {
     /// For the Python package: also put the report here
     #[arg(long, hide = true, value_name = "DIR")]
     copy_to: Option<PathBuf>,
+}
+
+fn thread_count(typed: &str) -> Result<u16, &'static str> {
+    typed.parse().ok().filter(|count| (1..=1024).contains(count)).ok_or("give a whole number from 1 to 1024")
 }
 
 const NO_CONFIG_YET: &str = "# To start a config, run `clfreport init` with the same paths. Then build without paths.";

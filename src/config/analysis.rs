@@ -139,6 +139,9 @@ fn unknown_metric(typed: &str) -> String {
     if let Some(example) = metrics::all().find(has_bad_limit).and_then(Metric::example) {
         return format!("`{}` must end in a share from 0 to 1, as in `{example}`", name(typed));
     }
+    if let Some(beta) = typed.strip_prefix(['f', 'F']).filter(|beta| beta.parse::<f64>().is_ok_and(|it| it > 0.0)) {
+        return format!("unknown metric `{}`; use the metric `fbeta`, and set `beta: {}`", name(typed), name(beta));
+    }
     let keys: Vec<String> = metrics::all().map(|metric| metric.example().unwrap_or(metric.key())).collect();
     let guess = match nearest(typed, keys.iter().map(String::as_str)) {
         Some((key, true)) => format!("; did you mean `{key}`?"),

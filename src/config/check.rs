@@ -14,6 +14,8 @@ pub(super) struct Mismatch {
     pub cause: String,
 }
 
+const GATE: &str = "`{metric: f1, min: 0.8}`";
+
 type CheckedValue = Result<Value, Mismatch>;
 
 pub(super) fn check(root: &Node, schema: &Value) -> CheckedValue {
@@ -140,7 +142,7 @@ impl Checker<'_> {
             }
             Some((_, false)) if !home.is_empty() => format!("{start}{home}; move it there"),
             Some((_, false)) if schema["properties"].get("metric").is_some() && metrics::find(key).is_some() => {
-                format!("{start}; write a gate as in `gates: [{{metric: {}, min: 0.8}}]`", name(key))
+                format!("{start}; write each gate as in {GATE}")
             }
             Some((_, false)) if keys(schema).count() <= 20 => {
                 format!("{start}; the valid keys are {}", crate::text::list(keys(schema), 20))
@@ -226,6 +228,9 @@ fn describe(schema: &Value) -> Option<String> {
         ("object", "a map of `key: value`"),
     ];
     let (_, kind) = kinds.iter().find(|(name, _)| has_type(schema, name))?;
+    if schema["properties"].get("metric").is_some() {
+        return Some(format!("a gate such as {GATE}"));
+    }
     if let Some(keys) = schema["properties"].as_object().filter(|keys| !keys.is_empty()) {
         return Some(format!("{kind} with the keys {}", crate::text::list(keys.keys(), 6)));
     }

@@ -15,7 +15,7 @@ use crate::message::Message;
 
 use crate::number::Decimals;
 use crate::resolve::{LEAST_ROWS, Mismatch, SliceFaults, default_threshold};
-use crate::results::{Code, Dataset, Estimate, Finding, Measured, Model, Task};
+use crate::results::{Code, Dataset, Estimate, Finding, Measured, Model, Severity, Task};
 use crate::text::{counted, list, quoted, quoted_list};
 
 /// All that is known of one model.
@@ -62,7 +62,7 @@ pub(crate) fn diagnose(
         all.extend(findings(code, &dataset.name, seen));
     }
     all.extend(findings(Code::IdenticalPredictions, &dataset.name, identical_predictions(&subjects)));
-    all.extend(small_support(dataset));
+    all.extend(no_positives(dataset).or_else(|| small_support(dataset)));
     all.extend(lost_slice(dataset));
     all
 }
@@ -87,12 +87,16 @@ fn no_better_than_majority(subject @ Subject { dataset, model, .. }: &Subject) -
     let has_skill = !is_mostly_invalid(model) && balanced.low.is_some_and(|low| low > 1.0 / classes as f64);
     let advice = match has_skill {
         true => {
-            "It does separate the classes, as its balanced accuracy shows. If one class is rare, judge it by F1 or \
-             MCC, and not by accuracy. Otherwise, check its threshold."
+            "The model is still better than guessing. If one class is rare, accuracy misleads, so compare the \
+             models by F1 or MCC. Otherwise, check the model's threshold."
         }
         false if is_mostly_invalid(model) => MOSTLY_INVALID,
         false if scores_look_inverted(subject).is_some() => {
             "Its scores look inverted, which is the likely cause. See the finding `scores_look_inverted`."
+        }
+        false if auc_of(model).and_then(|auc| auc.low).is_some_and(|low| low > 0.5) => {
+            "Its scores do separate the classes, so the threshold is the likely cause. Set `threshold` or \
+             `tune_threshold`."
         }
         false => {
             "It does not separate the classes better than guessing does. Check its training, and check with \
@@ -309,6 +313,24 @@ fn lost_slice(dataset: &Dataset) -> Option<Finding> {
     Some(Finding::new(Code::SliceMissing, Some(&dataset.name), None, message))
 }
 
+fn no_positives(dataset: &Dataset) -> Option<Finding> {
+    let positive = dataset.positive_label.as_ref()?;
+    let model = dataset.models.iter().find(|model| dataset.shares_test_set(model))?;
+    if model.per_class.get(positive).is_some_and(|class| class.support.0 > 0.0) {
+        return None;
+    }
+    let fact = format!(
+        "The test set has no row of the positive class {}, so precision, recall and F1 say nothing",
+        quoted(positive)
+    );
+    let message =
+        Message::new(fact).with_advice("Check the true labels and `positive_label`, or add rows of that class.");
+    Some(Finding {
+        severity: Severity::Warning,
+        ..Finding::new(Code::SmallSupport, Some(&dataset.name), None, message)
+    })
+}
+
 fn small_support(dataset: &Dataset) -> Option<Finding> {
     let unreliable_metrics = |model: &Model| -> Vec<String> {
         let unreliable = |measured: &Measured| -> Vec<String> {
@@ -327,19 +349,26 @@ fn small_support(dataset: &Dataset) -> Option<Finding> {
     };
     let thin = dataset.models.iter().map(|model| (model, unreliable_metrics(model)));
     let (models, metrics): (Vec<&Model>, Vec<Vec<String>>) = thin.filter(|(_, metrics)| !metrics.is_empty()).unzip();
+    let (cause, advice) = match dataset.groups {
+        _ if models.iter().any(|model| model.seeds.len() == 2) => {
+            ("two seeds are too few".into(), "Train with more seeds.")
+        }
+        Some(groups) => (
+            format!("too few groups decide them (the test set has {})", counted(groups, "group")),
+            "Test on more groups. Most intervals need each class to occur in at least five groups.",
+        ),
+        None => (
+            "very few rows decide them".into(),
+            "More test rows would help. Even in a large test set, this happens if a class or a kind of error is rare.",
+        ),
+    };
     let message = Message::new(format!(
-        "Some confidence intervals of {} are unreliable, because very few rows decide them. This affects {}",
+        "Some confidence intervals of {} are unreliable, because {cause}. This affects {}",
         quoted_list(models.iter().map(|model| model.shown_name()), 5),
         list(metrics.iter().flatten().unique(), 3)
     ))
     .with_details("They may be too narrow, so the report marks them with ≈ or leaves them out.")
-    .with_advice(match dataset.groups {
-        _ if models.iter().any(|model| model.seeds.len() == 2) => "Train with more seeds: two are too few.",
-        Some(_) => "Test on more groups: most intervals need each class to occur in at least five groups.",
-        None => {
-            "More test rows would help. Even in a large test set, this happens if a class or a kind of error is rare."
-        }
-    });
+    .with_advice(advice);
     let model = models.first().map(|model| &*model.name).filter(|_| models.len() == 1);
     (!models.is_empty()).then(|| Finding::new(Code::SmallSupport, Some(&dataset.name), model, message))
 }

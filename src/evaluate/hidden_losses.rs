@@ -114,10 +114,13 @@ fn observation(tests: &[&SliceTest]) -> Option<Observation> {
     let overall = |kind: ComparisonKind| {
         let is_better = model.measured.difference(kind, key).is_some_and(|it| it.verdict == Verdict::Better);
         let reference = if kind == ComparisonKind::Against { "its earlier run" } else { "the baseline" };
-        format!("{} {reference} overall", if is_better { "beats" } else { "is not significantly worse than" })
+        format!(
+            "{} {reference} in overall {metric}",
+            if is_better { "beats" } else { "is not significantly worse than" }
+        )
     };
     let fact = match sign {
-        Sign::SliceWorse(kind) => format!("{}, but its {metric} is significantly worse where {named}", overall(kind)),
+        Sign::SliceWorse(kind) => format!("{}, but is significantly worse where {named}", overall(kind)),
         Sign::BehindRivalOnSlice => {
             format!("leads overall, but its {metric} is significantly worse than another model's where {named}")
         }
@@ -128,8 +131,7 @@ fn observation(tests: &[&SliceTest]) -> Option<Observation> {
     };
     Some(match sign {
         Sign::Gap { is_gated: true } => {
-            Observation::new(fact, "A gate already limits this gap, so there is nothing to do while it passes.")
-                .into_note()
+            Observation::new(fact, "A gate limits this gap. Its result says whether the gap is acceptable.").into_note()
         }
         Sign::Gap { .. } => {
             Observation::new(fact, "Decide how large a gap is acceptable, and set a `max_gap` or `min_ratio` gate.")

@@ -36,8 +36,12 @@ pub(crate) fn choose_metrics(dataset: &mut Dataset, spec: &DatasetSpec) -> Resul
     let primary = primary_metric(spec);
     if !is_measured(&primary) {
         let keys = dataset.models.first().into_iter().flat_map(|model| model.measured.metrics.keys());
+        // `roc_auc_macro` comes first for `roc_auc`.
+        let keys = keys.sorted_by_key(|key| !key.starts_with(&primary));
+        let has_scores = dataset.models.iter().any(|model| model.score_kind.is_some());
+        let cause = if has_scores { "" } else { " No model has scores, which some metrics need." };
         bail!(
-            "`primary_metric` is {primary}, which no model of the {} dataset {} has. Choose one of these: {}.",
+            "`primary_metric` is {primary}, which no model of the {} dataset {} has.{cause} Choose one of these: {}.",
             key_of(&dataset.task),
             quoted(&dataset.name),
             list(keys, 50)

@@ -38,7 +38,9 @@ impl Rule<'_> {
         let (subject, best) = (&part.subject, in_builds[at]);
         let fall = self.in_unit_of_limit(fall.max(0.0), value - same_rows - from_rows)?;
         let mut message = if fall <= TOLERANCE {
-            format!("{subject} is {value:.4}, and has not drifted. Builds before the last --accept do not count.")
+            let is_accepted = in_builds[0].model.standing == Standing::Accepted;
+            let since = if is_accepted { "since the last --accept" } else { "in the archive" };
+            format!("{subject} is {value:.4}, which is as good as its best value {since}.")
         } else {
             let decimals = self.decimals(fall);
             let detail = if from_rows.abs() > TOLERANCE {

@@ -95,7 +95,8 @@ fn known_absences<'a>(rule: &Rule<'a>) -> Vec<Absence<'a>> {
     let vanished = |what: &str| {
         let message = Message::new(format!("{what} has this model, and this run does not"));
         Doubt::since_reference(message.with_advice(
-            "Restore its predictions. If it was removed on purpose, list the remaining models in the gate's `models`.",
+            "Restore its predictions. If it was removed on purpose, list in the gate's `models` only the models \
+             that both runs have.",
         ))
     };
     for gone in results.against.iter().flat_map(|against| &against.vanished_models) {

@@ -160,11 +160,10 @@ fn read_models<'a>(
             causes = general;
         }
         let more = causes.split_off(MOST_REFUSALS_SHOWN.min(causes.len())).len();
-        // A remedy that several files share is given once, after the last of them.
-        for next in 1..causes.len() {
-            if causes[next - 1].has_remedy_of(&causes[next]) && !causes[next].advice().is_empty() {
-                causes[next - 1] =
-                    causes[next - 1].without_remedy().with_details("The advice below applies to this file too.");
+        // A remedy that several files share is given once.
+        for next in (1..causes.len()).rev() {
+            if causes[next].has_remedy_of(&causes[next - 1]) && !causes[next].advice().is_empty() {
+                causes[next] = causes[next].without_remedy().with_details("The advice above applies to this file too.");
             }
         }
         if more > 0 {

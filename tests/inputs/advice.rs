@@ -171,3 +171,9 @@ fn a_fault_in_the_rows_of_every_file_gets_one_line_for_all() {
         run.stderr
     );
 }
+
+#[test]
+fn indices_in_another_order_than_the_sorted_one_get_their_own_mapping() {
+    let rows = "cat,0 cat,0 cat,0 dog,1 dog,1 dog,0 bird,2 bird,2 bird,2 bird,1";
+    follow(&csv("", table("y_true,y_pred", rows))).has("accuracy", 0.8);
+}

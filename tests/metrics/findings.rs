@@ -87,3 +87,11 @@ fn unreliable_intervals_ask_for_more_of_what_is_lacking() {
         assert!(finding(&built, "small_support").contains(advice), "{advice}");
     }
 }
+
+#[test]
+fn a_test_set_without_positives_is_a_warning() {
+    let built = results("", &[("m", "y_true,y_score\n0,0.2\n0,0.7\n0,0.1\n")]);
+    let found = built["findings"].as_array().unwrap().iter().find(|it| it["code"] == "small_support").unwrap();
+    assert_eq!(found["severity"], "warning");
+    assert!(found["message"].as_str().unwrap().contains("no row of the positive class \"1\""), "{found}");
+}

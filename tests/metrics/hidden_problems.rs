@@ -48,7 +48,7 @@ fn a_class_that_collapsed_is_named() {
     let built = results("baseline: old", &files);
     assert_eq!(warnings(&built), ["worse_on_class"]);
     assert!(finding(&built, "worse_on_class").starts_with(
-        "\"new\" beats the baseline overall, but its recall is significantly lower for the class \"c7\" (0."
+        "\"new\" beats the baseline in overall macro F1, but its recall is significantly lower for the class \"c7\" (0."
     ));
 }
 

@@ -1,5 +1,6 @@
 //! Refuses predictions that spell or number the classes in another way than the truth does.
 
+use std::cmp::Reverse;
 use std::collections::HashMap;
 
 use indexmap::IndexSet;
@@ -91,6 +92,9 @@ pub(super) fn check(
     }))
 }
 
+/// The most classes for which another order is searched.
+const MOST_FITTED: usize = 200;
+
 fn sorted<'a>(labels: impl IntoIterator<Item = &'a String>) -> Vec<&'a String> {
     labels.into_iter().sorted_by(|left, right| class_order(left, right)).collect()
 }
@@ -98,6 +102,26 @@ fn sorted<'a>(labels: impl IntoIterator<Item = &'a String>) -> Vec<&'a String> {
 fn pairs<'a>(mapping: impl IntoIterator<Item = (&'a String, &'a String)>) -> String {
     let changed = mapping.into_iter().filter(|(from, to)| from != to);
     format!("{{{}}}", hint::items(changed.map(|(from, to)| format!("{}: {}", hint::yaml(from), hint::yaml(to)))))
+}
+
+/// Pairs each predicted label with one class, starting with the pairs that share the most rows.
+fn best_fitting<'a>(
+    cells: &HashMap<(&u32, &u32), usize>,
+    (classes, said): (&[&'a String], &[&'a String]),
+    truth: &Labelled,
+    predicted: &Labelled,
+) -> Mapping<'a> {
+    let (mut labels, mut classes, mut mapping) = (said.to_vec(), classes.to_vec(), Mapping::new());
+    for (&(&own, &true_code), _) in cells.iter().sorted_by_key(|&(cell, rows)| (Reverse(rows), cell)) {
+        let label = labels.iter().position(|label| **label == predicted.labels.values[own as usize]);
+        let class = classes.iter().position(|class| **class == truth.labels.values[true_code as usize]);
+        if let Some((label, class)) = label.zip(class) {
+            mapping.push((labels.remove(label), classes.remove(class)));
+        }
+    }
+    mapping.extend(labels.into_iter().zip(classes));
+    mapping.sort_by(|left, right| class_order(left.0, right.0));
+    mapping
 }
 
 /// Detects predictions that number the classes differently: from 1 instead of 0, or as −1 and 1 instead of 1 and 0.
@@ -131,6 +155,15 @@ fn other_coding(
         cells.iter().filter(|(cell, _)| is_right(cell)).map(|(_, rows)| rows).sum::<usize>() as f64
             / truth.labels.codes.len() as f64
     };
+    // Indices may follow another order than the sorted one. On few rows some order fits a little better by chance.
+    if let Some(sorted) =
+        mappings.first().filter(|_| classes.len() == said.len() && (3..=MOST_FITTED).contains(&said.len()))
+    {
+        let fitted = best_fitting(&cells, (classes, said), truth, predicted);
+        if said.iter().all(|label| !classes.contains(label)) && accuracy(&fitted) > 2.0 * accuracy(sorted) {
+            mappings.push(fitted);
+        }
+    }
     mappings.dedup();
     mappings.sort_by(|left, right| accuracy(right).total_cmp(&accuracy(left)));
     let (best, as_written) = (mappings.first()?, accuracy(&[]));
@@ -143,7 +176,8 @@ fn other_coding(
     let mut message =
         Message::new(format!("{both} {}", if shares_none { "share no class" } else { "have different labels" }))
             .with_advice(format!(
-                "Map the predictions to the classes. With the mapping below, the accuracy is {}:",
+                "Map the predictions to the classes, and check the mapping against your own code. With this one, \
+                 the accuracy is {}:",
                 percent(accuracy(best))
             ))
             .with_config(line(best));

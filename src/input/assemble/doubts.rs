@@ -61,9 +61,13 @@ pub(super) fn with_unlabelled(assembly: &Assembly, marks: &[String], fault: Erro
         return fault;
     }
     let fault = fault.into_message();
-    let message = fault
-        .without_remedy()
-        .with_advice("If labels were lost, restore them. To leave out the rows that have no label instead, set:")
+    let named = text::quoted_list(marks.iter().filter(|mark| !mark.is_empty()), 5);
+    let meaning =
+        if named.is_empty() { named } else { format!("The true label {named} may mean that a row has no label.") };
+    let message = Message::new(fault.fact())
+        .with_details(meaning)
+        .with_excerpt(fault.excerpt())
+        .with_advice("Give those rows their labels or, to leave them out, set:")
         .with_config(config(assembly, marks));
     // Missing answers are a second problem, which that config line does not fix.
     let lacks_answers = fault.config().iter().any(|line| line == hint::FREE_TEXT);

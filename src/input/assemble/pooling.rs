@@ -117,7 +117,11 @@ pub(super) fn check_columns(assembly: &Assembly, table: &Table, columns: &RowCol
         let (facts, config) = describe(&found, table, columns);
         let as_one = hint::ignore_column(assembly.reading, &table.full_name(first.column));
         let message = Message::new(format!("{facts}, so it may mix rows that should be measured separately"))
-            .with_advice("To measure them separately, set:")
+            .with_advice(if first.kind == Divider::Splits {
+                "To measure only one split, set:"
+            } else {
+                "To measure them separately, set:"
+            })
             .with_config(config)
             .with_config(hint::or("to measure all rows as one test set", &as_one));
         return Err(table.error(message));

@@ -209,9 +209,11 @@ pub(super) fn check_cut(assembly: &Assembly, column: usize, outputs: &Outputs) -
         .with_config("threshold: 0.5")
         .with_config(hint::or("if it is a decision value", "score_kind: decision"))
     } else if share(|score| score < 0.0) == 0.0 {
-        Message::new(format!("{name} goes above 1 and is never negative, so the threshold is not known"))
-            .with_advice("Set `threshold` to the lowest score that counts as positive:")
-            .with_config("threshold: NUMBER")
+        Message::new(format!(
+            "{name} goes above 1, so it is not a probability, and it is not clear which rows are predicted positive"
+        ))
+        .with_advice("Set `threshold` to the lowest score that counts as positive, such as 50 for percentages:")
+        .with_config("threshold: NUMBER")
     } else {
         return Ok(());
     };

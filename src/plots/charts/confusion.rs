@@ -110,11 +110,13 @@ pub(in crate::plots) fn draw_change(chart: &ChartData) -> Vec<Figure> {
                 &format!(" · the {MOST_CONFUSED} most changed of {}", counted(matrix.all_classes as u64, "class"));
         }
         let in_words = |cell: &ConfusionCell| {
-            format!("{} predicted as {} ({} rows)", quoted(&cell.truth), quoted(&cell.predicted), signed(cell.count.0))
+            format!("{} predicted as {} ({})", quoted(&cell.truth), quoted(&cell.predicted), signed(cell.count.0))
         };
         let largest: Vec<String> = mistakes(&changes.confusion).into_iter().take(3).map(in_words).collect();
-        let (title, shows) =
-            (format!("Change in the matrix: {}", member.name()), format!("Largest changes: {}", largest.join(", ")));
+        let (title, shows) = (
+            format!("Change in the matrix: {}", member.name()),
+            format!("Largest changes in the number of rows: {}", largest.join(", ")),
+        );
         Some(
             Figure::new(&title, &chart.subtitle(&subtitle), &shows, |canvas| draw_matrix(canvas, &matrix))
                 .about(member),

@@ -44,7 +44,7 @@ pub(in crate::plots) fn draw(chart: &ChartData) -> Option<Figure> {
     Some(Figure::new(
         "Decision curve",
         &subtitle,
-        &format!("{heading}, where the costs of the two errors balance: {}", by_model(&scored, at_break_even)),
+        &format!("{heading}, which follows from the costs in the config: {}", by_model(&scored, at_break_even)),
         |canvas| {
             let x =
                 Axis::spanning("Probability above which a row is predicted positive", [0.0, end.into()]).in_percent();

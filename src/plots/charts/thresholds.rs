@@ -36,8 +36,11 @@ fn draw_model(chart: &ChartData, member: &ModelSeries) -> Figure {
     ];
     let mut shows = "Precision, recall, F1 and specificity against the threshold, and each class's scores".to_owned();
     if let Some(best) = found(ThresholdRule::MaxF1) {
-        shows +=
-            &format!(". F1 peaks at {} with a threshold of {}", chart.value(best.f1), threshold(short_threshold(best)));
+        shows += &format!(
+            ". The best F1 is {}, at a threshold of {}",
+            chart.value(best.f1),
+            threshold(short_threshold(best))
+        );
     }
     let subtitle = chart.subtitle(&format!("Rows that score at least the threshold are predicted as {positive}"));
     Figure::new(&format!("Thresholds: {}", member.name()), &subtitle, &shows, |canvas| {

@@ -47,7 +47,7 @@ fn draw_column(chart: &ChartData, key: &str, column: &str) -> Option<Figure> {
     }
     let front = front(&spots, if lower_is_better(primary) { -1.0 } else { 1.0 });
     let unbeaten = format!(
-        "No model is better on both axes than {}",
+        "The best trade-offs are those of {}",
         quoted_list(front.iter().map(|it| models[it.model].shown_name()), 8)
     );
     let (quality, spent) = (chart.metric_title(primary), chart.metric_title(key));
