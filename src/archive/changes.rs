@@ -231,7 +231,8 @@ impl MetricMove<'_> {
         match self.kind {
             ChangeKind::Fall => {
                 format!(
-                    "{model} got worse: {metric} {old:.decimals$} → {new:.decimals$}, outside its earlier interval."
+                    "{model} got worse: {metric} {old:.decimals$} → {new:.decimals$}, which is outside its earlier \
+                     confidence interval."
                 )
             }
             _ => format!("{model}: {metric} {:+.decimals$}.", new - old),

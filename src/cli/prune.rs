@@ -39,7 +39,7 @@ pub(super) fn run(args: Args) -> Result<Status> {
         console::out(&format!("Keeping {name}, a reference for --against"));
     }
     console::out(&format!(
-        "{verb} {} and {} of kept predictions, leaving {}.",
+        "{verb} {} and {} of stored predictions, which leaves {}.",
         counted(pruned.snapshots.len() as u64, "snapshot"),
         counted(pruned.predictions as u64, "file"),
         counted(pruned.remaining as u64, "snapshot"),

@@ -87,8 +87,8 @@ fn no_better_than_majority(subject @ Subject { dataset, model, .. }: &Subject) -
     let has_skill = !is_mostly_invalid(model) && balanced.low.is_some_and(|low| low > 1.0 / classes as f64);
     let advice = match has_skill {
         true => {
-            "The model is still better than guessing. If one class is rare, accuracy misleads, so compare the \
-             models by F1 or MCC. Otherwise, check the model's threshold."
+            "Accuracy can mislead, since a constant answer never finds the rarer classes, and this model does. If \
+             those classes matter, compare the models by F1 or MCC. Otherwise, check the model's threshold."
         }
         false if is_mostly_invalid(model) => MOSTLY_INVALID,
         false if scores_look_inverted(subject).is_some() => {
@@ -265,7 +265,7 @@ fn slice_missing(Subject { slices, .. }: &Subject) -> Option<Observation> {
     (!slices.missing.is_empty()).then(|| {
         Observation::new(
             format!("has no column {}, so it has no results for those slices", quoted_list(&slices.missing, 5)),
-            "Add the column to its file or to the truth file, or correct `slices`.",
+            "Check the name in `slices`. If it is right, add the column to the file or to the truth file.",
         )
     })
 }
@@ -282,7 +282,7 @@ fn slice_differs(Subject { slices, .. }: &Subject) -> Option<Observation> {
     (!slices.differing.is_empty()).then(|| {
         Observation::new(
             columns.collect::<Vec<_>>().join(", and "),
-            "Check which file is right, or move the column to a truth file.",
+            "Check which file is right. Or put the column in a truth file, and remove it from the prediction files.",
         )
     })
 }
@@ -354,20 +354,20 @@ fn small_support(dataset: &Dataset) -> Option<Finding> {
             ("two seeds are too few".into(), "Train with more seeds.")
         }
         Some(groups) => (
-            format!("too few groups decide them (the test set has {})", counted(groups, "group")),
+            format!("they depend on too few groups (the test set has {})", counted(groups, "group")),
             "Test on more groups. Most intervals need each class to occur in at least five groups.",
         ),
         None => (
-            "very few rows decide them".into(),
-            "More test rows would help. Even in a large test set, this happens if a class or a kind of error is rare.",
+            "they depend on very few rows".into(),
+            "Add test rows, especially of rare classes. If the model makes almost no errors, this is expected.",
         ),
     };
     let message = Message::new(format!(
-        "Some confidence intervals of {} are unreliable, because {cause}. This affects {}",
-        quoted_list(models.iter().map(|model| model.shown_name()), 5),
-        list(metrics.iter().flatten().unique(), 3)
+        "The confidence intervals of {} may be too narrow for {}, because {cause}",
+        list(metrics.iter().flatten().unique(), 3),
+        quoted_list(models.iter().map(|model| model.shown_name()), 5)
     ))
-    .with_details("They may be too narrow, so the report marks them with ≈ or leaves them out.")
+    .with_details("The report marks these intervals with ≈, or leaves them out.")
     .with_advice(advice);
     let model = models.first().map(|model| &*model.name).filter(|_| models.len() == 1);
     (!models.is_empty()).then(|| Finding::new(Code::SmallSupport, Some(&dataset.name), model, message))

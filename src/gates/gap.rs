@@ -42,7 +42,8 @@ impl Rule<'_> {
             let mut message = format!("{fact}, {}.", relation(gap.gap));
             if !self.holds(gap.gap) && gap.may_be_chance() {
                 message += &format!(
-                    " Chance alone can make such a gap among {} of this size.",
+                    " The gap is not significant: among {} of this size, it may be chance. Add test rows, or raise \
+                     `max_gap`.",
                     counted(gap.slices_compared.into(), "slice")
                 );
             }

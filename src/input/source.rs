@@ -10,7 +10,7 @@ use crate::data::Predictions;
 use crate::error::Error;
 use crate::message::Message;
 use crate::results::{Finding, ModelName, SkippedFile, Source};
-use crate::text::{list, name, yaml_string};
+use crate::text::{list, name, yaml, yaml_string};
 
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Scan {
@@ -101,8 +101,8 @@ pub(crate) enum ConfigPlace {
     TopLevel,
     /// The entry with this path.
     Entry(String),
-    /// A new entry with this path.
-    NewEntry(String),
+    /// A new entry with the `path`, after the one for the `folder` that holds it.
+    NewEntry { folder: String, path: String },
     /// This `model.yaml`.
     Notes(String),
 }
@@ -114,20 +114,21 @@ impl ConfigPlace {
         if message.config().first().is_none_or(|line| line == hint::MISSING_ROWS_ARE_WRONG) {
             return message;
         }
-        let (comments, path) = match self {
+        let (start, path) = match self {
             Self::TopLevel => return message,
             Self::Notes(path) => {
                 message.config_mut().insert(0, format!("# In {}:", name(path)));
                 return message;
             }
-            Self::Entry(path) => ("# Under `experiments`, add these keys to the entry that has this path:", path),
-            Self::NewEntry(path) => (
-                "# Add this entry under `experiments`.\n# If you wrote `experiments: [runs]`, first change `[runs]` \
-                 to a line `- runs`.",
-                path,
-            ),
+            Self::Entry(path) => {
+                ("# Under `experiments`, add these keys to the entry that has this path:".into(), path)
+            }
+            Self::NewEntry { folder, path } => {
+                let comment = "# This adds an entry for the file. Keep any other entries and keys that you have.";
+                (format!("{comment}\nexperiments:\n- {}", yaml(folder)), path)
+            }
         };
-        message.within_entry(comments.lines().map(String::from).chain([format!("- path: {}", yaml_string(path))]))
+        message.within_entry(start.lines().map(String::from).chain([format!("- path: {}", yaml_string(path))]))
     }
 }
 

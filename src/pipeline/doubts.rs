@@ -42,8 +42,9 @@ pub(super) fn about_columns(spec: &DatasetSpec, members: &[MeasuredModel]) -> Ve
         doubts.push(Doubt::new(message).for_gates(GateKind::Slice(lost.column.clone())));
     }
     for column in members.iter().flat_map(|member| &member.slice_faults.differing).map(|it| &it.column).unique() {
-        let message = Message::new(format!("the models' files disagree on the column {}", quoted(column)))
-            .with_advice("Check which file is right, or move the column to a truth file.");
+        let message = Message::new(format!("the models' files disagree on the column {}", quoted(column))).with_advice(
+            "Check which file is right. Or put the column in a truth file, and remove it from the prediction files.",
+        );
         if spec.analysis.costs.iter().flat_map(Costs::columns).contains(column) {
             doubts.push(Doubt::new(message.clone()).for_metrics(MetricKind::Only("cost")));
         }

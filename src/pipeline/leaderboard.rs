@@ -107,7 +107,8 @@ fn guesses(dataset: &Dataset, spec: &DatasetSpec) -> Vec<Finding> {
     if let Some(baseline) = dataset.baseline.as_ref().filter(|_| spec.baseline.is_none()) {
         let fact = format!("The baseline {} is not among the models, so nothing is compared with it", quoted(baseline));
         let names = quoted_list(dataset.models.iter().map(|model| &model.name), 10);
-        let message = Message::new(fact).with_advice(format!("Restore its file, or choose from {names}."));
+        let message = Message::new(fact)
+            .with_advice(format!("Set `baseline` to one of these: {names}. If the name is right, restore its file."));
         findings.push(Finding::new(Code::BaselineMissing, Some(&dataset.name), None, message));
     }
     findings

@@ -127,7 +127,10 @@ pub(crate) fn glossary(key: Option<&str>) -> Result<String> {
     let typed = name(key).to_lowercase();
     let keys = metrics::all().map(|metric| metric.key());
     let nearest = keys.min_by_key(|known| strsim::damerau_levenshtein(known, &typed)).unwrap_or_default();
-    bail!("there is no metric `{}`; the nearest is `{nearest}`. `clfreport metrics` lists them all", name(key))
+    bail!(
+        "there is no metric `{}`; the most similar name is `{nearest}`. `clfreport metrics` lists them all",
+        name(key)
+    )
 }
 
 #[cfg(test)]
@@ -137,7 +140,7 @@ mod tests {
     #[test]
     fn a_synonym_finds_its_metric_and_a_typo_the_nearest() {
         assert!(glossary(Some("Sensitivity")).unwrap().starts_with("recall (also "));
-        assert!(glossary(Some("presicion")).unwrap_err().to_string().contains("the nearest is `precision`"));
+        assert!(glossary(Some("presicion")).unwrap_err().to_string().contains("similar name is `precision`"));
     }
 
     /// `UPDATE_DOCS=1 cargo test --lib glossary` rewrites the table.

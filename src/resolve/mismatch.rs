@@ -48,7 +48,7 @@ impl Mismatch {
                 counted(rows + rows_missing, "row"),
                 percent(analysis.tolerance())
             );
-            return Self::new(fact, "Predict the missing rows, or raise `max_missing`.");
+            return Self::new(fact, "Predict the missing rows, or raise `max_missing`, which is a share such as 0.2.");
         }
         let by_id = Self::by_id(own, theirs, other, analysis);
         by_id.or_else(|| Self::by_position(own, theirs, other)).unwrap_or_else(|| {

@@ -14,7 +14,7 @@ use crate::data::IdIndex;
 use crate::error::Result;
 use crate::message::Message;
 use crate::results::{Code, LostSlice};
-use crate::text::{counted, quoted_list, thousands};
+use crate::text::{counted, list, quoted_list, thousands};
 
 fn is_too_many(missing: usize, rows: usize, analysis: &Analysis) -> bool {
     missing as f64 > analysis.tolerance() * rows as f64 + 1e-9
@@ -70,20 +70,18 @@ pub(super) fn align(models: &mut [ReadModel], analysis: &Analysis, validator: &V
         models.iter_mut().for_each(|model| flag_as_incomplete(model, all.len()));
         return Ok(None);
     }
-    let note = match members.iter().filter(|&&member| models[member].0.rows_missing > 0).count() as u64 {
-        0 => String::new(),
+    let incomplete = members.iter().map(|&member| &models[member].0).filter(|identity| identity.rows_missing > 0);
+    let note = match list(incomplete.map(|identity| identity.shown_name()), 3) {
+        lacking if lacking.is_empty() => String::new(),
         lacking if fills_rows => {
-            format!(
-                "Rows that a model lacks count as wrong (`missing_rows: wrong`). This applies to {}.",
-                counted(lacking, "model")
-            )
+            format!("Rows that a model lacks count as wrong (`missing_rows: wrong`). This applies to {}.", lacking)
         }
         lacking => format!(
             "All models are measured on the {} of {} that all of them have, since rows are missing from {} \
              (`missing_rows: drop`).",
             thousands(rows.len() as u64),
             counted(all.len() as u64, "row"),
-            counted(lacking, "model")
+            lacking
         ),
     };
     let harm = match &all.lost_classes(&rows)[..] {

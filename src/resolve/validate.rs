@@ -147,7 +147,7 @@ impl Validator {
                 }
                 Some(first) => bail!(
                     "seed {} ({}) was not tested on the same rows as seed {} ({}). Test every seed on the same ids \
-                     with the same true labels or, if each has a split of its own, give them as folds: \
+                     and true labels. If each seed has its own test rows, treat the seeds as folds: use \
                      `columns.fold` or {{fold}}.",
                     name(&seed),
                     counted(model.facts.test_set.rows, "row"),
@@ -318,8 +318,8 @@ fn check_rows(data: &Predictions) -> Result<()> {
         let (id, [first, second]) = (quoted(&repeat.id), repeat.rows.map(|row| row + 1));
         bail!(
             "the id {id} appears in rows {first} and {second} (not counting a header), so rows cannot be matched \
-             between models. Remove the repeat, or name the column that identifies a row with `columns.id`, or the \
-             folds with `columns.fold`."
+             between models. Remove all repeated rows, or name the column that identifies a row with `columns.id`, \
+             or the folds with `columns.fold`."
         );
     }
     Ok(())

@@ -29,7 +29,10 @@ fn history_prints_the_trend_and_rewrites_the_page() {
 
     let json = scratch.run(&["history", "archive", "--format", "json"]).exits(0).stdout;
     let third = &serde_json::from_str::<serde_json::Value>(&json).unwrap()["snapshots"][2];
-    assert_eq!(third["changes"][0], "\"forest\" got worse: F1 0.910 → 0.820, outside its earlier interval.");
+    assert_eq!(
+        third["changes"][0],
+        "\"forest\" got worse: F1 0.910 → 0.820, which is outside its earlier confidence interval."
+    );
     scratch.run(&["history", "runs"]).exits(2).complains("no archive here");
 }
 

@@ -21,8 +21,8 @@ fn follow_choice(project: &Project, choice: usize) -> Built {
     // A key that is offered takes the place of the one that is there.
     let is_replaced = |line: &&str| line.split_once(':').is_some_and(|(key, _)| lines.starts_with(&format!("{key}:")));
     let config: String = config.lines().filter(|line| !is_replaced(line)).map(|line| format!("{line}\n")).collect();
-    let config = match lines.contains("\n- path: ") {
-        true => config.replace("experiments: [runs]", &format!("experiments:\n- runs\n{lines}")),
+    let config = match lines.contains("\nexperiments:\n") {
+        true => config.replace("experiments: [runs]", &lines),
         false => format!("{config}{lines}\n"),
     };
     project.0.write("clfreport.yaml", config);
@@ -176,4 +176,17 @@ fn a_fault_in_the_rows_of_every_file_gets_one_line_for_all() {
 fn indices_in_another_order_than_the_sorted_one_get_their_own_mapping() {
     let rows = "cat,0 cat,0 cat,0 dog,1 dog,1 dog,0 bird,2 bird,2 bird,2 bird,1";
     follow(&csv("", table("y_true,y_pred", rows))).has("accuracy", 0.8);
+}
+
+#[test]
+fn a_suggested_pattern_does_not_read_minus_one_as_one() {
+    csv("free_text: true", table("y_true,y_pred", "0,-1 0,-1 0,-1 1,1")).build().has("invalid_rate", 0.75);
+    let replies = table("y_true,y_pred", "1,say:1 0,say:0 1,say:1 1,say:-1");
+    follow(&csv("free_text: true", replies)).has("accuracy", 0.75);
+}
+
+#[test]
+fn the_entry_for_one_file_is_shown_within_the_whole_list() {
+    let one = project("").with("runs/a.csv", binary("y_true,y_pred", "$t,$p"));
+    assert_eq!(follow(&one.with("runs/b.csv", binary("truth,actual,y_pred", "$t,$t,$p"))).names(), ["a", "b"]);
 }

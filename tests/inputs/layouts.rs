@@ -169,7 +169,7 @@ fn a_misspelt_prediction_column_is_refused_so_that_its_model_cannot_escape_a_gat
         scratch.write("clfreport.yaml", format!("experiments: [runs]\nreport: {{images: []}}\n{truth}"));
         let run = scratch.run(&["build"]).exits(status);
         if status == 3 {
-            run.complains("agrees with the true labels");
+            run.complains("looks like predictions");
         }
     }
 }

@@ -67,7 +67,10 @@ pub(super) fn with_unlabelled(assembly: &Assembly, marks: &[String], fault: Erro
     let message = Message::new(fault.fact())
         .with_details(meaning)
         .with_excerpt(fault.excerpt())
-        .with_advice("Give those rows their labels or, to leave them out, set:")
+        .with_advice(
+            "Give those rows their labels. To leave them out instead (every model must then leave out the \
+            same rows), set:",
+        )
         .with_config(config(assembly, marks));
     // Missing answers are a second problem, which that config line does not fix.
     let lacks_answers = fault.config().iter().any(|line| line == hint::FREE_TEXT);

@@ -101,7 +101,11 @@ pub(super) fn pattern_for<'a>(
         vec![r"(?i)answer(?: is|:)[^\w-]*(-?\w+)".to_owned(), r"(?i)answer(?: is|:)[^\w-]*([^\n.]+)".to_owned()];
     // The class `A` must not match the word "a".
     let flags = if classes.iter().any(|class| class.chars().count() == 1) { "" } else { "(?i)" };
-    let any_class = format!(r"{flags}\b({})\b", classes.iter().map(|class| regex::escape(class)).join("|"));
+    let any_class = match classes.iter().all(|class| class.parse::<f64>().is_ok()) {
+        // The whole number is taken, since the class 1 must not match -1 or 0.1.
+        true => r"(-?\d+(?:\.\d+)?)".to_owned(),
+        false => format!(r"{flags}\b({})\b", classes.iter().map(|class| regex::escape(class)).join("|")),
+    };
     patterns.extend((any_class.len() <= LONGEST_PATTERN).then_some(any_class));
     let rows = 0..replies.codes.len().min(ROWS_TRIED);
     let found = |pattern: &String| {

@@ -162,7 +162,10 @@ fn by_ids(own: JoinSide, theirs: JoinSide) -> Result<Option<Vec<u32>>> {
             own.id.column,
             Message::new(format!("the id {id} is not in the column {column} of {truth_file}"))
                 .with_details(format!("In all, {lacking} would have no true label."))
-                .with_advice("Use the same ids in both files."),
+                .with_advice(
+                    "Add those ids to the truth file, or remove those predictions. Check that both files \
+                    write the ids in the same way.",
+                ),
         ));
     }
     Ok(Some(found.into_iter().flatten().collect()))

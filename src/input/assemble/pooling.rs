@@ -103,8 +103,9 @@ pub(super) fn check_divisions(assembly: &Assembly, columns: &RowColumns, runs: O
     let is_too_long = assembly.truth_file.as_ref().is_some_and(|truth| runs.is_none() && truth.rows() < table.rows());
     if !found.is_empty() && (is_too_long || ids.is_some_and(|ids| ids.first_repeat(runs).is_some())) {
         let (facts, config) = describe(&found, table, columns);
-        let message = Message::new(format!("its rows repeat, and {facts}"));
-        return Err(table.error(message.with_advice("To keep these apart, set:").with_config(config)));
+        let message =
+            Message::new(format!("it seems to hold several sets of predictions, since its rows repeat and {facts}"));
+        return Err(table.error(message.with_advice("To measure them separately, set:").with_config(config)));
     }
     check_columns(assembly, table, columns)
 }

@@ -35,7 +35,7 @@ pub(super) fn scopes(plan: &Plan, candidates: &[Candidate], verdicts: &[FileVerd
             None if serves_entry[candidate.entry] || entry.files.is_some() || entry.dataset.is_some() => {
                 ConfigPlace::Entry(paths::slashed(&entry.path))
             }
-            None => ConfigPlace::NewEntry(candidate.unit.clone()),
+            None => ConfigPlace::NewEntry { folder: paths::slashed(&entry.path), path: candidate.unit.clone() },
         }
     };
     candidates.iter().map(scope).collect()

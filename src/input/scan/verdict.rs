@@ -56,7 +56,7 @@ pub(super) fn judge(candidate: &Candidate, slices: &[String]) -> FileVerdict {
         _ if candidate.files.len() > 1 && candidate.files.iter().any(is_predictions) => {
             "Other folds or parts of its model hold predictions"
         }
-        _ if has_unnamed_output => "One of its columns agrees with the true labels",
+        _ if has_unnamed_output => "One of its columns looks like predictions",
         (false, false) => return FileVerdict::Skipped(reason),
     };
     let otherwise =

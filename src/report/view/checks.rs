@@ -122,8 +122,8 @@ fn what_was_checked(results: &Results) -> String {
         (true, "common signs of a broken model", ""),
         (models().any(|model| model.cost_without_model().is_some()), "the cost against using no model", ""),
         (has(ComparisonKind::Against), "changes since the earlier run", ""),
-        (has_reference, "the recall of each class", "losses against a `baseline` or an earlier run"),
-        (models().any(|model| !model.slices.is_empty()), "losses on each slice", "parts of the data (`slices`)"),
+        (has_reference, "the recall of each class", "drops against a `baseline` or an earlier run"),
+        (models().any(|model| !model.slices.is_empty()), "results on each slice", "parts of the data (`slices`)"),
         (!results.gates.is_empty(), "the gates", "your own limits (`gates`)"),
     ];
     let done = checks.iter().filter(|(is_done, ..)| *is_done).map(|(_, done, _)| done).join(", ");

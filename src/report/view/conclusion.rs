@@ -1,6 +1,7 @@
 //! Which model leads and whether the lead is significant, in words.
 
 use indexmap::IndexSet;
+use itertools::Itertools;
 
 use super::answer::Answer;
 use super::answer::Conclusion;
@@ -214,9 +215,9 @@ pub(in crate::report) fn change_since_earlier(results: &Results) -> Option<Strin
     if parts.is_empty() {
         parts.push("the earlier run has no model of the same name".into());
     }
-    let later = results.against.as_ref().map_or(0, |against| against.later_references.len() as u64);
-    let later =
-        if later > 0 { format!(" (and a later snapshot for {})", counted(later, "model")) } else { String::new() };
+    let later = results.against.iter().flat_map(|against| &against.later_references);
+    let later = quoted_list(later.map(|it| results.shown_name_of(&it.model)).unique(), 3);
+    let later = if later.is_empty() { later } else { format!(" (and a later snapshot for {later})") };
     Some(format!("Against {}{later}: {}.", name(earlier), parts.join("; ")))
 }
 

@@ -33,7 +33,7 @@ fn flips(scope: &DatasetContext) -> Option<String> {
     let (model, (flips, negative)) = models.into_iter().next().filter(|(_, (flips, _))| *flips > 0.0)?;
     let reference = if kind == ComparisonKind::Against { "its earlier run" } else { "the baseline" };
     Some(format!(
-        "{} disagrees with {reference} on {} of the rows, and makes new errors on {} of the rows.",
+        "{} disagrees with {reference} on {} of the rows, and turns {} of the rows from right to wrong.",
         quoted(model.shown_name()),
         percent(flips),
         percent(negative)

@@ -122,7 +122,11 @@ fn standing(scope: &DatasetContext, index: usize, table: &mut Table) -> TableCel
     let model = scope.model(index);
     let difference = model.measured.difference(ComparisonKind::Leader, &scope.dataset.primary_metric);
     // Among many models the adjustment raises most p-values to 1, which says no more than the verdict.
-    let p = difference.and_then(|it| it.p_adjusted).filter(|&p| p < 1.0).map(number::p_phrase).unwrap_or_default();
+    let p = difference
+        .and_then(|it| it.p_adjusted)
+        .filter(|&p| p < 1.0)
+        .map(|p| format!("adjusted {}", number::p_phrase(p)))
+        .unwrap_or_default();
     let is_explained_elsewhere = difference.is_some_and(|it| it.p.is_some() && it.p_adjusted > it.p);
     let reason = why_untested(scope, model)
         .filter(|_| !is_explained_elsewhere)

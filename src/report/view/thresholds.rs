@@ -15,7 +15,7 @@ const FALL_IN_RECALL: f64 = 0.25;
 const OPTIMISTIC: &str = "The thresholds in this section were chosen on the test set, so their metrics are optimistic.";
 const REMEDY: &str = " To choose a threshold on validation rows instead, set `tune_threshold`.";
 
-pub(super) const COST_UNIT: &str = "Costs are in the units of `costs`.";
+pub(super) const COST_UNIT: &str = "Costs are in the same unit as in the config.";
 
 /// `lead` appears between the caution and the tables.
 pub(super) fn blocks(scope: &DatasetContext, lead: Vec<Block>) -> Vec<Block> {
