@@ -136,7 +136,7 @@ impl Snapshot {
     /// How the gates went, in a word or two.
     pub fn verdict(&self) -> String {
         match self.summary().status {
-            BuildStatus::Ungated => "no gates".into(),
+            BuildStatus::Ungated => "not checked".into(),
             BuildStatus::Passed => "passed".into(),
             BuildStatus::Failed => format!("{} failed", self.manifest.failed_gates),
             BuildStatus::Accepted => "accepted".into(),

@@ -166,7 +166,11 @@ fn print_finding(group: &report::FindingGroup, results: &Results) {
         && group.repeats.len() <= MOST_SPELT_OUT
         && finding.message.config().is_empty();
     let also: String = match is_spelt_out {
-        true => group.repeats.iter().map(|other| format!("\nLikewise, {}", other.message.fact())).collect(),
+        true => group
+            .repeats
+            .iter()
+            .map(|other| format!("\nLikewise, {}.", other.message.fact().trim_end_matches('.')))
+            .collect(),
         false => group.also(results).map(|also| format!("\n{also}")).unwrap_or_default(),
     };
     let dataset = finding.dataset.as_ref().filter(|_| results.datasets.len() > 1);

@@ -69,7 +69,7 @@ pub(crate) fn diagnose(
 
 fn test_set_differs(Subject { mismatch, .. }: &Subject) -> Option<Observation> {
     let Mismatch { fact, example, advice } = (*mismatch)?;
-    let fact = format!("has no rank and fails every gate, because it {fact}");
+    let fact = format!("has no rank and cannot pass a gate, because it {fact}");
     Some(Observation::new(fact, advice).with_excerpt(example))
 }
 
@@ -87,8 +87,8 @@ fn no_better_than_majority(subject @ Subject { dataset, model, .. }: &Subject) -
     let has_skill = !is_mostly_invalid(model) && balanced.low.is_some_and(|low| low > 1.0 / classes as f64);
     let advice = match has_skill {
         true => {
-            "Accuracy can mislead, since a constant answer never finds the rarer classes, and this model does. If \
-             those classes matter, compare the models by F1 or MCC. Otherwise, check the model's threshold."
+            "Unlike a constant answer, the model does find rows of the rarer classes. If those classes matter, \
+             compare the models by F1 or MCC. Otherwise, check the model's threshold."
         }
         false if is_mostly_invalid(model) => MOSTLY_INVALID,
         false if scores_look_inverted(subject).is_some() => {
@@ -215,8 +215,8 @@ fn scores_look_inverted(Subject { model, .. }: &Subject) -> Option<Observation> 
     (auc <= 0.3 || estimate.high.is_some_and(|high| high < 0.5)).then(|| {
         Observation::new(
             format!("has ROC AUC {auc:.3}, worse than guessing"),
-            "The scores are probably those of another class. If so, name that class with `score_class` in this \
-             model's own entry of `experiments`, or correct `columns.scores`.",
+            "The scores are probably those of another class. If so, set `score_class` to that class in this model's \
+             own entry of `experiments`. With several score columns, set `columns.scores` instead.",
         )
     })
 }
@@ -320,7 +320,7 @@ fn no_positives(dataset: &Dataset) -> Option<Finding> {
         return None;
     }
     let fact = format!(
-        "The test set has no row of the positive class {}, so precision, recall and F1 say nothing",
+        "The test set has no row of the positive class {}, so precision, recall and F1 are not meaningful",
         quoted(positive)
     );
     let message =

@@ -36,14 +36,20 @@ pub(crate) fn choose_metrics(dataset: &mut Dataset, spec: &DatasetSpec) -> Resul
     let primary = primary_metric(spec);
     if !is_measured(&primary) {
         let keys = dataset.models.first().into_iter().flat_map(|model| model.measured.metrics.keys());
-        // `roc_auc_macro` comes first for `roc_auc`.
-        let keys = keys.sorted_by_key(|key| !key.starts_with(&primary));
+        let (task, name) = (key_of(&dataset.task), quoted(&dataset.name));
+        let averages = keys.clone().filter(|key| key.starts_with(&format!("{primary}_")));
+        if dataset.task != Task::Binary && averages.clone().next().is_some() {
+            bail!(
+                "`primary_metric` is {primary}, which is for two classes, but the dataset {name} is {task}. Use an \
+                 average over the classes: {}.",
+                list(averages, 5)
+            );
+        }
         let has_scores = dataset.models.iter().any(|model| model.score_kind.is_some());
         let cause = if has_scores { "" } else { " No model has scores, which some metrics need." };
         bail!(
-            "`primary_metric` is {primary}, which no model of the {} dataset {} has.{cause} Choose one of these: {}.",
-            key_of(&dataset.task),
-            quoted(&dataset.name),
+            "`primary_metric` is {primary}, which no model of the {task} dataset {name} has.{cause} Choose one of \
+             these: {}.",
             list(keys, 50)
         );
     }

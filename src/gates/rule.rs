@@ -271,7 +271,9 @@ impl Rule<'_> {
         }
         if self.gate.class.is_none() && model.per_class.values().any(|class| class.measured.metrics.contains_key(key)) {
             let message = Message::new("with more than two classes, this metric has one value for each class");
-            return Doubt::new(message.with_advice("Give the gate a `class`, or use an average such as `f1_macro`."));
+            let average =
+                metrics::find(&format!("{key}_macro")).map(|it| format!(", or use its average, `{}`", it.key()));
+            return Doubt::new(message.with_advice(format!("Give the gate a `class`{}.", average.unwrap_or_default())));
         }
         let (fact, advice) = match model.score_kind {
             _ if !self.is_on(MetricKind::OfScores, model) => ("it is not measured for this model", OTHER_TASK),

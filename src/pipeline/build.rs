@@ -169,7 +169,7 @@ fn offer_accept(results: &mut Results) {
     if let Some(place) = worst.and_then(|worst| results.gates.iter().position(|gate| std::ptr::eq(gate, worst))) {
         let message = &mut results.gates[place].message;
         *message = std::mem::take(message).with_advice(
-            "If the change is intended, build once with --accept, and later builds are compared with this one.",
+            "To accept this build as it is, run it once with --accept. Later builds are then compared with it.",
         );
     }
 }

@@ -62,7 +62,7 @@ impl Mismatch {
 
     /// For a model whose own settings leave out more rows than those of the other model.
     pub(super) fn caused_by_settings(self) -> Self {
-        let advice = "Its own settings, such as `where` or `ignore_labels`, leave out rows that the other model \
+        let advice = "A setting such as `where` or `ignore_labels` leaves out rows of its file that the other model \
             keeps. Leave out the same rows for every model. If they are few, `missing_rows: drop` at the top of the \
             config does that.";
         Self { advice, ..self }

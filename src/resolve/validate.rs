@@ -146,8 +146,8 @@ impl Validator {
                     first.folds.append(&mut model.folds);
                 }
                 Some(first) => bail!(
-                    "seed {} ({}) was not tested on the same rows as seed {} ({}). Test every seed on the same ids \
-                     and true labels. If each seed has its own test rows, treat the seeds as folds: use \
+                    "seed {} ({}) was not tested on the same rows as seed {} ({}). Predict the same rows with every \
+                     seed. Only if each seed is meant to have its own test rows, treat the seeds as folds: use \
                      `columns.fold` or {{fold}}.",
                     name(&seed),
                     counted(model.facts.test_set.rows, "row"),
@@ -318,8 +318,8 @@ fn check_rows(data: &Predictions) -> Result<()> {
         let (id, [first, second]) = (quoted(&repeat.id), repeat.rows.map(|row| row + 1));
         bail!(
             "the id {id} appears in rows {first} and {second} (not counting a header), so rows cannot be matched \
-             between models. Remove all repeated rows, or name the column that identifies a row with `columns.id`, \
-             or the folds with `columns.fold`."
+             between models. Give each row its own id, or keep one copy of each row. If another column identifies a \
+             row, set `columns.id`. If the rows are in different folds, set `columns.fold`."
         );
     }
     Ok(())

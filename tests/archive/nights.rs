@@ -12,7 +12,7 @@ fn a_regression_never_becomes_the_reference() {
 
     scratch.write("runs/forest.csv", predictions(200, 36));
     for day in [2, 3] {
-        night(&scratch, day).exits(1).prints("build once with --accept");
+        night(&scratch, day).exits(1).prints("once with --accept");
         assert_eq!(reference(&scratch), snapshot(1));
     }
     let comparison = against(&scratch, "forest");

@@ -95,3 +95,11 @@ fn a_test_set_without_positives_is_a_warning() {
     assert_eq!(found["severity"], "warning");
     assert!(found["message"].as_str().unwrap().contains("no row of the positive class \"1\""), "{found}");
 }
+
+#[test]
+fn a_metric_of_two_classes_is_pointed_to_its_own_average() {
+    let table = "y_true,y_pred\na,a\nb,b\nc,a\n";
+    let build = |config: &str| crate::support::project(config, &[("m", table)]).run(&["build"]);
+    build("primary_metric: recall").exits(2).complains("for two classes").complains("recall_macro");
+    build("gates: [{metric: recall, min: 0.1}]").exits(1).prints("use its average, `recall_macro`");
+}

@@ -19,7 +19,7 @@ fn with_ids(rows: std::ops::Range<usize>) -> String {
 fn assert_says(config: &str, baseline: &str, other: &str, parts: &[&str]) {
     let scratch = project(&format!("baseline: a\n{config}"), &[("a", baseline), ("b", other)]);
     let mut run =
-        scratch.run(&["build", "-q"]).exits(3).complains("\"b\" has no rank and fails every gate, because it");
+        scratch.run(&["build", "-q"]).exits(3).complains("\"b\" has no rank and cannot pass a gate, because it");
     for part in parts {
         run = run.complains(part);
     }
@@ -88,5 +88,5 @@ fn the_terminal_says_that_rows_were_dropped() {
 fn rows_that_a_setting_left_out_are_not_called_unpredicted() {
     let config = "experiments: [runs/a.csv, {path: runs/b.csv, ignore_labels: [-1]}]";
     let unlabelled = with_ids(0..10).replace("r3,1", "r3,-1");
-    assert_says(config, &with_ids(0..10), &unlabelled, &["lacks 1 of the 10 rows", "Its own settings"]);
+    assert_says(config, &with_ids(0..10), &unlabelled, &["lacks 1 of the 10 rows", "A setting such as"]);
 }

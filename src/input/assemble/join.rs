@@ -157,15 +157,22 @@ fn by_ids(own: JoinSide, theirs: JoinSide) -> Result<Option<Vec<u32>>> {
     if let Some(row) = found.iter().position(Option::is_none) {
         let (id, column) = (text::quoted(&own.ids.in_row_order().get(row)), theirs.table.name(theirs.id.column));
         let lacking = text::counted(found.iter().filter(|row| row.is_none()).count() as u64, "row");
+        let (details, advice) = match found.iter().all(Option::is_none) && theirs.table.rows() > 0 {
+            true => (
+                format!("No id matches. The first id there is {}.", text::quoted(&theirs.ids.in_row_order().get(0))),
+                "Write the ids in the same way in both files.",
+            ),
+            false => (
+                format!("In all, {lacking} would have no true label."),
+                "Add those ids to the truth file, or remove those predictions.",
+            ),
+        };
         return Err(own.table.error_at(
             row,
             own.id.column,
             Message::new(format!("the id {id} is not in the column {column} of {truth_file}"))
-                .with_details(format!("In all, {lacking} would have no true label."))
-                .with_advice(
-                    "Add those ids to the truth file, or remove those predictions. Check that both files \
-                    write the ids in the same way.",
-                ),
+                .with_details(details)
+                .with_advice(advice),
         ));
     }
     Ok(Some(found.into_iter().flatten().collect()))

@@ -146,10 +146,14 @@ impl RowCheck<'_> {
 fn lost(parts: &[RemainingRows], describe: impl Fn(&str) -> String) -> Option<Doubt> {
     let part = parts.iter().filter(|part| is_lost(part.rows, part.rows_left)).max_by_key(|part| part.rows)?;
     let fact = format!(
-        "{} of the {} {} are gone since the earlier run",
+        "{} of the {} {} in the earlier run are gone, or have another true label",
         thousands(part.rows - part.rows_left),
         counted(part.rows, "row"),
         describe(&part.name)
     );
-    Some(Doubt::since_reference(Message::new(fact).with_advice("Restore those rows.")))
+    Some(Doubt::since_reference(
+        Message::new(fact).with_advice(
+            "Restore the earlier rows and labels, or predict the new test set with the earlier model too.",
+        ),
+    ))
 }

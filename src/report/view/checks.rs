@@ -158,7 +158,7 @@ fn problems(results: &Results) -> Vec<(&'static str, String)> {
 pub(super) fn answer(results: &Results) -> Answer {
     let mut problems = problems(results).into_iter();
     let has_weak_spot = results.findings.iter().any(|finding| finding.code == Code::WeakSpot);
-    let (calm_tone, calm_answer) = if has_weak_spot { ("", "A weak spot") } else { ("good", "Nothing found") };
+    let (calm_tone, calm_answer) = if has_weak_spot { ("", "A weak spot") } else { ("good", "No problem found") };
     let (tone, answer) = problems.next().unwrap_or((calm_tone, calm_answer.into()));
     let mut details: Vec<String> = problems.map(|(_, problem)| problem).collect();
     let passed = results.gates.iter().filter(|gate| gate.status == GateStatus::Passed).count();
