@@ -14,4 +14,4 @@ def test_the_example_runs_and_shows_its_reports(tmp_path):
     models, passed, table, sweep = (output.data for output in outputs)
     assert models["text/html"].startswith("<iframe") and "has the best F1" in models["text/plain"]
     assert passed["text/plain"] == "True" and "large" in table["text/plain"]
-    assert "C mattered most" in sweep["text/html"]
+    assert "C&quot; mattered most" in sweep["text/html"]

@@ -86,9 +86,13 @@ fn no_better_than_majority(subject @ Subject { dataset, model, .. }: &Subject) -
     let balanced = model.measured.metrics.get("balanced_accuracy")?;
     let has_skill = !is_mostly_invalid(model) && balanced.low.is_some_and(|low| low > 1.0 / classes as f64);
     let advice = match has_skill {
+        true if dataset.primary_metric == "accuracy" => {
+            "Unlike a constant answer, the model does find the rarer classes. If those matter, set `primary_metric` \
+             to `mcc` or `balanced_accuracy`. Otherwise, check its threshold."
+        }
         true => {
-            "Unlike a constant answer, the model does find rows of the rarer classes. If those classes matter, \
-             compare the models by F1 or MCC. Otherwise, check the model's threshold."
+            "Unlike a constant answer, the model does find the rarer classes. The ranking does not use accuracy. If \
+             accuracy matters to you, check the model's threshold."
         }
         false if is_mostly_invalid(model) => MOSTLY_INVALID,
         false if scores_look_inverted(subject).is_some() => {
@@ -349,22 +353,29 @@ fn small_support(dataset: &Dataset) -> Option<Finding> {
     };
     let thin = dataset.models.iter().map(|model| (model, unreliable_metrics(model)));
     let (models, metrics): (Vec<&Model>, Vec<Vec<String>>) = thin.filter(|(_, metrics)| !metrics.is_empty()).unzip();
-    let (cause, advice) = match dataset.groups {
+    let classes = models.iter().flat_map(|model| &model.per_class).filter(|_| !dataset.weighted);
+    let rarest =
+        classes.map(|(class, it)| (it.support.0 as u64, class)).filter(|(rows, _)| (1..5).contains(rows)).min();
+    let (cause, advice) = match (dataset.groups, rarest) {
         _ if models.iter().any(|model| model.seeds.len() == 2) => {
             ("two seeds are too few".into(), "Train with more seeds.")
         }
-        Some(groups) => (
+        (_, Some((rows, class))) => (
+            format!("the class {} has only {}", quoted(class), counted(rows, "row")),
+            "Add test rows of the rare classes.",
+        ),
+        (Some(groups), None) => (
             format!("they depend on too few groups (the test set has {})", counted(groups, "group")),
             "Test on more groups. Most intervals need each class to occur in at least five groups.",
         ),
-        None => (
-            "they depend on very few rows".into(),
-            "Add test rows, especially of rare classes. If the model makes almost no errors, this is expected.",
+        (None, None) => (
+            "they depend on very few rows, such as a handful of errors".into(),
+            "To rely on these intervals, add test rows.",
         ),
     };
     let message = Message::new(format!(
         "The confidence intervals of {} may be too narrow for {}, because {cause}",
-        list(metrics.iter().flatten().unique(), 3),
+        list(metrics.iter().flatten().unique().sorted_by_key(|it| **it != metric_phrase(&dataset.primary_metric)), 3),
         quoted_list(models.iter().map(|model| model.shown_name()), 5)
     ))
     .with_details("The report marks these intervals with ≈, or leaves them out.")

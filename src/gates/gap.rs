@@ -42,8 +42,8 @@ impl Rule<'_> {
             let mut message = format!("{fact}, {}.", relation(gap.gap));
             if !self.holds(gap.gap) && gap.may_be_chance() {
                 message += &format!(
-                    " The gap is not significant: among {} of this size, it may be chance. Add test rows, or raise \
-                     `max_gap`.",
+                    " The gap is not significant: among {} of this size, it may be chance. More test rows would \
+                     show whether it is real.",
                     counted(gap.slices_compared.into(), "slice")
                 );
             }

@@ -182,7 +182,7 @@ fn warn_of_what_accept_leaves(results: &Results, warn: Warn) {
             "--accept changes only what models are compared with, so {gates} will fail again in the next build"
         ));
     } else {
-        warn("this build is accepted. It still reports its failures, but later builds are compared with it");
+        warn("this build is accepted. Its exit status still shows its failures, but later builds are compared with it");
     }
 }
 

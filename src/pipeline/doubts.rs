@@ -10,25 +10,34 @@ use crate::data::Costs;
 use crate::message::Message;
 use crate::resolve::{DatasetSpec, ReadModel};
 use crate::results::{Affected, Code, Dataset, Doubt, Finding, GateKind, MetricKind, Severity};
-use crate::text::{counted, quoted};
+use crate::text::{counted, list, quoted};
 
 /// The mean over the seeds that finished says nothing of those that crashed. Models of one entry should have the same
 /// number of seeds.
 pub(super) fn note_fewer_seeds(dataset: &mut Dataset, members: &[MeasuredModel]) {
-    let mut most: HashMap<usize, usize> = HashMap::new();
-    for (model, entry) in
-        dataset.models.iter().zip(members).filter_map(|(it, member)| Some((it, member.entry_with_seeds?)))
-    {
-        most.entry(entry).and_modify(|most| *most = model.seeds.len().max(*most)).or_insert(model.seeds.len());
+    // For each entry, the model with the most seeds, and those seeds.
+    let mut fullest: HashMap<usize, (String, Vec<String>)> = HashMap::new();
+    for (model, member) in dataset.models.iter().zip(members) {
+        let Some(entry) = member.entry_with_seeds else { continue };
+        if fullest.get(&entry).is_none_or(|(_, seeds)| seeds.len() < model.seeds.len()) {
+            fullest.insert(entry, (quoted(model.shown_name()), model.seeds.iter().map(|it| it.seed.clone()).collect()));
+        }
     }
     for (model, member) in dataset.models.iter_mut().zip(members) {
         let own = model.seeds.len().max(1);
-        if let Some(most) = member.entry_with_seeds.map(|entry| most[&entry]).filter(|&most| most > own) {
-            let message = Message::new(format!("it has {}, and another model has {most}", counted(own as u64, "seed")))
-                .with_advice(
-                    "Run the missing seeds again. If it is meant to have fewer, give it its own entry in \
-                     `experiments`, with a `files` pattern that captures its seeds.",
-                );
+        if let Some((other, seeds)) =
+            member.entry_with_seeds.map(|entry| &fullest[&entry]).filter(|(_, seeds)| seeds.len() > own)
+        {
+            let message = Message::new(format!(
+                "it has {}, but {other} has {} ({})",
+                counted(own as u64, "seed"),
+                seeds.len(),
+                list(seeds, 10)
+            ))
+            .with_advice(
+                "Run the missing seeds again. If it is meant to have fewer, add an entry to `experiments` \
+                whose `path` is this model's own folder, and whose `files` has {seed}.",
+            );
             model.evidence.doubts.push(Doubt::new(message));
         }
     }

@@ -89,8 +89,8 @@ impl Bins {
             Binning::EveryValue => DateOrder::of(written_dates(column)).map_or(Self::EveryValue, Self::EveryDate),
             Binning::Edges(edges) => match column.values.iter().find(|it| !is_blank(it) && number(it).is_none()) {
                 Some(text) => bail!(
-                    "`bins` in `slices` needs numbers, but the column {shown} holds {}. Correct that value, or \
-                     remove `bins`.",
+                    "`bins` in `slices` needs numbers, but the column {shown} holds {}. If the column is not \
+                     numeric, remove `bins`. Otherwise, correct that value.",
                     quoted(text)
                 ),
                 None => Self::Edges(edges.clone()),

@@ -177,7 +177,8 @@ fn choose(
 fn check_folds(rows: &Rows) -> Result<()> {
     if rows.listed_folds().len() < 2 {
         bail!(
-            "`over_folds` needs from 2 to 200 folds. Add a column called `fold` that says which fold tested each row."
+            "`over_folds` is set, but this model does not have from 2 to 200 folds. If it has none, add a column \
+             called `fold` that says which fold tested each row."
         );
     }
     if rows.repeats > 1.0 {

@@ -103,3 +103,14 @@ fn a_metric_of_two_classes_is_pointed_to_its_own_average() {
     build("primary_metric: recall").exits(2).complains("for two classes").complains("recall_macro");
     build("gates: [{metric: recall, min: 0.1}]").exits(1).prints("use its average, `recall_macro`");
 }
+
+#[test]
+fn a_class_that_is_too_rare_for_intervals_is_named() {
+    let rows = crate::support::repeated("y_true,y_pred", &[(200, "0,0"), (20, "0,1"), (2, "1,1"), (1, "1,0")]);
+    let built = results("", &[("m", &rows)]);
+    let message = finding(&built, "small_support");
+    assert!(
+        message.starts_with("The confidence intervals of F1,") && message.contains("\"1\" has only 3 rows"),
+        "{message}"
+    );
+}

@@ -61,12 +61,18 @@ pub(super) fn check(
         assembly.own.name(predicted.column),
         text::quoted_list(&said, 5)
     );
-    if let Some(label) = unknown.iter().find(|label| spellings.class_of(label).is_some()) {
-        let fact = format!("the prediction {} differs from a class only in case or punctuation", text::quoted(label));
-        let as_wrong = format!("rename_predicted: {{{}: \"{INVALID}\"}}", hint::yaml(label));
-        let message =
-            Message::new(fact).with_advice("To read such predictions as that class, set:").with_config(hint::FREE_TEXT);
-        return Err(assembly.own.error(message.with_config(hint::or("to count it as wrong", &as_wrong))));
+    let misspelt = sorted(unknown.iter().copied().filter(|label| spellings.class_of(label).is_some()));
+    if !misspelt.is_empty() {
+        let fact = format!(
+            "some predictions differ from a class only in case or punctuation: {}",
+            text::quoted_list(&misspelt, 5)
+        );
+        let to_invalid = hint::items(misspelt.iter().map(|label| format!("{}: \"{INVALID}\"", hint::yaml(label))));
+        let as_wrong = format!("rename_predicted: {{{to_invalid}}}");
+        let message = Message::new(fact)
+            .with_advice("To read such predictions as those classes, set:")
+            .with_config(hint::FREE_TEXT);
+        return Err(assembly.own.error(message.with_config(hint::or("to count them as wrong", &as_wrong))));
     }
     if let Some(fault) = other_coding(assembly, &both, (&classes, &said), truth, predicted) {
         return Err(fault);

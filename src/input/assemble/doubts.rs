@@ -49,7 +49,7 @@ pub(super) fn check_unlabelled(assembly: &Assembly, marks: &[String], classes: &
         "the true labels include {}, which the model never predicts",
         text::quoted_list(marks, 5)
     ))
-    .with_advice("If it marks the rows that have no label, set:")
+    .with_advice("If it marks the rows that have no label (every model must then leave out the same rows), set:")
     .with_config(config(assembly, marks))
     .with_config(hint::or("if it is a class", &hint::classes(classes)));
     Err(assembly.own.error(message))

@@ -119,7 +119,7 @@ pub(super) fn check_columns(assembly: &Assembly, table: &Table, columns: &RowCol
         let as_one = hint::ignore_column(assembly.reading, &table.full_name(first.column));
         let message = Message::new(format!("{facts}, so it may mix rows that should be measured separately"))
             .with_advice(if first.kind == Divider::Splits {
-                "To measure only one split, set:"
+                "To measure only one split (all models must then have the same rows), set:"
             } else {
                 "To measure them separately, set:"
             })

@@ -51,17 +51,17 @@ pub(super) fn judge(candidate: &Candidate, slices: &[String]) -> FileVerdict {
     };
     let is_predictions = |other: &SourceFile| matches!(inspect(other, reading, slices), Inspection::Predictions(_));
     let why = match (candidate.is_named, candidate.says_predictions) {
-        (true, _) => "It was given as a prediction file",
+        (true, _) => "It was given as a file of predictions",
         (false, true) => "Its name says that it holds predictions",
         _ if candidate.files.len() > 1 && candidate.files.iter().any(is_predictions) => {
-            "Other folds or parts of its model hold predictions"
+            "It should hold predictions, as the other folds or parts of its model do"
         }
         _ if has_unnamed_output => "One of its columns looks like predictions",
         (false, false) => return FileVerdict::Skipped(reason),
     };
     let otherwise =
         if candidate.is_entry { "leave it out" } else { "list it in `exclude` in its entry of `experiments`" };
-    let skip = format!("{why}, so the file is not skipped. If it holds no predictions, {otherwise}.");
+    let skip = format!("{why}. If it does not hold any, {otherwise}.");
     let refusal = reason.without_remedy().about(&file.shown);
     // Advice that leads to lines of config must come last.
     FileVerdict::Refused(match reason.config() {

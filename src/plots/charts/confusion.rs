@@ -114,7 +114,7 @@ pub(in crate::plots) fn draw_change(chart: &ChartData) -> Vec<Figure> {
         };
         let largest: Vec<String> = mistakes(&changes.confusion).into_iter().take(3).map(in_words).collect();
         let (title, shows) = (
-            format!("Change in the matrix: {}", member.name()),
+            format!("Change in the confusion matrix: {}", member.name()),
             format!("Largest changes in the number of rows: {}", largest.join(", ")),
         );
         Some(
