@@ -28,21 +28,20 @@ impl Rule<'_> {
             format!("{} the maximum of {}", if self.holds(value) { "within" } else { "above" }, self.limit)
         };
         let fact = format!(
-            "{} differs by {:.*} across {}, from {:.4} for {} to {:.4} for {}",
+            "{} ranges from {:.4} where {} to {:.4} where {}. The gap is {:.*}",
             self.subject(),
+            gap.lowest.value,
+            condition(column, &gap.lowest.slice_value),
+            gap.highest.value,
+            condition(column, &gap.highest.slice_value),
             self.decimals(gap.gap),
             gap.gap,
-            quoted(column),
-            gap.lowest.value,
-            quoted(&gap.lowest.slice_value),
-            gap.highest.value,
-            quoted(&gap.highest.slice_value),
         );
         if !self.gate.by_interval || !self.holds(gap.gap) {
             let mut message = format!("{fact}, {}.", relation(gap.gap));
             if !self.holds(gap.gap) && gap.may_be_chance() {
                 message += &format!(
-                    " The gap is not significant: among {} of this size, it may be chance. More test rows would \
+                    " The gate fails, although among {} of this size such a gap may be chance. More test rows would \
                      show whether it is real.",
                     counted(gap.slices_compared.into(), "slice")
                 );
@@ -55,7 +54,7 @@ impl Rule<'_> {
         }
         let (level, link) = (number::level(self.results.confidence), if self.holds(end) { "and" } else { "but" });
         let message = format!(
-            "{fact}, {link} the gap's {level} confidence interval reaches {end:.*}, {}.",
+            "{fact}, {link} its {level} confidence interval reaches {end:.*}, {}.",
             self.decimals(end),
             relation(end)
         );

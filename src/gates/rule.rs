@@ -283,7 +283,8 @@ impl Rule<'_> {
             ),
             Some(ScoreKind::Decision) => (
                 "it is not measured for this model, whose scores are not probabilities",
-                "Save probabilities or, if the scores are logits, set `score_kind: logit`.",
+                "Save probabilities or, if the scores are logits, set `score_kind: logit` in this model's own entry \
+                 of `experiments`.",
             ),
             Some(_) => ("it is not measured for this model", OTHER_TASK),
         };

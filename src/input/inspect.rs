@@ -3,6 +3,7 @@
 use super::files::{Files, Unopened};
 use super::formats::{self, LogFacts, ModelName, Unreadable, is_part};
 use super::opening::{open_model, open_truth};
+
 use super::roles::{Layout, SchemaRequest, Source, producers};
 use super::selection::{self, Division};
 use super::source::{SourceFile, Subset};
@@ -21,6 +22,8 @@ pub(super) enum Inspection {
     /// A table in which no column has a prediction's name, but one has a prediction's values.
     Unnamed {
         reason: Message,
+        /// As a message shows it.
+        column: String,
     },
     /// A table with no rows.
     Empty,
@@ -109,8 +112,10 @@ fn as_table(file: &SourceFile, configured: &Reading, slices: &[String]) -> Inspe
         Err(_) if file.path.extension().is_some_and(|it| it == "csv" || it == "tsv") && !files.has_rows(0) => {
             Inspection::Empty
         }
-        Err(unresolved) if request.has_unnamed_output() => Inspection::Unnamed { reason: unresolved.cause },
-        Err(unresolved) => Inspection::Unrelated { reason: unresolved.cause },
+        Err(unresolved) => match request.unnamed_output() {
+            Some(column) => Inspection::Unnamed { reason: unresolved.cause, column },
+            None => Inspection::Unrelated { reason: unresolved.cause },
+        },
     }
 }
 

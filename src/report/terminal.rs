@@ -38,7 +38,9 @@ pub(crate) fn leaderboard(results: &Results) -> String {
     lines.extend(view::where_other_splits_are(others));
     lines.extend(view::since_earlier(results).into_iter().chain(view::explanations(&all)));
     if !results.gates.is_empty() {
-        lines.push(format!("{}.", view::gate_tally_after_errors(results)));
+        let is_for_several = results.gates.iter().any(|gate| gate.model != results.gates[0].model);
+        let how_counted = if is_for_several { " (each gate counts once for each model)" } else { "" };
+        lines.push(format!("{}{how_counted}.", view::gate_tally_after_errors(results)));
         let gates = view::gates_by_urgency(results);
         // Failures come first, so a long list is cut among the passed gates first.
         let shown = gates.iter().take(GATES);

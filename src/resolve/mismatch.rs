@@ -21,6 +21,8 @@ const SAME_ROWS: &str = "Test every model on the same rows. If this model is mea
     give it its own entry in `experiments`, and set `dataset` there to a new name.";
 const SAME_ORDER: &str = "Without a unique id in both files, rows are matched by position. \
     Save the same rows in the same order, or add a column `id` to both files.";
+const NO_IDS: &str = "Predict the same rows with every model. `missing_rows` can allow a few missing rows, but only \
+    if both files have a column `id`.";
 const FEW_MISSING: &str = "Predict the missing rows. If only a few are missing, you can instead set \
     `missing_rows: drop` to measure all models without them, or `missing_rows: wrong` to count them as errors.";
 
@@ -56,7 +58,8 @@ impl Mismatch {
                 true => format!("has other ids, true labels or weights than {other}"),
                 false => format!("has {}, but {other} has {}", counted(rows, "row"), thousands(their_rows)),
             };
-            Self::new(fact, SAME_ROWS)
+            let lacks_ids = [own, theirs].iter().any(|model| model.facts.test_set.ids.is_none());
+            Self::new(fact, if lacks_ids && rows != their_rows { NO_IDS } else { SAME_ROWS })
         })
     }
 

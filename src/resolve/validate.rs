@@ -147,8 +147,8 @@ impl Validator {
                 }
                 Some(first) => bail!(
                     "seed {} ({}) was not tested on the same rows as seed {} ({}). Predict the same rows with every \
-                     seed. Only if each seed is meant to have its own test rows, treat the seeds as folds: use \
-                     `columns.fold` or {{fold}}.",
+                     seed. If the seeds are meant to have different test rows, they are folds: write {{fold}} for \
+                     {{seed}} in `files`, or use `columns.fold`.",
                     name(&seed),
                     counted(model.facts.test_set.rows, "row"),
                     name(&first.trainings[0].seed),

@@ -17,7 +17,7 @@ test("a model that passed its gates is chosen over a leader that failed one", as
 
 test("a better model that lacks a dataset is named beside the best mean rank", async () => {
   await visit("lacking_dataset", {}, async (page) => {
-    assert.match(await page.locator(".conclusion").innerText(), /^middling has the best mean rank.* strong ranks better.* no rank on west/);
+    assert.match(await page.locator(".conclusion").innerText(), /^"middling" has the best mean rank.* "strong" ranks better.* no rank on "west"/);
   });
 });
 
@@ -26,7 +26,7 @@ test("a leader that is far behind on one slice raises a warning, which leads to 
     assert.equal((await ranking(page))[0], "leader");
     assert.equal(await answer(page, "Is anything wrong?"), "1 warning");
     const warning = page.locator(".findings .warning");
-    assert.match(await warning.innerText(), /leader leads overall.*region = r17 \(0.390, and rival has 0.700\)/);
+    assert.match(await warning.innerText(), /"leader" leads overall.*region is r17 \(0.390, against 0.700 for "rival"\)/);
     await warning.getByRole("link", { name: "See Slices" }).click();
     const flagged = page.locator("tr:has(.flagged)");
     assert.match(await flagged.innerText(), /r17.*0.390 ⚑/s);
@@ -37,7 +37,7 @@ test("a leader that is far behind on one slice raises a warning, which leads to 
 
 test("a long table of slices keeps the one that is warned of, although the leader is best there", async () => {
   await visit("hidden_loss", {}, async (page) => {
-    assert.match(await page.locator(".findings .warning").innerText(), /newcomer is not significantly worse.*region = r39/);
+    assert.match(await page.locator(".findings .warning").innerText(), /"newcomer" is not significantly worse.*region is r39/);
     const table = page.locator("#dataset-1-flagged-slices");
     assert.match(await table.innerText(), /Showing 30 of 40 values/);
     assert.match(await table.locator("tbody tr").first().innerText(), /r39.*⚑/s);
@@ -50,7 +50,7 @@ test("each of 60 models has its matrix, best threshold and worst slice, and repo
     const texts = await panels.allTextContents();
     assert.equal(texts.filter((text) => /Its best F1 is .* at a threshold of/.test(text)).length, 60);
     assert.equal(await panels.filter({ has: page.locator("table .count") }).count(), 60);
-    assert.equal(texts.filter((text) => /is worst where half = |Slices/.test(text)).length, 60);
+    assert.equal(texts.filter((text) => /is worst where half is |Slices/.test(text)).length, 60);
 
     await page.locator(".leaderboard tbody th a").nth(40).click();
     assert.ok(await page.locator("#dataset-1-model-41 table").isVisible());
@@ -77,8 +77,8 @@ test("long names that differ in the middle can be told apart in tables, charts a
 
 test("a lone model, a p-value of one and a cost read well", async () => {
   await visit("lone_model", {}, async (page) => {
-    assert.match(await page.locator(".conclusion").innerText(), /^model has cost per row \d+,\d{3} \(95% interval [\d,]+–[\d,]+\)\.$/);
-    assert.match(await page.locator(".leaderboard").innerText(), /in the units of costs/);
+    assert.match(await page.locator(".conclusion").innerText(), /^"model" has cost per row \d+,\d{3} \(95% interval [\d,]+–[\d,]+\)\.$/);
+    assert.match(await page.locator(".leaderboard").innerText(), /in the same unit as in the config/);
   });
   await visit("sweep", {}, async (page) => {
     assert.doesNotMatch(await page.locator(".leaderboard").innerText(), /p = 1/);

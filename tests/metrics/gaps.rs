@@ -16,7 +16,7 @@ fn max_gap_holds_the_highest_less_the_lowest() {
         repeated(HEADER, &[(56, "1,1,f"), (14, "1,0,f"), (48, "1,1,m"), (32, "1,0,m"), (9, "0,0,m"), (3, "1,0,x")]);
     let passed = message(0, "metric: recall, max_gap: 0.2", &table);
     assert!(
-        passed.contains("from 0.6000 for \"m\" to 0.8000 for \"f\"")
+        passed.contains("from 0.6000 where sex is m to 0.8000 where sex is f")
             && passed.ends_with("Not judged, because of too few rows: \"x\" (3 rows)."),
         "{passed}"
     );

@@ -62,7 +62,12 @@ fn without_ids_the_row_is_named() {
     let rows = |range| table("y_true,y_pred", "$t,1", range);
     let order = ["true labels on 10 rows. One is data row 1.", "matched by position"];
     assert_says("", &rows(0..10), &rows(1..11), &order);
-    assert_says("", &rows(0..10), &rows(0..8), &["has 8 rows, but \"a\" has 10"]);
+    assert_says(
+        "",
+        &rows(0..10),
+        &rows(0..8),
+        &["has 8 rows, but \"a\" has 10", "only if both files have a column `id`"],
+    );
 }
 
 #[test]

@@ -149,11 +149,12 @@ pub(super) fn sure_truth(header: &Header, columns: &Columns) -> Option<usize> {
         .or_else(|| only(&|_, _| true).and(only(&|column, fit| is_flag(name(column)) && agrees(fit))))
 }
 
-/// Whether a column without a known name agrees with the true labels as a model's labels or scores would.
-pub(super) fn has_unnamed_output(header: &Header, (truth_header, truth): (&Header, usize)) -> bool {
+/// A column without a known name that agrees with the true labels as a model's labels or scores would.
+pub(super) fn unnamed_output(header: &Header, (truth_header, truth): (&Header, usize)) -> Option<usize> {
     let truth = labels_of(truth_header, truth);
     let unnamed = Sampled::of(header, header.free().filter(|&column| header.meanings[column].is_none()));
-    truth.len() >= FEWEST_ROWS && unnamed.ranked(&truth, |_| false).iter().any(|(_, fit)| fit.agrees())
+    let (column, _) = unnamed.ranked(&truth, |_| false).into_iter().find(|(_, fit)| fit.agrees())?;
+    (truth.len() >= FEWEST_ROWS).then_some(column)
 }
 
 /// PyCaret's target, if it fits the predictions better than a column that is only named like a truth.

@@ -107,7 +107,8 @@ impl<'a> Header<'a> {
                 let config = match self.names().iter().max_by_key(likeness).filter(|own| likeness(own) > 800) {
                     _ if self.files.head.named && name.parse::<usize>().is_ok() => "header: false".to_owned(),
                     _ if !self.files.head.named && name.parse::<usize>().is_err() => "header: true".to_owned(),
-                    _ if role == "where" => "where: null".to_owned(),
+                    Some(nearest) if role == "where" => format!("where: {{{}: VALUE}}", hint::yaml(nearest)),
+                    None if role == "where" => "where: {COLUMN: VALUE}".to_owned(),
                     None if matches!(role, "model" | "dataset") => format!("columns: {{{role}: null}}"),
                     Some(nearest) => self.config(role, nearest),
                     None => self.config(role, "COLUMN"),

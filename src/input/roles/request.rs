@@ -12,6 +12,7 @@ use super::outputs::{Candidates, Models};
 use super::{clues, groups, guess, ids, producers, samples, selectors, truth};
 use crate::config::{Chosen, Columns, Reading};
 use crate::input::files::Files;
+use crate::input::table::column_name;
 
 /// The files of one model, and what the config says of them.
 pub(in crate::input) struct SchemaRequest<'a> {
@@ -222,8 +223,8 @@ impl<'a> SchemaRequest<'a> {
         own.or_rows_of(shared)
     }
 
-    /// Whether a table without a known prediction column may have one under another name, such as a misspelt one.
-    pub fn has_unnamed_output(&self) -> bool {
+    /// In a table without a known prediction column, the name of one that may be it, such as a misspelt one.
+    pub fn unnamed_output(&self) -> Option<String> {
         let of_truth_file = self.truth_file.map(|files| Header::new(files, true, &self.reading.ignore_columns));
         let holder = of_truth_file.as_ref().unwrap_or(&self.header);
         let in_truth_file = self.reading.truth.as_ref().and_then(|truth| truth.columns.truth.as_ref());
@@ -231,12 +232,12 @@ impl<'a> SchemaRequest<'a> {
         // In a table of its own, a name such as `target` usually marks training data.
         let is_sure = |&&(rank, _): &&(u8, usize)| rank < WEAK || of_truth_file.is_some();
         let named = holder.ranked(|role| role == Role::Truth).first().filter(is_sure).map(|&(_, column)| column);
-        let Some(truth) = configured.or(named) else { return false };
+        let truth = configured.or(named)?;
         let mut header = self.header.clone();
         if let Some(own_copy) = header.find(&holder.names()[truth]) {
             header.take(own_copy);
         }
-        guess::has_unnamed_output(&header, (holder, truth))
+        guess::unnamed_output(&header, (holder, truth)).map(|column| column_name(header.names(), column))
     }
 
     /// Whether a table whose roles cannot be decided was meant to hold predictions all the same.

@@ -25,7 +25,10 @@ pub(super) fn judge(candidate: &Candidate, slices: &[String]) -> FileVerdict {
     // A file that the user named explicitly is tried as text, whatever its extension.
     let is_tried = candidate.is_named || is_table(&file.path);
     let inspection = is_tried.then(|| inspect(file, reading, slices));
-    let has_unnamed_output = matches!(inspection, Some(Inspection::Unnamed { .. }));
+    let unnamed_output = match &inspection {
+        Some(Inspection::Unnamed { column, .. }) => Some(format!("The column {column} looks like predictions")),
+        _ => None,
+    };
     let reason = match inspection {
         Some(Inspection::Predictions(contents)) if contents.is_divided => {
             return match subsets(&candidate.files, reading, slices) {
@@ -40,7 +43,7 @@ pub(super) fn judge(candidate: &Candidate, slices: &[String]) -> FileVerdict {
             "it holds parameters".into()
         }
         Some(Inspection::Refused { message }) => return FileVerdict::Refused(message),
-        Some(Inspection::Unrelated { reason } | Inspection::Unnamed { reason }) => reason,
+        Some(Inspection::Unrelated { reason } | Inspection::Unnamed { reason, .. }) => reason,
         Some(Inspection::Empty)
             if words::says_log(&file.shown) && !candidate.says_predictions && !candidate.is_named =>
         {
@@ -50,18 +53,18 @@ pub(super) fn judge(candidate: &Candidate, slices: &[String]) -> FileVerdict {
         None => why_unreadable(&file.path),
     };
     let is_predictions = |other: &SourceFile| matches!(inspect(other, reading, slices), Inspection::Predictions(_));
-    let why = match (candidate.is_named, candidate.says_predictions) {
-        (true, _) => "It was given as a file of predictions",
-        (false, true) => "Its name says that it holds predictions",
-        _ if candidate.files.len() > 1 && candidate.files.iter().any(is_predictions) => {
-            "It should hold predictions, as the other folds or parts of its model do"
+    let why = match &unnamed_output {
+        Some(why) => why,
+        None if candidate.is_named => "The file was given as a prediction file",
+        None if candidate.says_predictions => "The file's name suggests predictions",
+        None if candidate.files.len() > 1 && candidate.files.iter().any(is_predictions) => {
+            "Other folds or parts of this model hold predictions"
         }
-        _ if has_unnamed_output => "One of its columns looks like predictions",
-        (false, false) => return FileVerdict::Skipped(reason),
+        None => return FileVerdict::Skipped(reason),
     };
     let otherwise =
         if candidate.is_entry { "leave it out" } else { "list it in `exclude` in its entry of `experiments`" };
-    let skip = format!("{why}. If it does not hold any, {otherwise}.");
+    let skip = format!("{why}. If the file is not a prediction file, {otherwise}.");
     let refusal = reason.without_remedy().about(&file.shown);
     // Advice that leads to lines of config must come last.
     FileVerdict::Refused(match reason.config() {

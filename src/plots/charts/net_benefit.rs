@@ -44,7 +44,10 @@ pub(in crate::plots) fn draw(chart: &ChartData) -> Option<Figure> {
     Some(Figure::new(
         "Decision curve",
         &subtitle,
-        &format!("{heading} (where the costs break even): {}", by_model(&scored, at_break_even)),
+        &format!(
+            "{heading} (the best threshold for these costs, if the scores are calibrated): {}",
+            by_model(&scored, at_break_even)
+        ),
         |canvas| {
             let x =
                 Axis::spanning("Probability above which a row is predicted positive", [0.0, end.into()]).in_percent();

@@ -175,8 +175,10 @@ fn always_wrong(scope: &DatasetContext) -> Vec<Block> {
         _ => "All are in".into(),
     };
     let (title, answer) = ("Rows that every model gets wrong", "The leader's answer");
-    let sentence =
-        format!("Every model is wrong on {} ({share}). Check the true labels of those rows.", counted(total, "row"));
+    let sentence = format!(
+        "Rows that all models get wrong: {} ({share}). Check the true labels of those rows.",
+        crate::text::thousands(total)
+    );
     let (columns, file) = (&scope.dataset.details.columns, Block::file(lead, ALWAYS_WRONG));
     if columns.is_empty() {
         return vec![Block::Text(sentence), Block::panel(title, vec![mistakes("", answer, rows).into(), file])];

@@ -112,7 +112,10 @@ impl Conclusion {
             let also = if untested.is_empty() { String::new() } else { format!(", and {}", no_test()) };
             let joint = if shares { "and" } else { "but" };
             let sentence = format!("{opening}, {joint} the difference from {} is not significant{also}.", names(&tied));
-            let others = format!("{} may be as good", counted(tied.len() as u64, "other model"));
+            let others = match tied[..] {
+                [_] => format!("{} may be as good", names(&tied)),
+                _ => format!("{} may be as good", counted(tied.len() as u64, "other model")),
+            };
             let more = rows_to_settle(scope, &tied)
                 .map(|rows| format!(". A test set of roughly {rows} could show which is better"));
             (sentence, ("No", others + &more.unwrap_or_default(), "warning"))
