@@ -96,8 +96,8 @@ impl Rule<'_> {
                     thousands(reference.dataset.rows)
                 ))
                 .with_advice(
-                    "To compare the shared rows, set `missing_rows: drop`, and set `against` to the \
-                    archive if it is not yet.",
+                    "To compare the shared rows, set `missing_rows: drop`, and set `against` to the archive if it \
+                     is not yet.",
                 ),
             };
             return Err(Doubt::since_reference(message));

@@ -138,8 +138,8 @@ pub(super) fn ignore(table: &Table, truth: &[usize], labels: &[String], rows: &m
     let seen = text::list(seen, 10).replace(" and ", " or ");
     if rows.is_empty() {
         return Err(table.error(format!(
-            "no row has a label: the true label of every row is {seen}, which is \
-            ignored. Check `ignore_labels` and the column of true labels"
+            "no row has a label: the true label of every row is {seen}, which is ignored. Check `ignore_labels` and \
+             the column of true labels"
         )));
     }
     Ok((before - rows.len(), format!("whose truth is {seen}")))

@@ -35,8 +35,8 @@ pub(super) fn note_fewer_seeds(dataset: &mut Dataset, members: &[MeasuredModel])
                 list(seeds, 10)
             ))
             .with_advice(
-                "Run the missing seeds again. If it is meant to have fewer, add an entry to `experiments` \
-                whose `path` is this model's own folder, and whose `files` has {seed}.",
+                "Run the missing seeds again. If it is meant to have fewer, add an entry to `experiments` whose \
+                 `path` is this model's own folder, and whose `files` has {seed}.",
             );
             model.evidence.doubts.push(Doubt::new(message));
         }

@@ -312,7 +312,7 @@ pub(crate) fn rows_that_changed(before: u64, now: u64, shared: Option<u64>) -> S
 pub(crate) fn lost_reference(snapshot: &str) -> Message {
     Message::new(format!("the snapshot {snapshot} is damaged or was deleted, so the right earlier run cannot be found"))
         .with_advice(
-            "Restore that snapshot from a backup. If you have none, --accept starts the comparison again \
-            from this build.",
+            "Restore that snapshot from a backup. If you have none, --accept starts the comparison again from this \
+             build.",
         )
 }

@@ -68,8 +68,8 @@ pub(super) fn with_unlabelled(assembly: &Assembly, marks: &[String], fault: Erro
         .with_details(meaning)
         .with_excerpt(fault.excerpt())
         .with_advice(
-            "Give those rows their labels. To leave them out instead (every model must then leave out the \
-            same rows), set:",
+            "Give those rows their labels. To leave them out instead (every model must then leave out the same \
+             rows), set:",
         )
         .with_config(config(assembly, marks));
     // Missing answers are a second problem, which that config line does not fix.

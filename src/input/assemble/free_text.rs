@@ -149,8 +149,8 @@ fn report_invalid(assembly: &mut Assembly, invalid: HashMap<&str, u64>, rows: u6
         .with_details(listed("The most common", common))
         .with_excerpt(listed("Rare ones", rare))
         .with_advice(
-            "If these answers contain a class, find it with `rename`, or with a pattern such as \
-            `free_text: {extract: 'answer is (.+)'}`.",
+            "If these answers contain a class, find it with `rename`, or with a pattern such as `free_text: \
+             {extract: 'answer is (.+)'}`.",
         );
     assembly.report(Code::InvalidAnswers, message);
 }

@@ -194,8 +194,8 @@ fn missing_predictions(assembly: &Assembly, truth: JoinSide, lacking: &[u32], ex
     ));
     if lacking.len() as f64 > assembly.source.analysis.tolerance() * expected as f64 {
         return message.with_advice(
-            "Predict those rows. If they are not test rows, remove them from the truth file, \
-            or mark them in a column `split`.",
+            "Predict those rows. If they are not test rows, remove them from the truth file, or mark them in a \
+             column `split`.",
         );
     }
     message

@@ -207,8 +207,8 @@ fn multiple_choice(
     let Some(right) = right_choices(samples, &widths, &chosen, metric) else {
         return Err(Unreadable::Broken(
             format!(
-                "the targets of this log do not each name one choice, or do not agree with its {metric}. \
-             A task with several right choices cannot be read; list it in `exclude`"
+                "the targets of this log do not each name one choice, or do not agree with its {metric}. A task \
+                 with several right choices cannot be read; list it in `exclude`"
             )
             .into(),
         ));

@@ -79,7 +79,7 @@ fn no_model(plan: &Plan, index: usize, omissions: &Omissions) -> Message {
         let fact = format!("{start}: no file in it matches the pattern `{files}` of `files`");
         return Message::new(fact).with_advice(format!(
             "Change the pattern so that it matches the whole path below the folder, such as {}. In a pattern, `**/` \
-         matches any subfolders.",
+             matches any subfolders.",
             text::quoted(table)
         ));
     }

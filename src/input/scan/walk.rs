@@ -203,12 +203,9 @@ impl Walk<'_> {
 
     fn refuse_table(&mut self, shown: &str, kind: &str) {
         self.omissions.refuse(
-            format!(
-                "{shown}: it is {kind} table, which keeps the files of earlier versions \
-            beside the current ones"
-            ),
+            format!("{shown}: it is {kind} table, which keeps the files of earlier versions beside the current ones"),
             "Export the current version to plain Parquet, as in \
-            spark.read.format(FORMAT).load(TABLE).write.parquet(FOLDER).",
+             spark.read.format(FORMAT).load(TABLE).write.parquet(FOLDER).",
         );
     }
 

@@ -43,12 +43,11 @@ impl EarlierPlan {
         });
         let message = Message::new(format!("The earlier run was read with this config's settings, since {why}"))
             .with_details(
-                "If you changed a setting such as `threshold` or `rename`, the change applies to both \
-                runs, so its effect is not measured.",
+                "If you changed a setting such as `threshold` or `rename`, the change applies to both runs, so its \
+                 effect is not measured.",
             )
             .with_advice(
-                "If that matters, keep the earlier config with the earlier files, as --against git:main \
-                does.",
+                "If that matters, keep the earlier config with the earlier files, as --against git:main does.",
             );
         // Each model whose labels depend on those settings gets a doubt of its own.
         let warning = Finding { affected: None, ..Finding::new(Code::DoubtfulReading, None, None, message) };

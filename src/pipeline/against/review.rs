@@ -83,8 +83,7 @@ fn no_reference_yet(models: &[&Model], others_have_one: bool) -> Option<Finding>
     let names = quoted_list(models.iter().map(|model| model.shown_name()), 5);
     let whom = if others_have_one { format!(" for {names}") } else { String::new() };
     let message = Message::new(format!(
-        "The archive has no earlier run{whom} to compare with yet, so no change is \
-        shown or checked"
+        "The archive has no earlier run{whom} to compare with yet, so no change is shown or checked"
     ))
     .with_details(
         "That is normal for a first build. Later builds compare each model with the last build in \

@@ -54,7 +54,7 @@ pub(in crate::plots) fn draw(chart: &ChartData) -> Option<Figure> {
         canvas.y = bottom + LINE + 12.0;
         canvas.note(
             "A bar on the right joins models that do not differ significantly (Wilcoxon's test with Holm's \
-            correction).",
+             correction).",
         );
     }))
 }

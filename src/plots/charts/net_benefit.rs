@@ -75,8 +75,8 @@ pub(in crate::plots) fn draw(chart: &ChartData) -> Option<Figure> {
             }));
             legend::draw_titled(canvas, &heading, &entries);
             canvas.note(
-                "Scores are read as probabilities, so a badly calibrated model does worse. All false \
-                negatives count the same.",
+                "Scores are read as probabilities, so a badly calibrated model does worse. All false negatives \
+                 count the same.",
             );
         },
     ))
