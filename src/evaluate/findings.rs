@@ -373,9 +373,10 @@ fn small_support(dataset: &Dataset) -> Option<Finding> {
             "To rely on these intervals, add test rows.",
         ),
     };
+    let primary = metric_phrase(&dataset.primary_metric);
     let message = Message::new(format!(
         "The confidence intervals of {} may be too narrow for {}, because {cause}",
-        list(metrics.iter().flatten().unique().sorted_by_key(|it| **it != metric_phrase(&dataset.primary_metric)), 3),
+        list(metrics.iter().flatten().unique().sorted_by_key(|it| **it != primary), 3),
         quoted_list(models.iter().map(|model| model.shown_name()), 5)
     ))
     .with_details("The report marks these intervals with ≈, or leaves them out.")

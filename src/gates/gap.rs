@@ -24,9 +24,7 @@ impl Rule<'_> {
         if self.kind == GateRule::MinRatio {
             return self.check_ratio(&gap, &estimates);
         }
-        let relation = |value: f64| {
-            format!("{} the maximum of {}", if self.holds(value) { "within" } else { "above" }, self.limit)
-        };
+
         let fact = format!(
             "{} ranges from {:.4} where {} to {:.4} where {}. The gap is {:.*}",
             self.subject(),
@@ -38,7 +36,7 @@ impl Rule<'_> {
             gap.gap,
         );
         if !self.gate.by_interval || !self.holds(gap.gap) {
-            let mut message = format!("{fact}, {}.", relation(gap.gap));
+            let mut message = format!("{fact}, {}.", self.relation(gap.gap));
             if !self.holds(gap.gap) && gap.may_be_chance() {
                 message += &format!(
                     " The gate fails, although among {} of this size such a gap may be chance. More test rows would \
@@ -48,24 +46,12 @@ impl Rule<'_> {
             }
             return Ok(RuleVerdict::new(self.holds(gap.gap), gap.gap, message));
         }
-        let end = gap.high.ok_or_else(|| no_interval(Some("a slice has none")))?;
-        if self.holds(end) && estimates.iter().any(|(_, estimate)| estimate.rough) {
-            return Err(ROUGH.into());
-        }
-        let (level, link) = (number::level(self.results.confidence), if self.holds(end) { "and" } else { "but" });
-        let message = format!(
-            "{fact}, {link} its {level} confidence interval reaches {end:.*}, {}.",
-            self.decimals(end),
-            relation(end)
-        );
-        Ok(RuleVerdict::new(self.holds(end), end, message))
+        self.judge_interval(&fact, gap.high, &estimates)
     }
 
     fn check_ratio(&self, gap: &Gap, slices: &[(&Slice, &Estimate)]) -> Checked {
         let ratio = gap.ratio.ok_or("a ratio needs values of 0 or more, and one above 0")?;
-        let relation = |ratio: f64| {
-            format!("{} the minimum of {}", if self.holds(ratio) { "which meets" } else { "below" }, self.limit)
-        };
+
         let fact = format!(
             "{} is {:.4} where {}, and {:.4} where {}. The ratio is {ratio:.*}",
             self.subject(),
@@ -76,18 +62,23 @@ impl Rule<'_> {
             self.decimals(ratio),
         );
         if !self.gate.by_interval || !self.holds(ratio) {
-            return Ok(RuleVerdict::new(self.holds(ratio), ratio, format!("{fact}, {}.", relation(ratio))));
+            return Ok(RuleVerdict::new(self.holds(ratio), ratio, format!("{fact}, {}.", self.relation(ratio))));
         }
         let estimates: Vec<&Estimate> = slices.iter().map(|(_, estimate)| *estimate).collect();
-        let end = lowest_ratio(&estimates).ok_or_else(|| no_interval(Some("a slice has none")))?;
-        if self.holds(end) && estimates.iter().any(|estimate| estimate.rough) {
+        self.judge_interval(&fact, lowest_ratio(&estimates), slices)
+    }
+
+    /// `end` is the worse end of the interval of the gap or the ratio.
+    fn judge_interval(&self, fact: &str, end: Option<f64>, slices: &[(&Slice, &Estimate)]) -> Checked {
+        let end = end.ok_or_else(|| no_interval(Some("a slice has none")))?;
+        if self.holds(end) && slices.iter().any(|(_, estimate)| estimate.rough) {
             return Err(ROUGH.into());
         }
         let (level, link) = (number::level(self.results.confidence), if self.holds(end) { "and" } else { "but" });
         let message = format!(
             "{fact}, {link} its {level} confidence interval reaches {end:.*}, {}.",
             self.decimals(end),
-            relation(end)
+            self.relation(end)
         );
         Ok(RuleVerdict::new(self.holds(end), end, message))
     }

@@ -20,9 +20,6 @@ use crate::text::{name, quoted, quoted_list};
 /// Far above the error of subtracting two doubles, and far below a difference that anyone would gate on.
 pub(super) const TOLERANCE: f64 = 1e-12;
 
-const OTHER_TASK: &str =
-    "Check that the metric is for this kind of task, and that the files have the columns it needs.";
-
 /// The archive that `max_drift` looks back over.
 #[derive(Clone, Copy)]
 pub(crate) struct Past<'a> {
@@ -225,18 +222,23 @@ impl Rule<'_> {
         }
     }
 
+    /// "below the minimum of 0.8", for a limit on a value, a gap or a ratio.
+    pub fn relation(&self, value: f64) -> String {
+        let words = match (self.kind.is_minimum(), self.holds(value)) {
+            (true, true) => "which meets the minimum",
+            (true, false) => "below the minimum",
+            (false, true) => "within the maximum",
+            (false, false) => "above the maximum",
+        };
+        format!("{words} of {}", self.limit)
+    }
+
     fn check_bound(&self, model: &Model, part: &Part) -> Checked {
         let (value, estimate) = self.measure(model, part)?;
         let (subject, is_min) = (&part.subject, self.kind == GateRule::Min);
-        let relation = |holds: bool| match (is_min, holds) {
-            (true, true) => format!("which meets the minimum of {}", self.limit),
-            (true, false) => format!("below the minimum of {}", self.limit),
-            (false, true) => format!("within the maximum of {}", self.limit),
-            (false, false) => format!("above the maximum of {}", self.limit),
-        };
+
         if !self.gate.by_interval || !self.holds(value) {
-            let mut message =
-                format!("{subject} is {value:.*}, {}.", self.decimals(value), relation(self.holds(value)));
+            let mut message = format!("{subject} is {value:.*}, {}.", self.decimals(value), self.relation(value));
             let is_loss =
                 metrics::find(&self.gate.metric).is_some_and(|it| it.has_direction() && !it.higher_is_better());
             if is_min && is_loss && self.gate.max.is_none() {
@@ -255,7 +257,7 @@ impl Rule<'_> {
             number::level(self.results.confidence),
             if is_min { "down" } else { "up" },
             self.decimals(end),
-            relation(self.holds(end)),
+            self.relation(end),
         );
         Ok(RuleVerdict::new(self.holds(end), end, message))
     }
@@ -275,18 +277,21 @@ impl Rule<'_> {
                 metrics::find(&format!("{key}_macro")).map(|it| format!(", or use its average, `{}`", it.key()));
             return Doubt::new(message.with_advice(format!("Give the gate a `class`{}.", average.unwrap_or_default())));
         }
+        let needs_scores = self.is_on(MetricKind::OfScores, model);
         let (fact, advice) = match model.score_kind {
-            _ if !self.is_on(MetricKind::OfScores, model) => ("it is not measured for this model", OTHER_TASK),
-            None => (
+            None if needs_scores => (
                 "it is not measured for this model, which has no scores",
                 "Save its scores with its predictions, or gate on a metric that needs only labels.",
             ),
-            Some(ScoreKind::Decision) => (
+            Some(ScoreKind::Decision) if needs_scores => (
                 "it is not measured for this model, whose scores are not probabilities",
                 "Save probabilities or, if the scores are logits, set `score_kind: logit` in this model's own entry \
                  of `experiments`.",
             ),
-            Some(_) => ("it is not measured for this model", OTHER_TASK),
+            _ => (
+                "it is not measured for this model",
+                "Check that the metric is for this kind of task, and that the files have the columns it needs.",
+            ),
         };
         self.with_dataset_hint(fact.into(), advice)
     }

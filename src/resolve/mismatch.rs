@@ -80,14 +80,12 @@ impl Mismatch {
         let places = ids.find_in(&their_ids);
         let shared = places.iter().enumerate().filter_map(|(row, place)| Some((row, (*place)? as usize)));
         if let Some((fact, row)) = differing_rows(own, theirs, other, &shared.collect::<Vec<_>>()) {
-            let example = row.map(|row| format!("One has the id {}.", quoted(&ids.in_row_order().get(row))));
-            // No row differs, so only one of the two has weights.
-            if row.is_none() {
-                return Some(Self::new(fact, "Use weights for every model, or for none."));
-            }
+            // If no row differs, only one of the two has weights.
+            let Some(row) = row else { return Some(Self::new(fact, "Use weights for every model, or for none.")) };
+            let example = format!("One has the id {}.", quoted(&ids.in_row_order().get(row)));
             let advice = "Check which file is right. If this model is meant for other data, \
                 give it its own entry in `experiments`, and set `dataset` there to a new name.";
-            return Some(Self { fact, example: example.unwrap_or_default(), advice });
+            return Some(Self { fact, example, advice });
         }
         let their_places = their_ids.find_in(&ids);
         let [extra, lacking] = [&places, &their_places].map(|it| it.iter().filter(|it| it.is_none()).count() as u64);

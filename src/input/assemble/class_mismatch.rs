@@ -161,12 +161,12 @@ fn other_coding(
         cells.iter().filter(|(cell, _)| is_right(cell)).map(|(_, rows)| rows).sum::<usize>() as f64
             / truth.labels.codes.len() as f64
     };
+    let shares_none = said.iter().all(|label| !classes.contains(label));
     // Indices may follow another order than the sorted one. On few rows some order fits a little better by chance.
-    if let Some(sorted) =
-        mappings.first().filter(|_| classes.len() == said.len() && (3..=MOST_FITTED).contains(&said.len()))
-    {
+    let may_be_reordered = shares_none && classes.len() == said.len() && (3..=MOST_FITTED).contains(&said.len());
+    if let Some(sorted) = mappings.first().filter(|_| may_be_reordered) {
         let fitted = best_fitting(&cells, (classes, said), truth, predicted);
-        if said.iter().all(|label| !classes.contains(label)) && accuracy(&fitted) > 2.0 * accuracy(sorted) {
+        if accuracy(&fitted) > 2.0 * accuracy(sorted) {
             mappings.push(fitted);
         }
     }
@@ -174,7 +174,6 @@ fn other_coding(
     mappings.sort_by(|left, right| accuracy(right).total_cmp(&accuracy(left)));
     let (best, as_written) = (mappings.first()?, accuracy(&[]));
     // The mapping must correct most of the errors. Otherwise the label is simply a wrong answer.
-    let shares_none = said.iter().all(|label| !classes.contains(label));
     if !shares_none && 2.0 * (accuracy(best) - as_written) <= 1.0 - as_written {
         return None;
     }
