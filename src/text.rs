@@ -125,10 +125,19 @@ pub(crate) fn quoted(text: &str) -> String {
     yaml_string(&shorten(text, NAME_LENGTH))
 }
 
-/// "country is ES", to follow "where". It needs no quotes, since its form shows which words are names.
+/// `"plan" is "free"` or `"country" is ES`, to follow "where".
 pub(crate) fn condition(column: &str, value: &str) -> String {
-    let value = if value.trim().is_empty() { "empty".into() } else { name(value) };
-    format!("{} is {value}", name(column))
+    format!("{} is {}", quoted(column), cell_value(value))
+}
+
+/// A value after "is". A number, a date or a code in capitals cannot be read as a word, so it needs no quotes.
+pub(crate) fn cell_value(value: &str) -> String {
+    let is_code = value.chars().all(|c| c.is_ascii_uppercase() || c.is_ascii_digit() || ".-".contains(c));
+    match value.trim() {
+        "" => "empty".into(),
+        _ if is_code => name(value),
+        _ => quoted(value),
+    }
 }
 
 /// For a line of config: in quotes only if YAML needs them to read the same text back.
@@ -239,6 +248,13 @@ mod tests {
     fn a_quoted_name_shows_where_it_ends() {
         assert_eq!(quoted_list(["no", "a and b", "", "x"], 3), r#""no", "a and b", "" and 1 more"#);
         assert_eq!(quoted("5\" disk\n"), r#""5\" disk\u000A""#);
+    }
+
+    #[test]
+    fn a_condition_shows_which_words_are_names() {
+        assert_eq!(condition("stop", "length"), r#""stop" is "length""#);
+        assert_eq!(condition("country", "ES"), r#""country" is ES"#);
+        assert_eq!([" ", "empty", "2026-06"].map(cell_value), ["empty", r#""empty""#, "2026-06"]);
     }
 
     #[test]

@@ -201,8 +201,12 @@ fn moves<'a>(
         models: vec![it.now.model.name.clone()],
     });
     let more = moved.get(MOVES_NAMED..).filter(|rest| !rest.is_empty());
-    let more = more
-        .map(|rest| Change::new(ChangeKind::Move, format!("{} moved too.", counted(rest.len() as u64, "other model"))));
+    let more = more.map(|rest| {
+        Change::new(
+            ChangeKind::Move,
+            format!("The metrics of {} changed too.", counted(rest.len() as u64, "other model")),
+        )
+    });
     named.chain(more).collect()
 }
 

@@ -156,7 +156,9 @@ fn verdict(build: &Snapshot) -> (&'static str, String) {
             ("incomplete", "is incomplete: a prediction file was refused".into())
         }
         BuildStatus::Incomplete => ("incomplete", "has an error, so some of its numbers cannot be trusted".into()),
-        BuildStatus::Ungated => ("ungated", "ran no gate".into()),
+        BuildStatus::Ungated => {
+            ("ungated", "checked no gate, because none is set or there was no earlier build to compare with".into())
+        }
     }
 }
 

@@ -72,13 +72,17 @@ fn describe(in_builds: &[ModelInBuild], series: &Series, confidence: f64) -> Opt
     let commit = first.build.commit.as_ref().map(|commit| format!(" (commit {})", name(commit))).unwrap_or_default();
     let has_grown = first.test_set() != today.test_set() && today.is_comparable_with(first);
     let detail = match has_grown {
-        true => format!("{} on the same rows, now {}", decimals.signed(-sign * fall), decimals.value(value)),
-        false => format!("{} → {}", decimals.value(value + sign * fall), decimals.value(value)),
+        true => format!(
+            "by {}, not counting new test rows, and is now {}",
+            decimals.signed(-sign * fall),
+            decimals.value(value)
+        ),
+        false => format!("from {} to {}", decimals.value(value + sign * fall), decimals.value(value)),
     };
     let place =
         if today.build.datasets.len() > 1 { format!(" on {}", quoted(&today.dataset.name)) } else { String::new() };
     let fact = format!(
-        "{}{place}: {} has been getting worse since about {}{commit}: {detail}, over {}.",
+        "{}{place}: {} has been getting worse since about {}{commit}. In {}, it changed {detail}.",
         quoted(&today.model.name),
         metric_phrase(&series.metric),
         name(first.build.date()),

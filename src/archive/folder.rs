@@ -76,7 +76,7 @@ pub(crate) fn check_output(output: &Path, archive: Option<&Path>) -> Result<()> 
     let (folder, own) = (disk::resolve(output)?, archive.map(disk::resolve).transpose()?);
     if own.as_ref() == Some(&folder) {
         bail!(
-            "{}: the report and the archive cannot be in the same folder. Choose another folder with --output.",
+            "the report and the archive cannot both be in the folder \"{}\". Choose another folder with --output.",
             output.display()
         );
     }

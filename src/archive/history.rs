@@ -47,7 +47,7 @@ pub(crate) fn history(path: &Path, format: HistoryFormat, warn: Warn) -> Result<
             print(&writer.listing)
         }
         Err(cause) => {
-            warn(&format!("the trend page was not refreshed. {cause}"));
+            warn(&format!("the trend page was not updated. {cause}"));
             print(&archive.list(warn)?)
         }
     }

@@ -53,7 +53,7 @@ impl Kept {
         let mut bytes = BufReader::with_capacity(BUFFER, Hashing::new(decoder));
         let parsed = parse(&mut bytes);
         if io::copy(&mut bytes, &mut io::sink()).is_err() || bytes.into_inner().finish() != name {
-            bail!("{}: changed since it was written. Restore it from a backup.", path.display());
+            bail!("{}: this file was changed after clfreport wrote it. Restore it from a backup.", path.display());
         }
         parsed.in_file(&path)
     }

@@ -73,7 +73,10 @@ impl Archive {
     pub fn list(&self, warn: Warn) -> Result<Listing> {
         let mut listing = self.list_snapshots(warn)?;
         let recorded = listing.recorded_references().unwrap_or_else(|cause| {
-            warn(&format!("a deleted reference would not be noticed. {cause}"));
+            warn(&format!(
+                "the archive's record of its references cannot be read, so a deleted reference would not be \
+                 noticed. {cause}"
+            ));
             Vec::new()
         });
         let known: Vec<_> = listing.pruned.iter().map(|build| build.name).chain(listing.names()).collect();
@@ -121,7 +124,10 @@ impl Archive {
         }
         if let Some((_, cause)) = listing.unreadable.last() {
             let count = text::counted(listing.unreadable.len() as u64, "snapshot");
-            warn(&format!("{count} cannot be read and will be left out; `clfreport verify` says more. {cause}"));
+            warn(&format!(
+                "{count} cannot be read and will be left out. To list all damaged files, run `clfreport verify` on \
+                 the archive. The first one is {cause}"
+            ));
         }
         Ok(listing)
     }

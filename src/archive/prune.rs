@@ -85,22 +85,28 @@ fn select(archive: &Archive, listing: &Listing, retention: &Retention, warn: War
     let is_lost = builds.is_empty() || keys.any(|key| matches!(history.reference(key), Reference::Lost(_)));
     if is_lost && !listing.unreadable.is_empty() {
         warn(
-            "a snapshot that cannot be read is not removed, since later builds may be compared with it. `clfreport \
-             verify` names it.",
+            "a damaged snapshot was not deleted, because later builds may need it. Run `clfreport verify` on the \
+             archive to find it. Then restore it from a backup, or delete its folder yourself.",
         );
         listing.unreadable.iter().for_each(|(name, _)| _ = snapshots.remove(name));
     }
     snapshots.retain(|&name| {
         let obstacle = obstacle_to_removing(&archive.snapshot_folder(name));
         if let Some(why) = &obstacle {
-            warn(&format!("snapshot {name} stays: {why}. Remove it yourself if it can go."));
+            warn(&format!(
+                "the snapshot {name} was not deleted, because {why}. If you need nothing in that snapshot's folder, \
+                 delete the folder yourself."
+            ));
         }
         obstacle.is_none()
     });
 
     let mut predictions = archive.kept().names()?;
     if let Some((name, _)) = listing.unreadable.iter().find(|(name, _)| !snapshots.contains(name)) {
-        warn(&format!("all kept predictions stay, since snapshot {name} cannot be read and may use any of them."));
+        warn(&format!(
+            "no stored predictions were deleted, because the snapshot {name} is damaged and may need some of them. \
+             Restore that snapshot or delete its folder, and run `clfreport prune` again."
+        ));
         predictions.clear();
     }
     let staying = listing.snapshots.iter().filter(|snapshot| !snapshots.contains(&snapshot.name));

@@ -41,8 +41,8 @@ impl Writer {
         if !Archive::is_at(path) {
             if let Some(name) = [MARKER, PAGE, SNAPSHOTS, PREDICTIONS].iter().find(|name| path.join(name).exists()) {
                 bail!(
-                    "{}: an archive needs this name, and there is no {MARKER} to show that clfreport wrote it. \
-                     Choose another folder, or restore {MARKER}.",
+                    "{}: the archive would overwrite this, so its folder cannot be used. Give --archive a new or \
+                     empty folder. If the folder already is an archive, restore its missing {MARKER}.",
                     path.join(name).display()
                 );
             }
@@ -132,7 +132,7 @@ impl Writer {
         time: DateTime<Utc>,
     ) -> Result<StagedSnapshot> {
         if let Some(name) = [MANIFEST, CONFIG].iter().find(|name| report.sums.covers(name)) {
-            bail!("a snapshot has its own {name}. Rename the template that makes one.");
+            bail!("one of your templates writes {name}, but a snapshot needs that file name. Rename the template.");
         }
         let json = serde_json::to_vec(&manifest).in_file(Path::new(MANIFEST))?;
         let mut own = vec![(MANIFEST.to_owned(), json), (CONFIG.to_owned(), plan.resolved_yaml().into_bytes())];
@@ -191,7 +191,10 @@ impl Writer {
     pub fn refresh_page(&self, warn: Warn) {
         let written = page::render(&self.listing).and_then(|html| self.replace_file(PAGE, html.as_bytes()));
         if let Err(cause) = written {
-            warn(&format!("the trend page was not refreshed; `clfreport history` tries again. {cause}"));
+            warn(&format!(
+                "the trend page was not updated. Fix the following error, and then run `clfreport history` on the \
+                 archive. {cause}"
+            ));
         }
     }
 

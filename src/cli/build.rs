@@ -80,7 +80,8 @@ fn thread_count(typed: &str) -> Result<u16, &'static str> {
     typed.parse().ok().filter(|count| (1..=1024).contains(count)).ok_or("give a whole number from 1 to 1024")
 }
 
-const NO_CONFIG_YET: &str = "# To start a config, run `clfreport init` with the same paths. Then build without paths.";
+const NO_CONFIG_YET: &str = "# You have no config yet. Run `clfreport init` on the same paths, add the lines above \
+    to clfreport.yaml, and run `clfreport build` alone.";
 
 pub(super) fn run(args: Args) -> Result<Status> {
     let Args { targets, accept, threads, quiet, .. } = args;
@@ -91,7 +92,8 @@ pub(super) fn run(args: Args) -> Result<Status> {
     let is_without_config = targets.first().is_some_and(|target| !config::is_config(target));
     if is_without_config && std::path::Path::new(config::DEFAULT_CONFIG).exists() {
         console::warn(&format!(
-            "{} and its gates are not used, since paths were given. To use the config, run the command without paths.",
+            "{} and its gates are not used, because paths were given. To use the config, run the command without \
+             paths.",
             config::DEFAULT_CONFIG
         ));
     }

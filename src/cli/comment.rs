@@ -43,14 +43,21 @@ pub(super) fn run(args: Args) -> Result<Status> {
     let Args { report, forge, api_url, repository, request, key, dry_run } = args;
     let comment = Comment::of_report(&report, key.as_deref())?;
     if comment.is_of_stop {
-        console::warn("the last build wrote no report, so the comment says that the build failed");
+        console::warn(
+            "the last build wrote no report, so the comment says only that the build failed. The output of \
+             `clfreport build` gives the cause",
+        );
     }
     let target = Target::resolve(Given { forge, api_url, repository, request });
     if dry_run {
         console::out(&comment.body);
         match target {
-            Ok(target) => console::note(&format!("nothing was sent. The comment would go to {target}.")),
-            Err(cause) => console::note(&format!("nothing was sent, and sending would fail: {cause}")),
+            Ok(target) => {
+                console::note(&format!("this is a dry run, so nothing was posted. The comment would go to {target}."))
+            }
+            Err(cause) => console::note(&format!(
+                "this is a dry run, so nothing was posted. A real run would fail, because {cause}"
+            )),
         }
         return Ok(Status::Success);
     }

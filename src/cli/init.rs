@@ -56,7 +56,8 @@ pub(super) fn run(args: Args) -> Result<Status> {
         return Ok(Status::Success);
     }
     console::status(&format!(
-        "Wrote {DEFAULT_CONFIG} for {models}. Fix the errors that it lists, then run: clfreport scan"
+        "Wrote {DEFAULT_CONFIG} for {models}. Some files cannot be read yet, and the comments in {DEFAULT_CONFIG} \
+         say why. Fix them, and then run: clfreport scan"
     ));
     Ok(Status::Incomplete)
 }

@@ -71,7 +71,7 @@ pub fn run() -> ExitCode {
         // Clap would suggest a command of a similar name, such as `prune` for `runs`.
         Err(message) if message.kind() == ErrorKind::InvalidSubcommand && starts_with_a_path() => {
             console::error(
-                "a command must come before the path, as in `clfreport build runs`. `clfreport --help` lists the \
+                "a command must come before the path, for example `clfreport build runs`. `clfreport --help` lists the \
                  commands.",
             );
             return ExitCode::from(Status::Error as u8);

@@ -36,7 +36,7 @@ pub(super) fn run(args: Args) -> Result<Status> {
         console::out(&format!("{verb} {name}"));
     }
     for name in &pruned.kept_as_references {
-        console::out(&format!("Keeping {name}, a reference for --against"));
+        console::out(&format!("Keeping {name}, because the next build is compared with it"));
     }
     console::out(&format!(
         "{verb} {} and {} of stored predictions, which leaves {}.",

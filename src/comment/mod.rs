@@ -78,22 +78,26 @@ impl Comment {
                 Ok(posted) => return Ok(posted),
                 Err(failure) => failure,
             };
-            let wait = match kind {
+            let (wait, message) = match kind {
                 FailureKind::Refused { status } => bail!("{message}{}", advice(target.forge, status)),
                 FailureKind::Untrusted => bail!(
                     "{message} If the server or a proxy has a certificate from a private authority, name that \
                      authority's PEM file in SSL_CERT_FILE."
                 ),
                 FailureKind::RateLimited { wait } if wait > LONGEST_WAIT => {
-                    bail!("{message} The rate limit lasts another {} s; run the job again then.", wait.as_secs())
+                    let minutes = text::counted(wait.as_secs().div_ceil(60), "minute");
+                    bail!("{message} The server's rate limit was reached. Run the job again in {minutes}.")
                 }
-                FailureKind::RateLimited { wait } => wait,
-                FailureKind::Broken | FailureKind::TimedOut => Duration::from_secs(1 << (attempt - 1)),
+                FailureKind::RateLimited { wait } => (wait, format!("{message} The server's rate limit was reached.")),
+                FailureKind::Broken | FailureKind::TimedOut => (Duration::from_secs(1 << (attempt - 1)), message),
             };
             if attempt == ATTEMPTS {
-                bail!("{message} Gave up after {ATTEMPTS} attempts.");
+                bail!(
+                    "{message} clfreport stopped after {ATTEMPTS} attempts. If the comment is not on the pull \
+                     request, run the job again later."
+                );
             }
-            warn(&format!("{message} Trying again in {} s.", wait.as_secs()));
+            warn(&format!("{message} clfreport tries again in {} s.", wait.as_secs()));
             thread::sleep(wait);
             attempt += 1;
         }
@@ -118,7 +122,9 @@ impl Session<'_> {
         }
         if !self.may_create {
             let message =
-                "the comment has not appeared. It is not sent again, because the first one may still arrive.".into();
+                "the comment was sent once, but the server did not confirm it, and it has not appeared yet. It is \
+                 not sent again, to avoid a duplicate."
+                    .into();
             return Err(Failure { message, kind: FailureKind::TimedOut });
         }
         let sent = self.client.send(Method::POST, &self.target.comments_url(), Some(&body));
@@ -162,7 +168,8 @@ impl Session<'_> {
         let author = Author::of_token(&self.client, self.target)?;
         if author == Author::Unknown {
             (self.warn)(
-                "the token is not allowed to read its own user (GET /user), so an earlier comment cannot be updated.",
+                "a new comment is posted instead of updating the earlier one, because the token may not read its \
+                 own account (GET /user). To update one comment each time, use a token that may.",
             );
         }
         Ok(author)
@@ -172,9 +179,10 @@ impl Session<'_> {
 fn advice(forge: Forge, status: u16) -> &'static str {
     match (forge, status) {
         (_, 300..=399) => {
-            " Redirects are not followed, to keep the token on one host. Give the current address and repository."
+            " That is a redirect, so the repository may have moved. It is not followed, so that the token cannot \
+             reach another host. Pass the new address with --api-url, or the new name with --repository."
         }
-        (_, 401) => " The token is wrong or has expired.",
+        (_, 401) => " The token is wrong or has expired. Set a valid one.",
         (Forge::Github, 403) => {
             " A pull request from a fork or from Dependabot gets a read-only token and cannot be commented on; \
              the job's step summary has the same text. Otherwise, give the job `permissions: {pull-requests: write}`."
@@ -182,7 +190,9 @@ fn advice(forge: Forge, status: u16) -> &'static str {
         (Forge::Gitlab, 403) => {
             " The token needs the `api` scope and a role that may comment. A fork's pipeline has the fork's token."
         }
-        (_, 404) => " Check the repository and the request's number, and that the token may see them.",
+        (_, 404) => {
+            " Check the repository's name and the number of the pull request, and that the token may read both."
+        }
         _ => "",
     }
 }

@@ -29,7 +29,10 @@ fn public_roots_and(files: &[String]) -> Result<Vec<Certificate<'static>>> {
             _ => None,
         }));
         if roots.len() == before {
-            bail!("{path}: it holds no certificate in PEM form, which starts with -----BEGIN CERTIFICATE-----.");
+            bail!(
+                "{path}: an environment variable such as SSL_CERT_FILE names this file, but it holds no \
+                 certificate. Name a PEM file, which has a line -----BEGIN CERTIFICATE-----, or unset the variable."
+            );
         }
     }
     Ok(roots)

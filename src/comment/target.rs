@@ -40,15 +40,17 @@ pub(super) fn variable(names: &[&str]) -> Option<String> {
 impl Target {
     pub fn resolve(given: Given) -> Result<Self> {
         let missing = |what: &str, flag: &str, source: &str| {
-            Error::new(format!("{what} is not known. Give {flag}, or run where CI sets {source}."))
+            Error::new(format!("{what} is not known. Pass {flag}, or run the command in a CI job that has {source}."))
         };
         let forge = (given.forge)
             .or_else(|| variable(&["GITLAB_CI", "CI_API_V4_URL"]).map(|_| Forge::Gitlab))
             .or_else(|| variable(&["GITHUB_ACTIONS", "GITHUB_API_URL"]).map(|_| Forge::Github))
-            .ok_or_else(|| missing("the service (GitHub or GitLab)", "--forge", "GITHUB_ACTIONS or GITLAB_CI"))?;
+            .ok_or_else(|| {
+                missing("the service", "`--forge github` or `--forge gitlab`", "GITHUB_ACTIONS or GITLAB_CI")
+            })?;
         let (api_variable, repository_variables, request_variable): (_, &[_], _) = match forge {
             Forge::Github => {
-                ("GITHUB_API_URL", &["GITHUB_REPOSITORY"], "an event about one pull request of this repository")
+                ("GITHUB_API_URL", &["GITHUB_REPOSITORY"], "been started by a pull request of this repository")
             }
             Forge::Gitlab => {
                 ("CI_API_V4_URL", &["CI_MERGE_REQUEST_PROJECT_ID", "CI_PROJECT_ID"], "CI_MERGE_REQUEST_IID")
@@ -60,7 +62,7 @@ impl Target {
         let repository = (given.repository.or_else(|| variable(repository_variables)))
             .ok_or_else(|| missing("the repository", "--repository", repository_variables[0]))?;
         let request = (given.request.or_else(|| request_from_ci(forge, &repository)))
-            .ok_or_else(|| missing("the request's number", "--request", request_variable))?;
+            .ok_or_else(|| missing("the number of the pull request", "--request", request_variable))?;
 
         let is_plain = |uri: Uri| matches!(uri.scheme_str(), Some("http" | "https")) && !api.contains(['@', '?', '#']);
         if !api.parse().is_ok_and(is_plain) {

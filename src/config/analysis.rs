@@ -53,7 +53,7 @@ pub(super) fn complete(analysis: &mut Analysis, levels: &[Position]) -> Result<(
         }
         if setting == "primary_metric" && !metric.has_direction() {
             let cause = format!(
-                "`{}` cannot rank models, since neither a higher nor a lower value is better; choose another metric",
+                "`{}` cannot rank models, because neither a higher nor a lower value is better; choose another metric",
                 metric.key()
             );
             return Err(Position::nearest(levels, setting).error(cause));
@@ -62,7 +62,7 @@ pub(super) fn complete(analysis: &mut Analysis, levels: &[Position]) -> Result<(
     }
     if analysis.costs.is_none() && analysis.tune_threshold.as_ref().is_some_and(|it| it.goal == OperatingGoal::MinCost)
     {
-        let cause = "the goal `min_cost` needs `costs`, as in `costs: {false_positive: 1, false_negative: 5}`";
+        let cause = "the goal `min_cost` needs `costs`, for example `costs: {false_positive: 1, false_negative: 5}`";
         return Err(Position::nearest(levels, "tune_threshold").error(cause));
     }
     Ok(())
@@ -100,10 +100,13 @@ pub(super) fn directions(entries: &[Entry], at: Position) -> Result<BTreeMap<Str
 
 pub(super) fn lacks_setting(metric: Metric, analysis: &Analysis) -> Option<&'static str> {
     match metric.key().as_str() {
-        "fbeta" if analysis.beta.is_none() => Some("the metric `fbeta` needs the setting `beta`, as in `beta: 2`"),
-        "cost" if analysis.costs.is_none() => {
-            Some("the metric `cost` needs the setting `costs`, as in `costs: {false_positive: 1, false_negative: 5}`")
+        "fbeta" if analysis.beta.is_none() => {
+            Some("the metric `fbeta` needs the setting `beta`. Add a line such as `beta: 2` to the config")
         }
+        "cost" if analysis.costs.is_none() => Some(
+            "the metric `cost` needs the setting `costs`. Add a line such as `costs: {false_positive: 1, \
+                false_negative: 5}` to the config",
+        ),
         _ => None,
     }
 }
@@ -112,8 +115,8 @@ pub(super) fn metric(typed: &str, at: Position) -> Result<Metric> {
     let metric = gated_metric(typed, at)?;
     if metric.is_flip_rate() {
         let cause = format!(
-            "`{}` compares two models, so only a gate can name it. Remove it here; the report shows it for every \
-             comparison",
+            "`{}` compares two models, so it can be used only under `gates`. Remove it from this line. The report \
+             already shows it for every comparison",
             metric.key()
         );
         return Err(at.error(cause));
@@ -125,19 +128,19 @@ pub(super) fn gated_metric(typed: &str, at: Position) -> Result<Metric> {
     let metric = metrics::find(typed).ok_or_else(|| at.error(unknown_metric(typed)))?;
     match metric.example() {
         Some(example) if metric.family_key() == "top_k_accuracy" => {
-            Err(at.error(format!("give k as a number, as in `{example}`")))
+            Err(at.error(format!("give k as a number, for example `{example}`")))
         }
-        Some(example) => Err(at.error(format!("fill in the part in angle brackets, as in `{example}`"))),
+        Some(example) => Err(at.error(format!("fill in the part in angle brackets, for example `{example}`"))),
         None => Ok(metric),
     }
 }
 
-fn unknown_metric(typed: &str) -> String {
+pub(crate) fn unknown_metric(typed: &str) -> String {
     let has_bad_limit = |metric: &Metric| {
         metric.family_key().strip_suffix("_<x>").is_some_and(|start| typed.to_lowercase().starts_with(start))
     };
     if let Some(example) = metrics::all().find(has_bad_limit).and_then(Metric::example) {
-        return format!("`{}` must end in a share from 0 to 1, as in `{example}`", name(typed));
+        return format!("`{}` must end in a share from 0 to 1, for example `{example}`", name(typed));
     }
     if let Some(beta) = typed.strip_prefix(['f', 'F']).filter(|beta| beta.parse::<f64>().is_ok_and(|it| it > 0.0)) {
         return format!("unknown metric `{}`; use the metric `fbeta`, and set `beta: {}`", name(typed), name(beta));

@@ -123,7 +123,7 @@ impl Checker<'_> {
         }
         if let Some((outer, inner)) = key.split_once('.').filter(|(outer, _)| schema["properties"].get(outer).is_some())
         {
-            return format!("{start}; nest it, as in `{outer}: {{{}: …}}`", name(inner));
+            return format!("{start}; nest it, for example `{outer}: {{{}: …}}`", name(inner));
         }
         let mut homes = keys(self.root).filter(|home| {
             let rule = &self.root["properties"][home];
@@ -138,11 +138,11 @@ impl Checker<'_> {
         match nearest(key, keys(schema)) {
             Some((near, true)) => format!("{start}{home}; did you mean `{near}`?"),
             Some((_, false)) if owner == Some("experiments") && is_root => {
-                format!("{start}{home}; move it into an entry, as in `experiments: [{{path: runs, {key}: …}}]`")
+                format!("{start}{home}; move it into an entry, for example `experiments: [{{path: runs, {key}: …}}]`")
             }
             Some((_, false)) if !home.is_empty() => format!("{start}{home}; move it there"),
             Some((_, false)) if schema["properties"].get("metric").is_some() && metrics::find(key).is_some() => {
-                format!("{start}; write each gate as in {GATE}")
+                format!("{start}; write each gate in the form {GATE}")
             }
             Some((_, false)) if keys(schema).count() <= 20 => {
                 format!("{start}; the valid keys are {}", crate::text::list(keys(schema), 20))
@@ -217,7 +217,7 @@ fn describe(schema: &Value) -> Option<String> {
         });
     }
     if has_type(schema, "array") && has_type(&schema["items"], "number") {
-        return Some("a list of numbers, as in [30, 50]".into());
+        return Some("a list of numbers, for example [30, 50]".into());
     }
     let kinds = [
         ("string", "text"),

@@ -37,9 +37,10 @@ pub(super) fn costs(given: written::Costs, at: Position) -> Result<Costs> {
                 [(keys[0], &false_positive, &true_negative), (keys[1], &false_negative, &true_positive)]
             {
                 if matches!((wrong, right), (Price::Fixed(wrong), Price::Fixed(right)) if wrong < right) {
-                    return Err(at
-                        .key(key)
-                        .error(format!("`{key}` costs less than the right answer. A gain is a negative cost")));
+                    return Err(at.key(key).error(format!(
+                        "`{key}` costs less than the right answer, so errors would be rewarded. \
+                            Check the signs: a cost is positive, and a gain is negative"
+                    )));
                 }
             }
             Costs::Binary { false_positive, false_negative, true_positive, true_negative }
@@ -114,7 +115,7 @@ fn slicing(given: written::Slicing, at: Position) -> Result<Slicing> {
         (Some(Bins::Word(_)), None) => Binning::EveryValue,
         (Some(Bins::Edges(edges)), None) if edges.is_sorted_by(|lower, higher| lower < higher) => Binning::Edges(edges),
         (Some(Bins::Edges(_)), None) => {
-            return Err(at.key("bins").error("the edges in `bins` must increase, as in [30, 50]"));
+            return Err(at.key("bins").error("the edges in `bins` must increase, for example [30, 50]"));
         }
         (None, Some(period)) => Binning::By(period),
         (Some(_), Some(_)) => return Err(at.key("by").error("`bins` is for numbers and `by` for dates; keep one")),
@@ -123,7 +124,8 @@ fn slicing(given: written::Slicing, at: Position) -> Result<Slicing> {
         return Err(at.key("column").error(format!("at most {MOST_CROSSED} columns can be crossed")));
     }
     if columns.len() > 1 && matches!(binning, Binning::Edges(_) | Binning::By(_)) {
-        let cause = "give `bins` or `by` to the one column in an item of its own; the crossed slices then use it too";
+        let cause = "`bins` and `by` work on one column only. Add a separate item for that column to `slices`, and \
+            set them there. The crossed slices then use them too";
         return Err(at.error(cause));
     }
     Ok(Slicing { columns, binning })

@@ -31,7 +31,8 @@ pub(super) fn resolve(given: written::Gate, at: Position, entries: &mut [Entry])
     let has_change = gate.max_drop.or(gate.min_gain).or(gate.max_drift).is_some();
     if metric.is_flip_rate() && (has_change || gate.min.or(gate.max_gap).or(gate.min_ratio).is_some()) {
         let cause = format!(
-            "`{}` is already a change from the baseline or earlier run, so its only limit is `max`",
+            "a gate on `{}` accepts only `max`, such as `max: 0.02`, because this metric already compares the model \
+             with the baseline or earlier run",
             metric.key()
         );
         return Err(at.key("metric").error(cause));
@@ -112,7 +113,8 @@ fn check_keys_agree(gate: &Gate, at: Position) -> Result<()> {
     } else if gate.by_interval && gate.significant_only {
         (
             "by_interval",
-            "when a result is uncertain, `by_interval` fails it and `significant_only` passes it; keep one of the two",
+            "a gate cannot have both `by_interval` and `significant_only`. Keep `by_interval` if an uncertain \
+             result should fail, or `significant_only` if it should pass",
         )
     } else if gate.max_drift.is_some() && gate.slice.is_some() {
         (

@@ -53,7 +53,7 @@ pub(crate) fn is_config(path: &Path) -> bool {
 pub(crate) fn load(targets: &[PathBuf], overrides: &Overrides) -> Result<Plan> {
     let mut plan = match targets {
         [] if !Path::new(DEFAULT_CONFIG).exists() => bail!(
-            "there is no {DEFAULT_CONFIG} here. Name a folder of prediction files, as in `clfreport build runs`, \
+            "there is no {DEFAULT_CONFIG} here. Name a folder of prediction files, for example `clfreport build runs`, \
              or write a config with `clfreport init runs`"
         ),
         [] => from_config(Path::new(DEFAULT_CONFIG))?,
@@ -167,7 +167,7 @@ fn plain_glob(glob: &str, at: Position) -> Result<()> {
     if Pattern::new(glob).map_err(|cause| at.error(cause))?.is_plain_glob() {
         return Ok(());
     }
-    Err(at.error("only `files` captures names, as in {path: runs, files: \"{model}/predictions.csv\"}"))
+    Err(at.error("only `files` captures names, for example {path: runs, files: \"{model}/predictions.csv\"}"))
 }
 
 fn statistics(given: written::Statistics) -> Statistics {

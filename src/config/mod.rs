@@ -20,6 +20,7 @@ mod tests;
 mod written;
 mod yaml;
 
+pub(crate) use analysis::unknown_metric;
 pub(crate) use destinations::{Destinations, destinations};
 pub(crate) use load::{DEFAULT_CONFIG, ModelNotes, Overrides, is_config, load, load_model_notes};
 pub(crate) use pattern::{Capture, Captured, Pattern, has_wildcard};

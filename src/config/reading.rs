@@ -97,7 +97,7 @@ fn free_text(given: FlagOr<written::FreeText>, at: Position) -> Result<Option<Fr
     if extract.captures_len() < 2 {
         return Err(at
             .key("extract")
-            .error("`extract` needs a capture group around the answer, as in 'answer is (\\w+)'"));
+            .error("`extract` needs a capture group around the answer, for example 'answer is (\\w+)'"));
     }
     Ok(Some(FreeText { extract: Some(extract) }))
 }

@@ -15,11 +15,12 @@ pub(crate) fn check_costs(model: &AlignedModel, analysis: &Analysis) -> Result<(
         let advice = match costs {
             Costs::Matrix(_) => "Correct the matrix, or list every class in `classes`.",
             Costs::Binary { .. } => {
-                "Check the column's name in `costs`. The column can be in a prediction file or in the truth file, \
-                 and must hold plain numbers such as 1234.5. It may be empty in rows where that cost cannot occur."
+                "Check the columns that `costs` names. Each must be in a prediction file or the truth file, and \
+                 hold numbers of 0 or more, such as 1234.5. A cell may be empty only in a row where that cost \
+                 cannot occur."
             }
         };
-        bail!("`costs` cannot be computed, since {cause}. {advice}");
+        bail!("`costs` cannot be computed, because {cause}. {advice}");
     }
     Ok(())
 }

@@ -31,6 +31,7 @@ type Check = fn(&Subject) -> Option<Observation>;
 
 const CHECKS: &[(Code, Check)] = &[
     (Code::TestSetDiffers, test_set_differs),
+    (Code::SettingUnused, lacks_primary_metric),
     (Code::NoBetterThanMajority, no_better_than_majority),
     (Code::NoBetterThanTrivial, no_better_than_trivial),
     (Code::ClassNeverPredicted, class_never_predicted),
@@ -73,6 +74,24 @@ fn test_set_differs(Subject { mismatch, .. }: &Subject) -> Option<Observation> {
     Some(Observation::new(fact, advice).with_excerpt(example))
 }
 
+fn lacks_primary_metric(Subject { dataset, model, .. }: &Subject) -> Option<Observation> {
+    if model.rank.is_some() || !dataset.shares_test_set(model) {
+        return None;
+    }
+    let reason = model.measured.metrics.get(&dataset.primary_metric).and_then(|it| it.reason.as_deref());
+    let (cause, advice) = match reason {
+        Some(reason) => {
+            (format!("is undefined: {reason}"), "Check its predictions, or choose another `primary_metric`.")
+        }
+        None => (
+            "needs scores or a column that its file does not have".into(),
+            "Add what is missing to the file, or choose another `primary_metric`.",
+        ),
+    };
+    let fact = format!("has no rank, because the primary metric, {}, {cause}", metric_phrase(&dataset.primary_metric));
+    Some(Observation::new(fact, advice))
+}
+
 const MOSTLY_INVALID: &str = "Most of its answers name no class. Look at some of them, and find the class with a \
     pattern such as `free_text: {extract: 'answer is (.+)'}`.";
 
@@ -87,23 +106,24 @@ fn no_better_than_majority(subject @ Subject { dataset, model, .. }: &Subject) -
     let has_skill = !is_mostly_invalid(model) && balanced.low.is_some_and(|low| low > 1.0 / classes as f64);
     let advice = match has_skill {
         true if dataset.primary_metric == "accuracy" => {
-            "Unlike a constant answer, the model does find the rarer classes. If those matter, set `primary_metric` \
-             to `mcc` or `balanced_accuracy`. Otherwise, check its threshold."
+            "This can be normal with imbalanced classes, and the model is still better than guessing. If the rare \
+             classes matter, set `primary_metric` to `mcc` or `balanced_accuracy`. If only accuracy matters, check \
+             the model's threshold."
         }
         true => {
-            "Unlike a constant answer, the model does find the rarer classes. The ranking does not use accuracy. If \
-             accuracy matters to you, check the model's threshold."
+            "This can be normal with imbalanced classes, and the model is still better than guessing. You need to \
+             act only if accuracy matters to you. In that case, check the model's threshold."
         }
         false if is_mostly_invalid(model) => MOSTLY_INVALID,
         false if scores_look_inverted(subject).is_some() => {
-            "Its scores look inverted, which is the likely cause. See the finding `scores_look_inverted`."
+            "The likely cause is that the scores are inverted. See the finding `scores_look_inverted`."
         }
         false if auc_of(model).and_then(|auc| auc.low).is_some_and(|low| low > 0.5) => {
-            "Its scores do separate the classes, so the threshold is the likely cause. Set `threshold` or \
+            "The scores do separate the classes, so the threshold is the likely cause. Set `threshold` or \
              `tune_threshold`."
         }
         false => {
-            "It does not separate the classes better than guessing does. Check its training, and check with \
+            "The model does not separate the classes better than guessing does. Check its training, and check with \
              `clfreport scan` that its columns and classes are read correctly."
         }
     };
@@ -119,13 +139,16 @@ fn no_better_than_trivial(Subject { dataset, model, .. }: &Subject) -> Option<Ob
     let (cost, (policy, trivial)) = (model.measured.value("cost")?, model.cost_without_model()?);
     let advice = match dataset.task {
         Task::Binary => {
-            "To flag a row means to predict it as positive. Another threshold may lower the cost. Choose one on \
-             validation rows, as with `tune_threshold: {split: val, goal: min_cost}`."
+            "Another threshold may lower the cost. Choose one on validation rows, for example with `tune_threshold: \
+             {split: val, goal: min_cost}`."
         }
-        _ => "It is cheaper to use no model. Let it predict the class with the lowest expected cost.",
+        _ => {
+            "To lower the cost, change the code that makes the predictions: for each row, use the probabilities and \
+             the cost matrix to choose the class with the lowest expected cost."
+        }
     };
     let [own, without] = [cost, trivial].map(|cost| Decimals::for_rows(dataset.rows).value(cost));
-    let seen = Observation::new(format!("costs {own} per row, and {policy} costs only {without}"), advice);
+    let seen = Observation::new(format!("has a cost of {own} per row, but {policy} is cheaper, at {without}"), advice);
     (cost > trivial + 1e-9 * trivial.abs()).then(|| if model.rank == Some(1) { seen } else { seen.into_note() })
 }
 
@@ -157,7 +180,7 @@ fn identical_seeds(Subject { model, diagnostics, .. }: &Subject) -> Option<Obser
         Observation::new(
             format!("has {}, but only {} of predictions", counted(seeds, "seed"), counted(distinct, "distinct set")),
             "Seeds with identical predictions are not independent runs, so the spread between seeds looks too small. \
-             Check that the seed reaches the training code, or give the model one file.",
+             Check that the training code really uses the seed. If training is deterministic, keep only one seed.",
         )
     })
 }
@@ -179,10 +202,11 @@ fn predicted_classes(model: &Model) -> HashSet<&String> {
 fn class_never_predicted(subject @ Subject { model, .. }: &Subject) -> Option<Observation> {
     let predicted = predicted_classes(model);
     let missed = model.per_class.iter().filter(|(class, it)| it.support.0 > 0.0 && !predicted.contains(class));
+    let classes = if missed.clone().count() == 1 { "that class" } else { "those classes" };
     let missed = quoted_list(missed.map(|(class, _)| class), 5);
     (!missed.is_empty()).then(|| {
         Observation::new(
-            format!("never predicts {missed}, so it gets all of those rows wrong, even if its accuracy is high"),
+            format!("never predicts {missed}, so its recall is 0 for {classes}, even if its accuracy is high"),
             if is_mostly_invalid(model) {
                 MOSTLY_INVALID
             } else if unknown_predicted_class(subject).is_some() {
@@ -300,7 +324,7 @@ fn identical_predictions<'a>(subjects: &[Subject<'a>]) -> Vec<(&'a Model, Observ
             "makes the same predictions as {} on every row, so they are one result, not two",
             quoted(original.shown_name())
         );
-        let advice = "Check that a file was not copied or a checkpoint reused.";
+        let advice = "Check whether a file was copied by mistake, or whether both models use the same checkpoint.";
         (original.name != model.name).then_some((model, Observation::new(fact, advice)))
     };
     subjects.iter().filter_map(copy).collect()
@@ -312,7 +336,7 @@ fn lost_slice(dataset: &Dataset) -> Option<Finding> {
         0 => String::new(),
         more => format!(", and most rows of {}", counted(more as u64, "other slice")),
     };
-    let message = Message::new(format!("{}{likewise}, so no model is judged on them", first.in_words()))
+    let message = Message::new(format!("{}{likewise}, so no model is evaluated on them", first.in_words()))
         .with_advice("Predict those rows, or count them as errors with `missing_rows: wrong`.");
     Some(Finding::new(Code::SliceMissing, Some(&dataset.name), None, message))
 }
@@ -364,23 +388,28 @@ fn small_support(dataset: &Dataset) -> Option<Finding> {
             format!("the class {} has only {}", quoted(class), counted(rows, "row")),
             "Add test rows of the rare classes.",
         ),
+        (Some(groups @ ..10), None) => {
+            (format!("the test set has only {}", counted(groups, "group")), "Test on more groups.")
+        }
         (Some(groups), None) => (
-            format!("they depend on too few groups (the test set has {})", counted(groups, "group")),
-            "Test on more groups. Most intervals need each class to occur in at least five groups.",
+            format!("a class or the errors occur in only a few of the {}", counted(groups, "group")),
+            "Test on more groups, especially on groups that have the rare classes.",
         ),
         (None, None) => (
-            "they depend on very few rows, such as a handful of errors".into(),
-            "To rely on these intervals, add test rows.",
+            "very few rows decide them, for example a few wrong predictions or one extreme value".into(),
+            "A larger test set would make them reliable.",
         ),
     };
     let primary = metric_phrase(&dataset.primary_metric);
-    let message = Message::new(format!(
-        "The confidence intervals of {} may be too narrow for {}, because {cause}",
-        list(metrics.iter().flatten().unique().sorted_by_key(|it| **it != primary), 3),
-        quoted_list(models.iter().map(|model| model.shown_name()), 5)
-    ))
-    .with_details("The report marks these intervals with ≈, or leaves them out.")
-    .with_advice(advice);
+    let metrics = metrics.iter().flatten().unique().sorted_by_key(|it| **it != primary).collect_vec();
+    let affected = match &metrics[..] {
+        [first, _, _, ..] => format!("{}, such as {first}", counted(metrics.len() as u64, "metric")),
+        few => list(few, 2),
+    };
+    let names = quoted_list(models.iter().map(|model| model.shown_name()), 5);
+    let message = Message::new(format!("For {names}, some confidence intervals may be too narrow, because {cause}"))
+        .with_details(format!("This affects {affected}. The report marks these intervals with ≈, or leaves them out."))
+        .with_advice(advice);
     let model = models.first().map(|model| &*model.name).filter(|_| models.len() == 1);
     (!models.is_empty()).then(|| Finding::new(Code::SmallSupport, Some(&dataset.name), model, message))
 }

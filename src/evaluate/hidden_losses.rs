@@ -120,9 +120,11 @@ fn observation(tests: &[&SliceTest]) -> Option<Observation> {
         )
     };
     let fact = match sign {
-        Sign::SliceWorse(kind) => format!("{}, but is significantly worse where {named}", overall(kind)),
+        Sign::SliceWorse(kind) => format!("{}, but is significantly worse on the rows where {named}", overall(kind)),
         Sign::BehindRivalOnSlice => {
-            format!("leads overall, but its {metric} is significantly worse than another model's where {named}")
+            format!(
+                "has the best {metric} overall, but another model is significantly better on the rows where {named}"
+            )
         }
         Sign::ClassWorse(kind) => {
             format!("{}, but its recall is significantly lower for the class {named}", overall(kind))
@@ -131,14 +133,15 @@ fn observation(tests: &[&SliceTest]) -> Option<Observation> {
     };
     Some(match sign {
         Sign::Gap { is_gated: true } => {
-            Observation::new(fact, "A gate limits this gap. Its result says whether the gap is acceptable.").into_note()
+            Observation::new(fact, "Your config already has a gate for this gap. See the result of that gate.")
+                .into_note()
         }
         Sign::Gap { .. } => {
             Observation::new(fact, "Decide how large a gap is acceptable, and set a `max_gap` or `min_ratio` gate.")
         }
         _ => Observation::new(
             fact,
-            "The overall number hides that loss. Look at those rows before you deploy the model.",
+            "The overall metric does not show this. Look at those rows before you deploy the model.",
         ),
     })
 }
@@ -157,8 +160,12 @@ fn slice_tests<'a>(
 ) -> impl Iterator<Item = SliceTest<'a>> {
     let key = &dataset.primary_metric;
     model.slices.iter().filter(|slice| !slice.small).filter_map(move |slice| {
-        let p = p_of_loss(slice.measured.difference(kind, key)?, key)?;
-        let part = Box::new(|| condition(&slice.column, &slice.value));
+        let difference = slice.measured.difference(kind, key)?;
+        let p = p_of_loss(difference, key)?;
+        let part = Box::new(|| {
+            let change = Decimals::for_rows(dataset.rows).signed(difference.delta);
+            format!("{} (a change of {change})", condition(&slice.column, &slice.value))
+        });
         Some(SliceTest { dataset, model, sign: Sign::SliceWorse(kind), p, part })
     })
 }
@@ -191,7 +198,7 @@ fn rival_tests(dataset: &Dataset, confidence: f64) -> impl Iterator<Item = Slice
         part: Box::new(move || {
             let (own, theirs) = (decimals.value(it.value), decimals.value(it.rival_value));
             let (place, rival) = (condition(&it.slice.column, &it.slice.value), quoted(it.rival.shown_name()));
-            format!("{place} ({own}, against {theirs} for {rival})")
+            format!("{place} ({theirs} for {rival}, and {own} for the leader)")
         }),
     })
 }

@@ -46,10 +46,10 @@ pub(crate) fn choose_metrics(dataset: &mut Dataset, spec: &DatasetSpec) -> Resul
             );
         }
         let has_scores = dataset.models.iter().any(|model| model.score_kind.is_some());
-        let cause = if has_scores { "" } else { " No model has scores, which some metrics need." };
+        let cause = if has_scores { "" } else { " The files have no scores. Add them if this metric needs them." };
         bail!(
-            "`primary_metric` is {primary}, which no model of the {task} dataset {name} has.{cause} Choose one of \
-             these: {}.",
+            "`primary_metric` is {primary}, which cannot be computed for any model of the {task} dataset \
+             {name}.{cause} Choose one of these: {}.",
             list(keys, 50)
         );
     }
@@ -57,10 +57,7 @@ pub(crate) fn choose_metrics(dataset: &mut Dataset, spec: &DatasetSpec) -> Resul
     let usual = usual.iter().chain(&["invalid_rate"]).map(|&key| key.into()).chain(requested.iter().map(|it| it.key()));
     let tracked = requested.iter().filter(|metric| metric.tracked_column().is_some()).map(|metric| metric.key());
     let wanted = analysis.metrics.clone().unwrap_or_else(|| usual.collect()).into_iter().chain(tracked).unique();
-    let (mut columns, absent): (Vec<String>, Vec<String>) = wanted.partition(is_measured);
-    if analysis.metrics.is_some() && !absent.is_empty() {
-        dataset.notes.push(format!("The leaderboard leaves out {}, which no model here has.", list(absent, 10)));
-    }
+    let mut columns: Vec<String> = wanted.filter(is_measured).collect();
     if analysis.metrics.is_none() || !columns.contains(&primary) {
         columns.retain(|key| *key != primary);
         columns.insert(0, primary.clone());

@@ -36,7 +36,10 @@ pub(crate) fn splits_share_groups(datasets: &[&DatasetSpec]) -> Vec<Finding> {
             .with_details(
                 "A model that was trained or tuned on those groups looks better here than it will on new groups.",
             )
-            .with_advice("Split the data by group. If the groups only have the same names, give them different names.");
+            .with_advice(
+                "Split the data by group. If these are different groups that happen to have the same ids, give them \
+                 different ids.",
+            );
         let finding = Finding::new(Code::SplitsShareGroups, Some(&test.name), None, message);
         // Returning users are normal in a split by time, so only a group that the config names is a warning.
         Some(if test.guessed_group.is_some() { finding.into_note() } else { finding })
@@ -74,7 +77,7 @@ pub(crate) fn seeds_as_models(dataset: &Dataset) -> Option<Finding> {
         None => ("capture the seed with {seed} in `files`, or name its column in `columns.seed`.", String::new()),
     };
     let fact = format!(
-        "{} differ only in their seed, but are ranked as separate models, so a lucky seed can lead",
+        "{} differ only in their seed, but are ranked as separate models, so one of them may rank first only by chance",
         quoted_list(siblings, 3)
     );
     let message = Message::new(fact)

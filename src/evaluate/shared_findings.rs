@@ -57,7 +57,7 @@ pub(crate) fn findings(code: Code, dataset: &str, seen: Vec<(&Model, Observation
         let (first, others) = (own(&facts[0]), &facts[1..]);
         let names = quoted_list(others.iter().map(|(model, _)| model.shown_name()), MODELS_NAMED);
         let also = match others.iter().all(|(_, seen)| seen.fact == facts[0].1.fact) {
-            true => format!("The same holds for {names}."),
+            true => format!("The same is true of {names}."),
             false => format!("{} have this finding too: {names}.", counted(others.len() as u64, "other model")),
         };
         let models = facts.iter().map(|(model, _)| model.name.clone()).collect();

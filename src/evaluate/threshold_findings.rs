@@ -40,8 +40,8 @@ pub(crate) fn threshold_hides_ranking(dataset: &Dataset) -> Option<Finding> {
     };
     let metric = crate::metrics::metric_phrase(key);
     let fact = format!(
-        "{} is worse than {} on {metric} ({:.3} against {:.3}), yet its scores rank the rows better (ROC AUC {:.3} \
-         against {:.3}), so its threshold is probably badly chosen.{others}",
+        "{} is worse than {} on {metric} ({:.3} against {:.3}), but better on ROC AUC ({:.3} against {:.3}). So the \
+         difference in {metric} probably comes from their thresholds.{others}",
         quoted(hidden.shown_name()),
         quoted(ahead.shown_name()),
         hidden.measured.value(key)?,
@@ -78,11 +78,11 @@ pub(crate) fn threshold_not_tuned(datasets: &[Dataset], plan: &Plan) -> Option<F
     let words = places.flat_map(|place| place.rsplit(|it: char| !it.is_alphanumeric())).map(str::to_lowercase);
     let split = words.into_iter().find(|word| ["val", "valid", "validation", "dev", "oof"].contains(&&**word))?;
     let fact = format!(
-        "Every model also has validation rows, in {}, but none has its threshold chosen on them",
+        "Every model also has validation rows, in the dataset {}, but they are not used to tune the thresholds",
         quoted(&validation.name)
     );
     let message = Message::new(fact)
-        .with_advice("To choose the thresholds on those rows, and use them on this dataset, set:")
+        .with_advice("To tune the thresholds on the validation rows, and apply them to this dataset, set:")
         .with_config(format!("tune_threshold: {{split: {split}, goal: max_f1}}"));
     Some(Finding::new(Code::ThresholdNotTuned, Some(&test.name), None, message))
 }

@@ -43,28 +43,33 @@ impl Rule<'_> {
             format!("{subject} is {value:.4}, which is as good as its best value {since}.")
         } else {
             let decimals = self.decimals(fall);
-            let detail = if from_rows.abs() > TOLERANCE {
-                let has_only_grown =
-                    in_builds[at + 1..].iter().chain([&today]).all(|it| it.model.rows_lost.unwrap_or(0) == 0);
-                let rows = if has_only_grown {
-                    rows_that_changed(best.dataset.rows, today.dataset.rows, None)
-                } else {
-                    "changed rows".into()
-                };
-                split_in_words(same_rows, from_rows, &rows, Decimals(4))
-            } else {
-                format!("{:.decimals$} → {value:.decimals$}", value - same_rows)
+            let has_only_grown =
+                in_builds[at + 1..].iter().chain([&today]).all(|it| it.model.rows_lost.unwrap_or(0) == 0);
+            let rows = match has_only_grown {
+                true => rows_that_changed(best.dataset.rows, today.dataset.rows, None),
+                false => "changed rows".into(),
             };
-            let side = if self.holds(fall) { "which is within" } else { "which is more than" };
-            format!(
-                "{subject} is {} worse than at its best on {} ({detail}), {side} the allowed drift of {}.",
-                self.shown(fall, decimals),
-                name(best.build.date()),
-                self.shown_limit()
-            )
+            let side = if self.holds(fall) { "within" } else { "more than" };
+            let (size, date) = (self.shown(fall, decimals), name(best.build.date()));
+            let fact = format!("{subject} is {size} worse than its best value, from {date}");
+            let limit = format!("which is {side} the allowed drift of {}", self.shown_limit());
+            match self.loss(from_rows) {
+                loss if loss > TOLERANCE => {
+                    format!(
+                        "{fact}, {limit}. It changed by {}.",
+                        split_in_words(same_rows, from_rows, &rows, Decimals(4))
+                    )
+                }
+                loss if loss < -TOLERANCE => format!(
+                    "{fact}, {limit}. That is measured on the rows that both builds have. The gain of {:.4} from the \
+                     {rows} does not count.",
+                    from_rows.abs()
+                ),
+                _ => format!("{fact} ({:.decimals$} → {value:.decimals$}), {limit}.", value - same_rows),
+            }
         };
         if let gaps @ 1.. = history.gaps_since(in_builds[0].build) {
-            message += &format!(" {} cannot be read.", counted(gaps as u64, "snapshot"));
+            message += &format!(" This leaves out {} that cannot be read.", counted(gaps as u64, "snapshot"));
         }
         Ok(RuleVerdict::new(self.holds(fall), fall, message))
     }
@@ -96,8 +101,8 @@ impl Rule<'_> {
                     thousands(reference.dataset.rows)
                 ))
                 .with_advice(
-                    "To compare the shared rows, set `missing_rows: drop`, and set `against` to the archive if it \
-                     is not yet.",
+                    "To compare only the rows that both have, set `missing_rows: drop`, and pass the archive's \
+                     folder to --against too.",
                 ),
             };
             return Err(Doubt::since_reference(message));

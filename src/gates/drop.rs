@@ -38,13 +38,13 @@ impl Rule<'_> {
         let (value, _) = self.measure(model, part)?;
         let reference = match (self.reference(), &dataset.baseline) {
             (ComparisonKind::Baseline, Some(baseline)) => {
-                format!("the baseline {}", quoted(self.results.shown_name_of(baseline)))
+                format!("for the baseline {}", quoted(self.results.shown_name_of(baseline)))
             }
-            _ => "the earlier run".into(),
+            _ => "in the earlier run".into(),
         };
         let difference = part.measured.difference(self.reference(), &self.gate.metric);
-        let difference =
-            difference.ok_or_else(|| Doubt::since_reference(format!("{reference} has no value to compare with")))?;
+        let difference = difference
+            .ok_or_else(|| Doubt::since_reference(format!("there is no value to compare with {reference}")))?;
         let earlier = difference.test.own_value.unwrap_or(value) - difference.delta;
         let drop = self.in_unit_of_limit(self.loss(difference.delta), earlier)?;
         let change = self.describe_change(model, part, (value, difference.delta, drop), &reference);
@@ -81,8 +81,7 @@ impl Rule<'_> {
         }
         let least = 0.0 - self.worst_drop(difference, earlier)?;
         let message = format!(
-            "{change}, {} its {} confidence interval shows a gain of at least {}, {}.",
-            if self.holds(least) { "and" } else { "but" },
+            "{change}. The worst case in the {} confidence interval is a gain of {}, {}.",
             number::level(self.results.confidence),
             self.shown(least, self.decimals(least)),
             relation(least)
@@ -106,20 +105,22 @@ impl Rule<'_> {
         if self.gate.by_interval && self.holds(drop) {
             let worst = self.worst_drop(difference, earlier)?;
             let (level, size) = (number::level(confidence), self.shown(worst, self.decimals(worst)));
-            let ending = match self.holds(worst) {
-                true if worst <= TOLERANCE => format!("and its {level} confidence interval rules out any {worsening}"),
-                true => format!("and by its {level} confidence interval the {worsening} is at most {size}{within}"),
-                false => {
-                    format!("and by its {level} confidence interval the {worsening} could be as large as {size}{past}")
-                }
+            let article = if worsening == "drop" { "a" } else { "an" };
+            let worst_case = match worst <= TOLERANCE {
+                true => format!("The {level} confidence interval rules out any {worsening}"),
+                false => format!(
+                    "The worst case in the {level} confidence interval is {article} {worsening} of {size}{}",
+                    if self.holds(worst) { within } else { past }
+                ),
             };
-            return Ok(RuleVerdict::new(self.holds(worst), worst, format!("{change}, {ending}.")));
+            return Ok(RuleVerdict::new(self.holds(worst), worst, format!("{change}. {worst_case}.")));
         }
         let p_of = |p: f64| match tests {
             1 => p_phrase(p),
             _ => format!("{}, adjusted for {}", p_phrase(p), counted(tests as u64, "slice")),
         };
-        let why = untested.map_or("its significance cannot be tested", |reason| reason.trim_end_matches('.'));
+        let why = untested
+            .map_or("these rows allow no significance test for this metric", |reason| reason.trim_end_matches('.'));
         let (holds, ending) = match difference.test.p_of_drop.map(|p| significance_among(p, tests, confidence)) {
             _ if self.holds(drop) && drop > TOLERANCE => (true, within),
             _ if self.holds(drop) => (true, String::new()),
@@ -129,7 +130,7 @@ impl Rule<'_> {
                 true,
                 format!("{past}. The {worsening} is not significant ({}), so `significant_only` lets it pass", p_of(p)),
             ),
-            None => (false, format!("{past}. `significant_only` does not apply, because {why}")),
+            None => (false, format!("{past}. The gate fails despite `significant_only`, because {why}")),
         };
         let needs_significance = self.gate.significant_only && difference.p.is_some();
         let visible_drop = minimum_detectable_drop(difference, tests, confidence).filter(|_| needs_significance);
@@ -155,17 +156,17 @@ impl Rule<'_> {
         if let Some(shared) = rows(part.measured).filter(|_| model.evidence.changed_test_set.is_some()) {
             let rows = match model.evidence.with_lost_rows {
                 Some(_) => "when the rows that it lost count as wrong".into(),
-                None => format!("on the {} that both have", counted(shared, "row")),
+                None => format!("on the {} that both runs have", counted(shared, "row")),
             };
             return match is_same {
-                true => format!("{subject} is the same as in {reference} {rows}"),
-                false => format!("{subject} is {size} than in {reference} {rows}"),
+                true => format!("{subject} is the same as {reference} {rows}"),
+                false => format!("{subject} is {size} than {reference} {rows}"),
             };
         }
         match is_same {
-            true => format!("{subject} is {value:.4}, the same as in {reference}"),
+            true => format!("{subject} is {value:.4}, the same as {reference}"),
             false => {
-                format!("{subject} is {size} than in {reference} ({:.decimals$} → {value:.decimals$})", value - delta)
+                format!("{subject} is {size} than {reference} ({:.decimals$} → {value:.decimals$})", value - delta)
             }
         }
     }

@@ -64,7 +64,7 @@ pub(super) fn by<'a>(rule: &Rule<'a>) -> Vec<Expected<'a>> {
             missing.insert(
                 (gate.dataset.as_deref(), Some(wanted)),
                 Doubt::new(
-                    Message::new(format!("no model has this name. The models are {names}"))
+                    Message::new(format!("the gate's `models` lists this model, but the build has only {names}"))
                         .with_advice("Restore its predictions, or correct the gate's `models`."),
                 ),
             );
@@ -88,15 +88,17 @@ fn known_absences<'a>(rule: &Rule<'a>) -> Vec<Absence<'a>> {
         absent.push((finding.dataset.as_deref(), finding.model.as_deref(), Doubt::new(message)));
     }
     for gone in &results.filtered_out {
-        let message = Message::new("`where` leaves none of its rows")
-            .with_advice("Predict those rows or, to leave the model out, list the wanted models in `where` too.");
+        let message = Message::new("none of its rows matches the filter `where`").with_advice(
+            "Add predictions for rows that match. Or, to leave this model out, add the column of model \
+                names to `where`, with the models that you want.",
+        );
         absent.push((gone.dataset.as_deref(), Some(gone.model.as_str()), Doubt::new(message)));
     }
     let vanished = |what: &str| {
-        let message = Message::new(format!("{what} has this model, and this run does not"));
+        let message = Message::new(format!("this model is missing from this build, although {what} has it"));
         Doubt::since_reference(message.with_advice(
-            "Restore its predictions. If it was removed on purpose, list in the gate's `models` only the models \
-             that both runs have.",
+            "If that is a mistake, restore its predictions. If you removed it on purpose, list the remaining models \
+             in the gate's `models`.",
         ))
     };
     for gone in results.against.iter().flat_map(|against| &against.vanished_models) {
@@ -143,9 +145,11 @@ fn absent_beside_peers<'a>(rule: &Rule<'a>, datasets: &[&'a Dataset]) -> Vec<Abs
         let mut lacking: Vec<_> = lacking.into_iter().collect();
         lacking.sort_unstable_by_key(|(role, _)| *role);
         for (role, other) in lacking {
-            let message =
-                Message::new(format!("it has predictions for {}, but none for this dataset", quoted(&other.name)))
-                    .with_advice("Predict this dataset too, or narrow the gate with `dataset` and `models`.");
+            let message = Message::new(format!(
+                "it has predictions for the dataset {}, but none for this dataset",
+                quoted(&other.name)
+            ))
+            .with_advice("Predict this dataset too, or narrow the gate with `dataset` and `models`.");
             absent.push((Some(dataset.name.as_str()), Some(role), Doubt::new(message)));
         }
     }

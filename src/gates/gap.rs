@@ -4,7 +4,6 @@ use super::rule::{Checked, Part, Rule, RuleVerdict, no_interval};
 use crate::evaluate;
 use crate::inference::lowest_ratio;
 use crate::message::Message;
-use crate::number;
 use crate::results::{Doubt, Estimate, Gap, GateRule, Model, Slice};
 use crate::text::{condition, counted, quoted};
 
@@ -18,7 +17,8 @@ impl Rule<'_> {
             estimates.push((slice, self.measure(model, part).map_err(|doubt| in_slice(slice, &doubt))?.1));
         }
         let gap = evaluate::gap(&self.gate.metric, &estimates, self.results.confidence).ok_or_else(|| {
-            let fact = format!("only one value of {} has enough rows to judge, and a gap needs two", quoted(column));
+            let fact =
+                format!("only one value of {} has enough rows to be checked, and a gap needs two", quoted(column));
             Doubt::new(Message::new(fact).with_advice("Add test rows for the other values, or use another column."))
         })?;
         if self.kind == GateRule::MinRatio {
@@ -39,8 +39,8 @@ impl Rule<'_> {
             let mut message = format!("{fact}, {}.", self.relation(gap.gap));
             if !self.holds(gap.gap) && gap.may_be_chance() {
                 message += &format!(
-                    " The gate fails, although among {} of this size such a gap may be chance. More test rows would \
-                     show whether it is real.",
+                    " With {} of this size, such a gap may be due to chance, but the gate still fails. More test \
+                     rows would show whether it is real.",
                     counted(gap.slices_compared.into(), "slice")
                 );
             }
@@ -74,13 +74,7 @@ impl Rule<'_> {
         if self.holds(end) && slices.iter().any(|(_, estimate)| estimate.rough) {
             return Err(ROUGH.into());
         }
-        let (level, link) = (number::level(self.results.confidence), if self.holds(end) { "and" } else { "but" });
-        let message = format!(
-            "{fact}, {link} its {level} confidence interval reaches {end:.*}, {}.",
-            self.decimals(end),
-            self.relation(end)
-        );
-        Ok(RuleVerdict::new(self.holds(end), end, message))
+        Ok(self.judge_end(fact, end))
     }
 }
 

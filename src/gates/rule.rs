@@ -44,7 +44,7 @@ pub(super) struct Rule<'a> {
 /// The rows that a rule is checked on: all of a model's, or those of one slice.
 pub(super) struct Part<'a> {
     pub measured: &'a Measured,
-    /// "where country is ES, recall".
+    /// `where "country" is ES, recall`.
     pub subject: String,
 }
 
@@ -150,7 +150,10 @@ impl Rule<'_> {
 
     /// Checks the model against the limit. Rows that it lost under `missing_rows: wrong` count against it.
     pub fn apply(&self, dataset: &Dataset, model: &Model) -> Checked {
-        let verdict = self.apply_to_rows(dataset, model)?;
+        let mut verdict = self.apply_to_rows(dataset, model)?;
+        if self.is_share && verdict.value.is_some_and(|change| change.abs() > TOLERANCE) {
+            verdict.message += " These percentages are relative changes.";
+        }
         let Some(with_lost_rows) = model.evidence.with_lost_rows.as_deref() else { return Ok(verdict) };
         if !verdict.holds || self.limits_a_change() {
             return Ok(verdict);
@@ -178,7 +181,7 @@ impl Rule<'_> {
                 if self.kind.limits_a_change() {
                     self.measure(model, part)?;
                 }
-                let why = "has no earlier value to compare with, since this is the archive's first build. Later \
+                let why = "has no earlier value to compare with, because this is the archive's first build. Later \
                     builds are checked.";
                 Ok(RuleVerdict::skipped(format!("{} {why}", self.subject())))
             }
@@ -216,7 +219,7 @@ impl Rule<'_> {
             (Some(value), _) => Ok((value, estimate)),
             (None, reason) => {
                 let because = reason.as_ref().map(|reason| format!(", because {reason}")).unwrap_or_default();
-                let advice = "Check the predictions and the test rows, or gate on another metric.";
+                let advice = "Correct that in the files, or use another metric in this gate.";
                 Err(Doubt::new(Message::new(format!("the metric is undefined{because}")).with_advice(advice)))
             }
         }
@@ -235,7 +238,12 @@ impl Rule<'_> {
 
     fn check_bound(&self, model: &Model, part: &Part) -> Checked {
         let (value, estimate) = self.measure(model, part)?;
-        let (subject, is_min) = (&part.subject, self.kind == GateRule::Min);
+        let is_min = self.kind == GateRule::Min;
+        let subject = match self.reference() {
+            _ if !self.needs_reference() => part.subject.clone(),
+            ComparisonKind::Against => format!("{}, compared with the earlier run,", part.subject),
+            _ => format!("{}, compared with the baseline,", part.subject),
+        };
 
         if !self.gate.by_interval || !self.holds(value) {
             let mut message = format!("{subject} is {value:.*}, {}.", self.decimals(value), self.relation(value));
@@ -251,15 +259,19 @@ impl Rule<'_> {
         if estimate.rough && self.holds(end) {
             return Err("`by_interval` needs a reliable confidence interval, and there are too few rows for one".into());
         }
+        Ok(self.judge_end(&format!("{subject} is {value:.4}"), end))
+    }
+
+    /// `end` is the worse end of the confidence interval of what `fact` states.
+    pub fn judge_end(&self, fact: &str, end: f64) -> RuleVerdict {
         let message = format!(
-            "{subject} is {value:.4}, {} its {} confidence interval goes {} to {end:.*}, {}.",
-            if self.holds(end) { "and" } else { "but" },
+            "{fact}. The {} end of its {} confidence interval is {end:.*}, {}.",
+            if self.kind.is_minimum() { "lower" } else { "upper" },
             number::level(self.results.confidence),
-            if is_min { "down" } else { "up" },
             self.decimals(end),
             self.relation(end),
         );
-        Ok(RuleVerdict::new(self.holds(end), end, message))
+        RuleVerdict::new(self.holds(end), end, message)
     }
 
     fn why_not_measured(&self, model: &Model) -> Doubt {
@@ -281,7 +293,7 @@ impl Rule<'_> {
         let (fact, advice) = match model.score_kind {
             None if needs_scores => (
                 "it is not measured for this model, which has no scores",
-                "Save its scores with its predictions, or gate on a metric that needs only labels.",
+                "Save its scores with its predictions, or use a metric that needs only labels in this gate.",
             ),
             Some(ScoreKind::Decision) if needs_scores => (
                 "it is not measured for this model, whose scores are not probabilities",
@@ -318,10 +330,10 @@ impl Rule<'_> {
         self.excess(value) <= TOLERANCE * self.limit.abs().max(1.0)
     }
 
-    /// Four decimals, or as many as are needed for a failing value to look different from its limit.
+    /// Four decimals, or as many as are needed for the rounded value to lie on the same side of the limit.
     pub fn decimals(&self, value: f64) -> usize {
-        let differs = |&decimals: &usize| format!("{value:.decimals$}") != format!("{:.decimals$}", self.limit);
-        if self.holds(value) { 4 } else { (4..13).find(differs).unwrap_or(13) }
+        let rounded = |decimals: usize| format!("{value:.decimals$}").parse().unwrap_or(value);
+        (4..13).find(|&decimals| self.holds(rounded(decimals)) == self.holds(value)).unwrap_or(13)
     }
 
     /// "forest", or "forest on churn" where there are several datasets.

@@ -19,11 +19,24 @@ enum SkipReason {
     New,
 }
 
-const SKIP_REASONS: [(SkipReason, &str); 3] = [
-    (SkipReason::Small, "Not judged, because of too few rows"),
-    (SkipReason::OneSided, "Not judged, because the true labels lack a class that the metric needs"),
-    (SkipReason::New, "Not judged, because of too few rows in the earlier run"),
-];
+impl SkipReason {
+    const ALL: [Self; 3] = [Self::Small, Self::OneSided, Self::New];
+
+    /// `slices` is not empty.
+    fn sentence(self, slices: &[&Slice]) -> String {
+        let (with_rows, because) = match self {
+            Self::Small => (true, format!("a slice needs at least {LEAST_ROWS} rows")),
+            Self::OneSided => (false, "the true labels there lack a class that the metric needs".into()),
+            Self::New => (false, "the earlier run has too few of those rows".into()),
+        };
+        let named = |slice: &&Slice| match with_rows {
+            true => format!("{} ({})", shown(slice), counted(slice.rows, "row")),
+            false => shown(slice),
+        };
+        let noun = if slices.len() == 1 { "slice" } else { "slices" };
+        format!("The gate skips the {noun} {}, because {because}.", list(slices.iter().map(named), 3))
+    }
+}
 
 impl Rule<'_> {
     pub(super) fn check_slices(&self, dataset: &Dataset, model: &Model, column: &str) -> Checked {
@@ -46,7 +59,7 @@ impl Rule<'_> {
         let small = with(SkipReason::Small).map(|slice| slice.rows).sum::<u64>() as f64 / model.rows as f64;
         let too_small = || {
             let fact = format!(
-                "{} of the rows are in slices of {} that are too small to judge (under {LEAST_ROWS} rows)",
+                "{} of the rows are in slices of {} that are too small to be checked (under {LEAST_ROWS} rows)",
                 percent(small),
                 quoted(column)
             );
@@ -70,9 +83,8 @@ impl Rule<'_> {
         if worst.holds && small > 0.5 {
             return Err(too_small());
         }
-        for (reason, label) in SKIP_REASONS.into_iter().filter(|&(reason, _)| with(reason).next().is_some()) {
-            let with_rows = |slice: &Slice| format!("{} ({})", shown(slice), counted(slice.rows, "row"));
-            worst.message += &format!(" {label}: {}.", list(with(reason).map(with_rows), 3));
+        for reason in SkipReason::ALL.into_iter().filter(|&reason| with(reason).next().is_some()) {
+            worst.message += &format!(" {}", reason.sentence(&with(reason).collect::<Vec<_>>()));
         }
         Ok(worst)
     }
@@ -135,12 +147,15 @@ impl Rule<'_> {
         let visible_drop = verdicts.iter().filter_map(|(_, verdict)| verdict.visible_drop).reduce(f64::max);
 
         let mut verdicts = verdicts.into_iter();
-        let (_, mut worst) = verdicts.next().ok_or("there is no slice to judge")?;
+        let (_, mut worst) = verdicts.next().ok_or("there is no slice to check")?;
         let also: Vec<String> = verdicts.filter(|(_, it)| !it.holds).map(|(slice, _)| shown(slice)).collect();
         if !also.is_empty() {
-            worst.message += &format!(" The gate also fails for {}.", list(also, 8));
+            worst.message += &format!(" Other slices fail too: {}.", list(also, 8));
         } else if worst.holds && worst.value.is_some() && parts.len() > 1 {
-            worst.message += &format!(" That is the worst of {}.", counted(parts.len() as u64, "slice"));
+            worst.message += &format!(
+                " Of the {} that were checked, none is closer to the limit.",
+                counted(parts.len() as u64, "slice")
+            );
         }
         Ok(RuleVerdict { visible_drop, ..worst })
     }

@@ -66,13 +66,22 @@ fn assert_fails_saying(gate: Gate, results: &Results, words: &str) {
 }
 
 #[test]
+fn a_value_is_shown_with_enough_decimals_to_agree_with_its_verdict() {
+    let results = run(measured("f1", Some(0.486_714), None));
+    let message =
+        |limit: f64| judge(&[Gate { models: vec!["new".into()], ..min(limit) }], &results)[0].message.to_string();
+    assert!(message(0.486_712).contains("is 0.486714, which meets"), "{}", message(0.486_712));
+    assert!(message(0.486_72).contains("is 0.4867, below"), "{}", message(0.486_72));
+}
+
+#[test]
 fn a_drop_of_exactly_the_allowance_passes() {
     assert_eq!(statuses(max_drop(0.01), &changed("f1", 0.79 - 0.8, None)), [Passed]);
     assert_eq!(statuses(max_drop(0.0), &changed("f1", 0.0, None)), [Passed]);
     assert_fails_saying(
         max_drop(0.01),
         &changed("f1", -0.010001, None),
-        "0.010001 worse than in the baseline \"base\"",
+        "0.010001 worse than for the baseline \"base\"",
     );
 }
 
@@ -129,7 +138,7 @@ fn against_replaces_the_baseline_and_counts_new_and_vanished_models() {
     results.against = Some(Against { reference: Some("main".into()), vanished_models, ..Against::default() });
     assert_eq!(statuses(max_drop(0.0), &results), [Failed, Passed, Failed]);
     assert_fails_saying(min(0.0), &results, "old: ");
-    assert_fails_saying(Gate { models: vec!["old".into()], ..min(0.0) }, &results, "earlier run has this model");
+    assert_fails_saying(Gate { models: vec!["old".into()], ..min(0.0) }, &results, "although the earlier run has it");
 
     results.against = Some(Against::default());
     results.datasets[0].models.iter_mut().for_each(|model| model.evidence.is_first_run = true);
@@ -157,11 +166,11 @@ fn a_slice_gate_holds_for_every_large_value() {
     assert_fails_saying(
         gate(0.75),
         &results,
-        "country is ES, F1 is 0.6000, below the minimum of 0.75. The gate also fails for \"FR\".",
+        "\"country\" is ES, F1 is 0.6000, below the minimum of 0.75. Other slices fail too: \"FR\".",
     );
 
     results.datasets[0].models[1].slices[0].small = true;
-    assert_fails_saying(gate(0.0), &results, "too small to judge");
+    assert_fails_saying(gate(0.0), &results, "too small to be checked");
 }
 
 fn with_slices(slices: Vec<(&str, u64, Measured)>) -> Results {
@@ -212,7 +221,7 @@ fn a_slice_is_skipped_only_if_its_truth_leaves_the_metric_undefined() {
     assert_fails_saying(
         gate("precision"),
         &beside_a_good_one(values(Some(0.0), None)),
-        "where site is other, the metric is undefined",
+        "where \"site\" is \"other\", the metric is undefined",
     );
     assert_fails_saying(
         gate("recall"),
@@ -250,7 +259,7 @@ fn by_interval_holds_the_bad_end_to_the_limit() {
     let max = Gate { max: Some(0.81), ..Gate::default() };
     for (metric, gate) in [("f1", max_drop(0.01)), ("log_loss", max_drop(0.01)), ("f1", min(0.79)), ("log_loss", max)] {
         assert_eq!(statuses(proof(metric, gate.clone()), &with_intervals(metric, 0.004)), [Passed]);
-        assert_fails_saying(proof(metric, gate.clone()), &with_intervals(metric, 0.006), "its 95% confidence interval");
+        assert_fails_saying(proof(metric, gate.clone()), &with_intervals(metric, 0.006), "95% confidence interval");
         assert_fails_saying(proof(metric, gate), &changed(metric, 0.0, None), "has no confidence interval");
     }
     let mut results = with_intervals("f1", 0.004);

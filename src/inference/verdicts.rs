@@ -114,13 +114,13 @@ fn rows_needed(test: &Difference, rows: u64, level: f64) -> Option<u64> {
 fn why_unclear(test: &Difference, family: Family, kind: ComparisonKind, tests: usize, confidence: f64) -> String {
     let cause = match (family, kind) {
         _ if test.p >= Some(1.0 - confidence) => {
-            return "the interval only just excludes 0, and the exact test is not significant".into();
+            return "the exact test does not confirm it, although the interval just excludes 0".into();
         }
         (_, ComparisonKind::Leader) => {
             format!("the choice of the leader from {} models", thousands(tests as u64 + 1))
         }
-        (Family::Slices(..), _) => format!("{} slices being tested", thousands(tests as u64)),
-        _ => format!("{} models being tested", thousands(tests as u64)),
+        (Family::Slices(..), _) => format!("testing {} slices", thousands(tests as u64)),
+        _ => format!("testing {} models", thousands(tests as u64)),
     };
-    format!("the interval is for this comparison alone, while the verdict accounts for {cause}")
+    format!("the test is adjusted for {cause}. The interval is not adjusted, so it can still exclude 0")
 }

@@ -11,6 +11,8 @@ const LONGEST: usize = 1000;
 
 pub(super) const WRITE_AGAIN: &str = "Write or copy the file again.";
 
+pub(super) const OR_EXCLUDE: &str = "To skip it instead, set `experiments: [{path: FOLDER, exclude: [NAME]}]`.";
+
 pub(super) const MISSING_ROWS_ARE_WRONG: &str = "missing_rows: wrong";
 
 pub(super) const FREE_TEXT: &str = "free_text: true";
@@ -80,8 +82,6 @@ pub(super) fn not_utf8() -> Message {
         .with_config("encoding: windows-1252")
 }
 
-pub(super) fn one_score_for_each_class(fact: String) -> Message {
-    Message::new(fact)
-        .with_advice("Name one column for each class:")
-        .with_config("columns: {scores: {CLASS: COLUMN, CLASS: COLUMN}}")
+pub(super) fn one_score_for_each_class(fact: String, advice: &str) -> Message {
+    Message::new(fact).with_advice(advice).with_config("columns: {scores: {CLASS: COLUMN, CLASS: COLUMN}}")
 }

@@ -3,6 +3,7 @@
 use super::files::{Files, Unopened};
 use super::formats::{self, LogFacts, ModelName, Unreadable, is_part};
 use super::opening::{open_model, open_truth};
+use crate::input::hint;
 
 use super::roles::{Layout, SchemaRequest, Source, producers};
 use super::selection::{self, Division};
@@ -55,7 +56,7 @@ pub(super) fn inspect(file: &SourceFile, reading: &Reading, slices: &[String]) -
     }
     match formats::placeholder_cause(&file.path, reading.truth.is_some()) {
         Some(cause) => {
-            let message = Message::new(format!("{cause}, or list it in its entry's `exclude`.")).about(&file.shown);
+            let message = Message::new(cause).with_advice(hint::OR_EXCLUDE).about(&file.shown);
             Inspection::Refused { message }
         }
         None => inspection,

@@ -19,8 +19,8 @@ pub(super) const ROW_TOO_LONG: &str =
 pub(super) const TOO_MANY_COLUMNS: &str =
     "it has more than the limit of 100,000 columns. Save only the columns that are needed";
 
-pub(super) const EXPANDS_TOO_FAR: &str =
-    "it expands past the limit of 128 MB or 200 times its size; if it is not damaged, save it as uncompressed CSV";
+pub(super) const EXPANDS_TOO_FAR: &str = "when decompressed, it is larger than the limit, which is 128 MB or 200 \
+    times its compressed size, whichever is more. If it is not damaged, save it as uncompressed CSV";
 
 pub(super) fn too_many_classes() -> Message {
     Message::new("there are more than the limit of 50,000 classes")

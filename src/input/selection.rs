@@ -51,7 +51,7 @@ pub(super) fn kept_by(table: &Table, filters: &[Filter]) -> Result<Vec<bool>> {
                 (table.name(*column), table.texts(*column).into_iter().flat_map(|texts| texts.values.iter()));
             let [wanted, seen] = [text::quoted_list(values, 10), text::quoted_list(seen, 10)];
             return Err(table.error(format!(
-                "`where` keeps no row, since the column {name} is never {wanted}. That column holds {seen}. Use one \
+                "`where` keeps no row, because the column {name} is never {wanted}. That column holds {seen}. Use one \
                  of those values in `where`"
             )));
         }
@@ -138,8 +138,8 @@ pub(super) fn ignore(table: &Table, truth: &[usize], labels: &[String], rows: &m
     let seen = text::list(seen, 10).replace(" and ", " or ");
     if rows.is_empty() {
         return Err(table.error(format!(
-            "no row has a label: the true label of every row is {seen}, which is ignored. Check `ignore_labels` and \
-             the column of true labels"
+            "no rows are left, because every true label is {seen}, and such rows are ignored. Correct \
+             `ignore_labels`, or check that `columns.truth` names the right column"
         )));
     }
     Ok((before - rows.len(), format!("whose truth is {seen}")))

@@ -49,6 +49,9 @@ pub(crate) fn metric_title(key: &str) -> String {
 
 /// A metric's title inside a sentence: "recall", but "ROC AUC" and "Cohen's kappa".
 pub(crate) fn metric_phrase(key: &str) -> String {
+    if let Some(column) = find(key).and_then(|metric| metric.tracked_column()) {
+        return format!("mean {}", crate::text::quoted(column));
+    }
     let title = metric_title(key);
     let first_word = title.split([' ', '-']).next().unwrap_or_default();
     let is_name = first_word.len() < 2

@@ -49,13 +49,13 @@ impl Counts {
 
     pub fn f_score(&self, beta: f64) -> Value {
         let found = (1.0 + beta * beta) * self.tp;
-        ratio(found, found + beta * beta * self.fn_ + self.fp, "no row is {class} or was predicted {class}")
+        ratio(found, found + beta * beta * self.fn_ + self.fp, "no true label and no prediction is {class}")
     }
 }
 
 pub(crate) const NONE_PREDICTED: &str = "no row was predicted {class}";
-pub(crate) const NO_POSITIVES: &str = "no row is {class}";
-pub(crate) const NO_NEGATIVES: &str = "every row is {class}";
+pub(crate) const NO_POSITIVES: &str = "no true label is {class}";
+pub(crate) const NO_NEGATIVES: &str = "every true label is {class}";
 
 pub(crate) fn ratio(part: f64, whole: f64, if_empty: &'static str) -> Value {
     if whole > 0.0 { Ok(part / whole) } else { Err(if_empty) }

@@ -13,6 +13,7 @@ use crate::data::PredictionsRef;
 use crate::error::{Error, Result};
 use crate::gates::{self, Past};
 use crate::publish::{self, Checksums, ReportFiles, Stopped};
+use crate::results::Severity;
 use crate::results::{BuildSummary, Code, Finding, Purpose, Results, store};
 use crate::text::counted;
 
@@ -96,11 +97,12 @@ fn try_build(plan: &Plan, accept: bool, progress: OnProgress, warn: Warn) -> Res
             own_archive.or(past).is_none_or(|it| !it.was_drifting(finding.dataset.as_ref(), finding.model.as_ref()));
     }
     match accept {
-        true if results.has_refusal() => {
-            warn("--accept has no effect, since a file was refused. Fix that file, and run it again")
-        }
+        true if results.has_refusal() => warn(
+            "this build was not accepted, because a file was refused. Fix the error `file_refused`, and build \
+                again with --accept",
+        ),
         true if results.gates_passed() && results.is_complete() => {
-            warn("--accept has no effect, since no model failed")
+            warn("--accept has no effect, because no model failed")
         }
         true => warn_of_what_accept_leaves(&results, warn),
         false if own_archive.is_some() && other_archive.is_none() => offer_accept(&mut results),
@@ -164,12 +166,23 @@ fn layout_advice(plan: &Plan, results: &Results) -> Option<Finding> {
 
 /// Suggests `--accept` on the worst failure that it would clear.
 fn offer_accept(results: &mut Results) {
-    let worst =
-        results.failures().into_iter().flatten().find(|gate| gate.can_accept).filter(|_| !results.has_refusal());
-    if let Some(place) = worst.and_then(|worst| results.gates.iter().position(|gate| std::ptr::eq(gate, worst))) {
-        let message = &mut results.gates[place].message;
+    if results.has_refusal() {
+        return;
+    }
+    let worst = results.failures().into_iter().flatten().find(|gate| gate.can_accept);
+    let message = match worst.and_then(|worst| results.gates.iter().position(|gate| std::ptr::eq(gate, worst))) {
+        Some(place) => Some(&mut results.gates[place].message),
+        // An error that affects no gate by itself comes from a difference to the reference.
+        None if results.gates.is_empty() => {
+            let mut errors = results.findings.iter_mut().filter(|finding| finding.severity == Severity::Error);
+            errors.find(|finding| finding.affected.is_none()).map(|finding| &mut finding.message)
+        }
+        None => None,
+    };
+    if let Some(message) = message {
         *message = std::mem::take(message).with_advice(
-            "To accept this build as it is, run it once with --accept. Later builds are then compared with it.",
+            "If the new state is acceptable, build once with --accept. That build still fails, but later builds are \
+             compared with it.",
         );
     }
 }
@@ -179,10 +192,14 @@ fn warn_of_what_accept_leaves(results: &Results, warn: Warn) {
     if left > 0 {
         let gates = counted(left as u64, "failed gate");
         warn(&format!(
-            "--accept changes only what models are compared with, so {gates} will fail again in the next build"
+            "{gates} will fail again in the next build. --accept only resets the comparison with earlier builds, so \
+             it cannot clear a fixed limit or a problem in the files. Follow the message of each failed gate"
         ));
     } else {
-        warn("this build is accepted. Its exit status still shows its failures, but later builds are compared with it");
+        warn(
+            "this build is accepted, and later builds are compared with it. It still counts as failed this one \
+             time. You do not need to do anything",
+        );
     }
 }
 
@@ -193,7 +210,7 @@ pub(crate) fn render(source: &Path, output: &Path, options: &ReportOptions, warn
     if let Err(cause) =
         stored.and_then(|sums| [store::METRICS, store::CHARTS].iter().try_for_each(|it| sums.check(source, it)))
     {
-        warn(&format!("the numbers may not be those that were measured. {cause}"));
+        warn(&format!("the stored report may be damaged, so its numbers may be wrong. {cause}"));
     }
     preflight::check_output(output, None, options)?;
     publish::publish(output, &assemble(&results, options)?)

@@ -35,8 +35,9 @@ pub(super) fn note_fewer_seeds(dataset: &mut Dataset, members: &[MeasuredModel])
                 list(seeds, 10)
             ))
             .with_advice(
-                "Run the missing seeds again. If it is meant to have fewer, add an entry to `experiments` whose \
-                 `path` is this model's own folder, and whose `files` has {seed}.",
+                "Run the missing seeds. If it is meant to have fewer, keep its files in a folder of their own, and \
+                 add an entry for that folder to `experiments`, for example `- {path: runs/NAME, files: \
+                 \"seed_{seed}.csv\"}`.",
             );
             model.evidence.doubts.push(Doubt::new(message));
         }
@@ -71,7 +72,7 @@ pub(super) fn unmatched_filters(models: &[ReadModel]) -> Vec<Finding> {
             .filter(|(it, _)| it.source.reading.only.get(column).is_some_and(|values| values.contains(value)));
         if asked.all(|(identity, _)| identity.unmatched.contains(wanted)) {
             let fact = format!(
-                "`where` asks for the rows whose {} is {}, and no prediction file has any.",
+                "`where` keeps the rows in which the column {} is {}, but no prediction file has such a row.",
                 quoted(column),
                 quoted(value)
             );

@@ -29,8 +29,9 @@ pub(super) fn check(plan: &Plan, accept: bool) -> Result<bool> {
     let place = disk::resolve(against)?;
     if !plan.gates.is_empty() && place == disk::resolve(&plan.output)? {
         bail!(
-            "{}: `against` is the folder that this report replaces, so a build that fails a gate would be the next \
-             one's reference. Use an archive, which keeps the last good build: --archive DIR --against DIR.",
+            "`against` and the output folder are both \"{}\". Each build would overwrite the earlier run, so a \
+             failed build would become what the next one is compared with. Use an archive, which keeps the last \
+             good build: --archive DIR --against DIR.",
             against.display()
         );
     }
@@ -40,9 +41,9 @@ pub(super) fn check(plan: &Plan, accept: bool) -> Result<bool> {
     let is_own = archive.map(disk::resolve).transpose()? == Some(place);
     if !is_own && !against.exists() {
         bail!(
-            "{}: this path does not exist, so there is nothing to compare with. `against` takes a folder of runs, a \
-             report, a snapshot, an archive, or a commit written as in git:main. To start an archive here, give the \
-             same path to --archive.",
+            "`against` is \"{}\", but that path does not exist, so there is nothing to compare with. `against` \
+             takes a folder of runs, a report, a snapshot, an archive, or a commit such as git:main. To start \
+             an archive here, give the same path to --archive.",
             against.display()
         );
     }
@@ -69,7 +70,7 @@ fn keep_apart_from_runs(archive: &Path, plan: &Plan) -> Result<()> {
         if runs == place && plain == entry.path || place.starts_with(&runs) && holds_other_files {
             bail!(
                 "{}: predictions are read from here, so it cannot be the archive too. Give the archive a folder of its \
-                 own, as in --archive archive.",
+                 own, for example --archive archive.",
                 archive.display()
             );
         }

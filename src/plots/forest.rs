@@ -109,7 +109,7 @@ impl Panel {
 /// Explains dotted intervals, if there are any.
 pub(super) fn note_rough(canvas: &mut Canvas, panels: &[Panel]) {
     if panels.iter().flat_map(Panel::marks).any(|mark| mark.stroke.dash.is_some()) {
-        canvas.note("A dotted interval is unreliable, since it is based on few rows.");
+        canvas.note("A dotted interval is unreliable, because it is based on few rows.");
     }
 }
 

@@ -79,7 +79,10 @@ impl Checksums {
         match self.digest(name) {
             Some(listed) if listed == digest => Ok(()),
             Some(_) => {
-                bail!("{}: changed since it was written. Restore it from a backup.", folder.join(name).display())
+                bail!(
+                    "{}: this file was changed after clfreport wrote it. Restore it from a backup.",
+                    folder.join(name).display()
+                )
             }
             None => bail!("{}: not listed in {SUMS}", folder.join(name).display()),
         }

@@ -164,8 +164,8 @@ fn refuse_clashes<'a>(folder: &Path, own: &Checksums, names: impl Iterator<Item 
         None => Ok(()),
         Some(name) => Err(Error::in_file(
             &folder.join(name),
-            "the report would replace this, and there is no record that clfreport wrote it. \
-             Move it, or choose another folder with --output.",
+            "the report would overwrite this, and it does not seem to come from clfreport. Move it, or choose \
+             another folder with --output.",
         )),
     }
 }

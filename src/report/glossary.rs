@@ -2,10 +2,11 @@
 
 use serde::Serialize;
 
-use crate::error::{Result, bail};
+use crate::config::unknown_metric;
+use crate::error::Error;
+use crate::error::Result;
 use crate::metrics::{self, Metric};
 use crate::results::Results;
-use crate::text::name;
 
 #[derive(Serialize)]
 pub(super) struct GlossaryEntry {
@@ -124,13 +125,7 @@ pub(crate) fn glossary(key: Option<&str>) -> Result<String> {
     if let Some(metric) = metrics::find(key).or_else(|| metrics::all().find(|metric| metric.key() == key)) {
         return Ok(GlossaryEntry::new(metric).text());
     }
-    let typed = name(key).to_lowercase();
-    let keys = metrics::all().map(|metric| metric.key());
-    let nearest = keys.min_by_key(|known| strsim::damerau_levenshtein(known, &typed)).unwrap_or_default();
-    bail!(
-        "there is no metric `{}`; the most similar name is `{nearest}`. `clfreport metrics` lists them all",
-        name(key)
-    )
+    Err(Error::new(unknown_metric(key)))
 }
 
 #[cfg(test)]
@@ -140,7 +135,8 @@ mod tests {
     #[test]
     fn a_synonym_finds_its_metric_and_a_typo_the_nearest() {
         assert!(glossary(Some("Sensitivity")).unwrap().starts_with("recall (also "));
-        assert!(glossary(Some("presicion")).unwrap_err().to_string().contains("similar name is `precision`"));
+        assert!(glossary(Some("presicion")).unwrap_err().to_string().contains("did you mean `precision`"));
+        assert!(glossary(Some("f2")).unwrap_err().to_string().contains("`beta: 2`"));
     }
 
     /// `UPDATE_DOCS=1 cargo test --lib glossary` rewrites the table.

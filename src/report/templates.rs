@@ -97,7 +97,10 @@ pub(crate) fn context(view: &impl Serialize) -> Result<Context> {
 
 fn read_folder(folder: &Path) -> Result<Vec<(String, String)>> {
     if !folder.is_dir() {
-        bail!("{}: `report.templates` must name a folder of templates", folder.display());
+        bail!(
+            "`report.templates` is \"{}\", but no folder has that path. Set it to the folder of your templates",
+            folder.display()
+        );
     }
     let walk = WalkDir::new(folder).min_depth(1).follow_links(true).sort_by_file_name().into_iter();
     let mut templates = Vec::new();
@@ -113,7 +116,10 @@ fn read_folder(folder: &Path) -> Result<Vec<(String, String)>> {
         let first = parts[0].to_lowercase();
         let shadows_built_in = BUILT_IN.iter().any(|(built_in, _)| *built_in == first && *built_in != name);
         if RESERVED.contains(&first.as_str()) || name.starts_with(PREFIX) || shadows_built_in {
-            bail!("{}: clfreport uses the name {first} itself; rename this template", path.display());
+            bail!(
+                "{}: this template cannot be used, because the report needs the name \"{first}\" for a file or folder of its own. Rename \"{first}\" in the templates folder",
+                path.display()
+            );
         }
         let text = std::fs::read_to_string(path)
             .map_err(|cause| Error::in_file(path, format!("{cause}. The templates folder may hold only UTF-8 text")))?;

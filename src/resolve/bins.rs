@@ -208,7 +208,8 @@ impl Bins {
                 key_of(period)
             )),
             Self::Largest(kept, found) => Some(format!(
-                "The slice column {column} has {} values. The {} largest are shown, and the rest together as {OTHER}.",
+                "The slice column {column} has {} values. The {} with the most rows are shown, and the others are \
+                 combined as {OTHER}.",
                 thousands(*found as u64),
                 thousands(kept.len() as u64)
             )),

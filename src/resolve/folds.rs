@@ -54,19 +54,28 @@ impl Folds {
         let folds_by_split: Vec<_> = splits.iter().map(|(_, split)| split.rows_by_value()).collect();
         let (repeats, assumption) = match &test_set.ids {
             _ if splits.is_empty() => return None,
-            _ if test_set.counts.is_some() => (1.0, "Counted rows are assumed to occur in one fold only.".into()),
+            _ if test_set.counts.is_some() => (
+                1.0,
+                "The file is aggregated (`columns.count`), so each row is assumed to occur in one fold only.".into(),
+            ),
             Some(ids) => repeats_by_id(ids, &test_set.truth),
             None => repeats_by_position(&folds_by_split[0], &test_set.truth),
         };
         let count = folds_by_split.iter().map(Vec::len).sum::<usize>();
-        let mut note =
-            format!("The main metrics are computed on the rows of {} together.", counted(count as u64, "fold"));
+        let mut note = match count {
+            1 => "There is only one fold.".to_owned(),
+            _ => format!("The main metrics are computed on the pooled rows of {}.", counted(count as u64, "fold")),
+        };
         if splits.len() > 1 {
-            note += &format!(" The seeds split the rows in {} different ways.", splits.len());
+            note += &format!(" The seeds use {} different cross-validation splits.", splits.len());
         }
         let is_listed = count <= MOST_FOLDS && test_set.rows * splits.len() as u64 >= LEAST_MEAN_ROWS * count as u64;
         if !is_listed {
-            note += " The folds are too many or too small to list or test one by one.";
+            let cause = match count > MOST_FOLDS {
+                true => format!("there are more than {MOST_FOLDS} folds"),
+                false => format!("the folds have fewer than {LEAST_MEAN_ROWS} rows on average"),
+            };
+            note += &format!(" There are no results for each fold, because {cause}.");
         }
         if !assumption.is_empty() {
             note += &format!(" {assumption}");
@@ -142,7 +151,8 @@ impl Conflicts {
         match self.found {
             0 => String::new(),
             found => format!(
-                " The folds disagree on the true label of {}, which is treated as a corrected label.",
+                " For {}, the true label differs between folds. That is assumed to be a corrected label, and not \
+                 another row.",
                 counted(found, "row")
             ),
         }
@@ -160,8 +170,8 @@ fn repeats_by_id(ids: &Ids, truth: &[u32]) -> (f64, String) {
     }
     let repeats = pairs / truth.len() as f64;
     if conflicts.show_unrelated_rows() {
-        let assumption = "Ids repeat with unrelated true labels, so each fold is assumed to number its own rows, \
-                          and each row to occur in one fold only.";
+        let assumption = "The same id has different true labels in different folds. So the ids are assumed to start \
+            again in each fold, and each row to occur in one fold only.";
         (1.0, assumption.into())
     } else if repeats > 1.0 {
         (repeats, format!("An id that repeats is assumed to be the same row.{}", conflicts.corrections()))

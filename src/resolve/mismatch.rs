@@ -26,6 +26,10 @@ const NO_IDS: &str = "Predict the same rows with every model. `missing_rows` can
 const FEW_MISSING: &str = "Predict the missing rows. If only a few are missing, you can instead set \
     `missing_rows: drop` to measure all models without them, or `missing_rows: wrong` to count them as errors.";
 
+const FEW_EXTRA: &str = "If those rows belong to the test set, predict them with the other models too. Otherwise, \
+    remove them from this model's file. If they are few, you can instead set `missing_rows: drop` to measure all \
+    models without them.";
+
 impl Mismatch {
     /// `theirs` is the model whose test set is the dataset's, and `other` is its name in quotes. `rows_missing` is what
     /// `missing_rows` counted.
@@ -55,7 +59,9 @@ impl Mismatch {
         let by_id = Self::by_id(own, theirs, other, analysis);
         by_id.or_else(|| Self::by_position(own, theirs, other)).unwrap_or_else(|| {
             let fact = match rows == their_rows {
-                true => format!("has other ids, true labels or weights than {other}"),
+                true => format!(
+                    "has a different test set from {other}: the ids, the true labels or the sample weights differ"
+                ),
                 false => format!("has {}, but {other} has {}", counted(rows, "row"), thousands(their_rows)),
             };
             let lacks_ids = [own, theirs].iter().any(|model| model.facts.test_set.ids.is_none());
@@ -65,9 +71,9 @@ impl Mismatch {
 
     /// For a model whose own settings leave out more rows than those of the other model.
     pub(super) fn caused_by_settings(self) -> Self {
-        let advice = "A setting such as `where` or `ignore_labels` leaves out rows of its file that the other model \
-            keeps. Leave out the same rows for every model. If they are few, `missing_rows: drop` at the top of the \
-            config does that.";
+        let advice = "The rows are in its file, but its `where` or `ignore_labels` removes them. Use the same \
+            setting and the same true labels for every model. If the rows are few, you can instead set \
+            `missing_rows: drop` at the top level of the config.";
         Self { advice, ..self }
     }
 
@@ -81,8 +87,10 @@ impl Mismatch {
         let shared = places.iter().enumerate().filter_map(|(row, place)| Some((row, (*place)? as usize)));
         if let Some((fact, row)) = differing_rows(own, theirs, other, &shared.collect::<Vec<_>>()) {
             // If no row differs, only one of the two has weights.
-            let Some(row) = row else { return Some(Self::new(fact, "Use weights for every model, or for none.")) };
-            let example = format!("One has the id {}.", quoted(&ids.in_row_order().get(row)));
+            let Some(row) = row else {
+                return Some(Self::new(fact, "Use sample weights for every model, or for none."));
+            };
+            let example = format!("The first such row has the id {}.", quoted(&ids.in_row_order().get(row)));
             let advice = "Check which file is right. If this model is meant for other data, \
                 give it its own entry in `experiments`, and set `dataset` there to a new name.";
             return Some(Self { fact, example, advice });
@@ -100,8 +108,9 @@ impl Mismatch {
         let first = quoted(&holder.in_row_order().get(places.iter().position(Option::is_none)?));
         // `missing_rows` does not join two test sets that share under half of their rows.
         let may_join = analysis.missing_rows == MissingRows::Fail && 2 * extra <= own.facts.test_set.rows;
-        let advice = if may_join { FEW_MISSING } else { SAME_ROWS };
-        Some(Self { fact, example: format!("The first missing id is {first}."), advice })
+        let (kind, few) = if lacking > 0 { ("missing", FEW_MISSING) } else { ("extra", FEW_EXTRA) };
+        let advice = if may_join { few } else { SAME_ROWS };
+        Some(Self { fact, example: format!("The first {kind} id is {first}."), advice })
     }
 
     fn by_position(own: &ValidatedModel, theirs: &ValidatedModel, other: &str) -> Option<Self> {
@@ -122,7 +131,9 @@ impl Mismatch {
         }
         let pairs: Vec<_> = (0..sets[0].truth.len()).map(|row| (row, row)).collect();
         let (fact, row) = differing_rows(own, theirs, other, &pairs)?;
-        let example = row.map(|row| format!("One is data row {}.", thousands(row as u64 + 1)));
+        let example = row.map(|row| {
+            format!("The first difference is in row {}, not counting the header.", thousands(row as u64 + 1))
+        });
         Some(Self { fact, example: example.unwrap_or_default(), advice: SAME_ORDER })
     }
 }
@@ -159,9 +170,9 @@ fn differing_rows(
     let labels_differ =
         |row: usize, place: usize| codes[own.truth[row] as usize] != their_codes[theirs.truth[place] as usize];
     count("true labels", &labels_differ).or_else(|| match (&own.weights, &theirs.weights) {
-        (Some(own), Some(theirs)) => count("weights", &|row, place| own[row] as f32 != theirs[place] as f32),
-        (Some(_), None) => Some((format!("has weights, but {other} has none"), None)),
-        (None, Some(_)) => Some((format!("has no weights, but {other} has them"), None)),
+        (Some(own), Some(theirs)) => count("sample weights", &|row, place| own[row] as f32 != theirs[place] as f32),
+        (Some(_), None) => Some((format!("has sample weights, but {other} has none"), None)),
+        (None, Some(_)) => Some((format!("has no sample weights, but {other} has them"), None)),
         (None, None) => None,
     })
 }

@@ -13,6 +13,7 @@ use crate::config::{Analysis, MissingRows};
 use crate::data::IdIndex;
 use crate::error::Result;
 use crate::message::Message;
+use crate::number::percent;
 use crate::results::{Code, LostSlice};
 use crate::text::{counted, list, quoted_list, thousands};
 
@@ -32,9 +33,10 @@ pub(super) struct Aligned {
 pub(super) fn align(models: &mut [ReadModel], analysis: &Analysis, validator: &Validator) -> Result<Option<Aligned>> {
     if analysis.missing_rows != MissingRows::Fail {
         let message = Message::new(
-            "`missing_rows` has no effect on rows with counts, so rows that a model lacks may not be noticed",
+            "`missing_rows` has no effect on aggregated files (`columns.count`), so missing predictions may not be \
+             noticed",
         )
-        .with_advice("Remove it, or give each row a line of its own.");
+        .with_advice("Remove `missing_rows`, or save one row for each test example, with an id.");
         let counted = models.iter_mut().filter(|(_, model)| model.facts.test_set.counts.is_some());
         counted.for_each(|(identity, _)| identity.report(Code::SettingUnused, message.clone()));
     }
@@ -67,7 +69,7 @@ pub(super) fn align(models: &mut [ReadModel], analysis: &Analysis, validator: &V
         rows_of_all(&all, members.iter().map(|&member| &models[member].1))
     };
     if members.is_empty() || rows.is_empty() {
-        models.iter_mut().for_each(|model| flag_as_incomplete(model, all.len()));
+        models.iter_mut().for_each(|model| flag_as_incomplete(model, all.len(), analysis));
         return Ok(None);
     }
     let incomplete = members.iter().map(|&member| &models[member].0).filter(|identity| identity.rows_missing > 0);
@@ -77,7 +79,7 @@ pub(super) fn align(models: &mut [ReadModel], analysis: &Analysis, validator: &V
             format!("Rows that a model lacks count as wrong (`missing_rows: wrong`). This applies to {}.", lacking)
         }
         lacking => format!(
-            "All models are measured on the {} of {} that all of them have, since rows are missing from {} \
+            "All models are measured on only {} of the {}, because the other rows are missing from {} \
              (`missing_rows: drop`).",
             thousands(rows.len() as u64),
             counted(all.len() as u64, "row"),
@@ -85,16 +87,18 @@ pub(super) fn align(models: &mut [ReadModel], analysis: &Analysis, validator: &V
         ),
     };
     let harm = match &all.lost_classes(&rows)[..] {
-        _ if is_too_many(all.len() - rows.len(), all.len(), analysis) => {
-            Some("More rows are left out than `max_missing` allows, and they may be the hard ones.".to_owned())
-        }
+        _ if is_too_many(all.len() - rows.len(), all.len(), analysis) => Some(format!(
+            "That leaves out more than the {} that `max_missing` allows. If those rows are difficult, \
+                the metrics are optimistic.",
+            percent(analysis.tolerance())
+        )),
         [] => None,
         lost => Some(format!("Most rows of the class {} are among the missing ones.", quoted_list(lost, 5))),
     };
     if let Some(harm) = harm {
         let message = Message::new(&note)
             .with_details(harm)
-            .with_advice("Predict them, or count them as errors with `missing_rows: wrong`.");
+            .with_advice("Predict the missing rows, or count them as errors with `missing_rows: wrong`.");
         members.iter().for_each(|&member| models[member].0.report(Code::DoubtfulReading, message.clone()));
     }
     let columns = analysis.slices.iter().flat_map(|slicing| &slicing.columns).unique();
@@ -146,17 +150,18 @@ fn rows_of_all<'a>(all: &AllRows, models: impl Iterator<Item = &'a ValidatedMode
 }
 
 /// Reports the missing rows here, since there is no complete model whose comparison would reveal them.
-fn flag_as_incomplete((identity, _): &mut ReadModel, rows: usize) {
+fn flag_as_incomplete((identity, _): &mut ReadModel, rows: usize, analysis: &Analysis) {
     if identity.rows_missing > 0 {
         let fact = format!(
-            "{} lacks {} of {}, which is more than `max_missing` allows",
+            "{} lacks {} of {}, which is more than the {} that `max_missing` allows",
             identity.shown_name(),
             thousands(identity.rows_missing),
-            counted(rows as u64, "row")
+            counted(rows as u64, "row"),
+            percent(analysis.tolerance())
         );
         let message = Message::new(fact)
-            .with_details("Its numbers are for the rows that it has.")
-            .with_advice("Predict the rest, or raise `max_missing`.");
+            .with_details("Its metrics are computed on the rows that it has.")
+            .with_advice("Predict the missing rows, or raise `max_missing`, which is a share such as 0.2.");
         identity.report(Code::TestSetDiffers, message);
     }
 }

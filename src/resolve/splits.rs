@@ -80,8 +80,9 @@ pub(super) fn validation_of(model: &ModelSource, split: &str, all: &[Option<&Mod
     match &same_name.min_set_by_key(|(_, other)| Reverse(likeness(other)))[..] {
         [(place, _)] => Ok(*place),
         [] => bail!(
-            "`tune_threshold` finds no usable file of {} in the split {}. Add one, as in {}_{}.csv or {}/{}.csv; \
-             or give this model an entry of its own with `tune_threshold: null`.",
+            "`tune_threshold` needs predictions of {} on the split {}, but none were found or could be read. Save \
+             them as {}_{}.csv or {}/{}.csv. To skip tuning for this model, add `- {{path: FILE, tune_threshold: \
+             null}}` to `experiments`.",
             quoted(&model.name),
             quoted(split),
             name(&model.name),
@@ -90,7 +91,8 @@ pub(super) fn validation_of(model: &ModelSource, split: &str, all: &[Option<&Mod
             name(&model.name)
         ),
         several => bail!(
-            "`tune_threshold` could choose its threshold on {}. Give `split` the name of one of their datasets.",
+            "several files could be its validation rows for `tune_threshold`: {}. Set `tune_threshold.split` to the \
+             name of the dataset that you mean.",
             list(several.iter().filter_map(|(_, other)| Some(&other.files.first()?.shown)), 4)
         ),
     }

@@ -76,21 +76,23 @@ fn check_pair(
 ) -> Result<()> {
     if source.reading.threshold.is_some() {
         bail!(
-            "both `threshold` and `tune_threshold` are set for it. Clear one in its entry, as in `tune_threshold: \
-             null`."
+            "both `threshold` and `tune_threshold` apply to it, but only one is allowed. Remove one. To turn off \
+             tuning for this file only, add `- {{path: FILE, tune_threshold: null}}` to `experiments`."
         );
     }
     let (Some(kind), Some(their_kind)) = (score_kind(model), score_kind(validation)) else {
         bail!(
-            "`tune_threshold` needs scores, and {} has none. Name them in `columns`, or give this model an entry of \
-             its own with `tune_threshold: null`.",
+            "`tune_threshold` needs scores, but no score column was found in {}. If the file has one, set \
+             `columns.score` to its name. To skip tuning for this model, add `- {{path: FILE, tune_threshold: \
+             null}}` to `experiments`.",
             files(if score_kind(model).is_none() { source } else { other })
         );
     };
     if kind != their_kind {
         bail!(
-            "its scores are read as `{}` and those of {} as `{}`, so one threshold cannot be used for both. Set \
-             `score_kind`.",
+            "its scores are read as `{}` and those of {} as `{}`, so one threshold cannot be used for both. Save \
+             the same kind of score in both files. If they already are the same kind, set `score_kind` to \
+             `probability`, `logit` or `decision`.",
             key_of(&kind),
             files(other),
             key_of(&their_kind)
@@ -177,15 +179,16 @@ fn choose(
 fn check_folds(rows: &Rows) -> Result<()> {
     if rows.listed_folds().len() < 2 {
         bail!(
-            "`over_folds` is set, but this model does not have from 2 to 200 folds. If it has none, add a column \
-             called `fold` that says which fold tested each row."
+            "`over_folds` needs the folds of a cross-validation, at least 2 and at most 200. Add or correct the \
+             column `fold`, which says in which fold each row was tested."
         );
     }
     if rows.repeats > 1.0 {
         bail!(
-            "its rows repeat across folds, so with `over_folds` a row would help to choose its own threshold. Put \
-             the number of each repeat in a column, and name it in `columns.seed`. If no row repeats, give each row \
-             its own `id`."
+            "the same rows occur in several folds, so `over_folds` would tune a threshold on the rows that it is \
+             tested on (data leakage). If this is repeated cross-validation, add a column that says which \
+             repetition a row belongs to, and set `columns.seed` to that column. If the rows are really different, \
+             give each one its own `id`."
         );
     }
     Ok(())
@@ -238,7 +241,7 @@ fn apply<'a>(
     }
     if choice.is_leaked {
         let fact = format!(
-            "Most rows of {} have the id and the true label of a row of {}",
+            "Most rows of {} also appear in {}, with the same id and the same true label",
             files(validation),
             files(identity.source)
         );

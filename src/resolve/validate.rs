@@ -147,8 +147,8 @@ impl Validator {
                 }
                 Some(first) => bail!(
                     "seed {} ({}) was not tested on the same rows as seed {} ({}). Predict the same rows with every \
-                     seed. If the seeds are meant to have different test rows, they are folds: write {{fold}} for \
-                     {{seed}} in `files`, or use `columns.fold`.",
+                     seed. If the seeds are meant to have different test rows, treat them as folds: replace \
+                     {{seed}} with {{fold}} in `files`, or `seed` with `fold` in `columns`.",
                     name(&seed),
                     counted(model.facts.test_set.rows, "row"),
                     name(&first.trainings[0].seed),

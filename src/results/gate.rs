@@ -95,18 +95,18 @@ impl GateResult {
         self.status == GateStatus::Failed
     }
 
-    /// What follows the metric's name: "in each country is at least 0.8".
+    /// What follows the metric's name: `in each "country" must be at least 0.8`.
     pub fn demand(&self) -> String {
         let among = if self.rule.compares_slices() { "across" } else { "in each" };
         let slice = self.slice.as_ref().map(|slice| format!("{among} {} ", quoted(slice))).unwrap_or_default();
         let rule = match self.rule {
-            GateRule::Min => "is at least",
-            GateRule::Max => "is at most",
-            GateRule::MaxDrop => "worsens by at most",
-            GateRule::MaxDrift => "drifts from its best by at most",
-            GateRule::MaxGap => "differs by at most",
-            GateRule::MinGain => "improves by at least",
-            GateRule::MinRatio => "has a ratio of at least",
+            GateRule::Min => "must be at least",
+            GateRule::Max => "must be at most",
+            GateRule::MaxDrop => "may get worse by at most",
+            GateRule::MaxDrift => "may be worse than its best value by at most",
+            GateRule::MaxGap => "may differ by at most",
+            GateRule::MinGain => "must improve by at least",
+            GateRule::MinRatio => "must have a ratio of at least",
         };
         format!("{slice}{rule} {}", crate::number::limit(self.limit, self.relative))
     }

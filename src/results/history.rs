@@ -291,7 +291,7 @@ pub(crate) fn part_from_rows(today: &Measured, metric: &str, earlier: f64) -> Op
 pub(crate) fn split_in_words(same_rows: f64, from_rows: f64, rows: &str, decimals: Decimals) -> String {
     let scale = 10f64.powi(decimals.0 as i32);
     let [same_rows, from_rows] = [same_rows, from_rows].map(|change| decimals.signed((change * scale).round() / scale));
-    format!("{same_rows} on the same rows, and {from_rows} because of {rows}")
+    format!("{same_rows} on the rows that both runs have, and by {from_rows} because of {rows}")
 }
 
 /// "200 new rows". `shared` is how many rows the two test sets have in common, if that is known.
@@ -310,9 +310,6 @@ pub(crate) fn rows_that_changed(before: u64, now: u64, shared: Option<u64>) -> S
 }
 
 pub(crate) fn lost_reference(snapshot: &str) -> Message {
-    Message::new(format!("the snapshot {snapshot} is damaged or was deleted, so the right earlier run cannot be found"))
-        .with_advice(
-            "Restore that snapshot from a backup. If you have none, --accept starts the comparison again from this \
-             build.",
-        )
+    Message::new(format!("the snapshot {snapshot}, which holds its earlier run, is damaged or was deleted"))
+        .with_advice("Restore that snapshot from a backup, if you have one.")
 }

@@ -130,8 +130,8 @@ impl Model {
         }
         let (costs, rows) = (self.costs?, self.per_class.values().map(|class| class.support.0).sum::<f64>());
         Some(match costs.calling_everybody < costs.calling_nobody {
-            true => ("flagging everything".into(), costs.calling_everybody / rows),
-            false => ("flagging nothing".into(), costs.calling_nobody / rows),
+            true => ("predicting every row as positive".into(), costs.calling_everybody / rows),
+            false => ("predicting every row as negative".into(), costs.calling_nobody / rows),
         })
     }
 

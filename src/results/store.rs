@@ -47,7 +47,11 @@ pub(crate) fn pretty_json(value: &impl Serialize) -> Result<Vec<u8>> {
 pub(crate) fn read_metrics(folder: &Path) -> Result<Results> {
     let path = folder.join(METRICS);
     if !path.is_file() {
-        bail!("{}: no {METRICS} here. Give a report's folder, or one of an archive's snapshots/.", folder.display());
+        bail!(
+            "{}: this is not a report, because it has no {METRICS}. Pass a folder that `clfreport build` wrote, \
+             such as report or archive/snapshots/DATE.",
+            folder.display()
+        );
     }
     let mut results: Results = read_versioned(&path)?;
     crate::metrics::directions::recall(&results.higher_is_better);

@@ -84,7 +84,8 @@ impl Terms {
 
         let changed = |what: &str, metrics: MetricKind| {
             let message = Message::new(format!("{what} changed since its earlier run")).with_advice(
-                "Build once with the old setting to check the models, and then change the setting in a separate build.",
+                "First build with the old setting, to check that no model got worse. Then change only the setting. \
+                 This gate will fail on that one change.",
             );
             Doubt::since_reference(message).for_metrics(metrics).for_gates(GateKind::MaxDrop)
         };

@@ -225,7 +225,7 @@ impl Series {
     /// What follows the metric's title: " of class Yes, worst country".
     pub fn scope(&self) -> String {
         let class = self.class.as_ref().map(|class| format!(" of class {}", crate::text::quoted(class)));
-        let slice = self.slice.as_ref().map(|column| format!(", worst {}", crate::text::quoted(column)));
+        let slice = self.slice.as_ref().map(|column| format!(" on the worst slice of {}", crate::text::quoted(column)));
         let folds = if self.fold_mean { ", mean over folds" } else { "" };
         format!("{}{}{folds}", class.unwrap_or_default(), slice.unwrap_or_default())
     }

@@ -56,13 +56,21 @@ fn fewer_rows_than_the_earlier_run_fail_a_min_gate_and_more_do_not() {
     let scratch = empty(FLOOR);
     scratch.write("runs/m.csv", predictions(200, 20)).write("base/m.csv", predictions(200, 20));
     scratch.run(&["build", "-o", "stored"]).exits(0);
-    for (earlier, words) in
-        [("base", "lacks 100 of the 200 rows"), ("stored", "100 rows where its earlier run had 200")]
+    for (earlier, words) in [("base", "lacks 100 of the 200 rows"), ("stored", "100 rows, but its earlier run had 200")]
     {
         scratch.write("runs/m.csv", predictions(100, 10));
         scratch.run(&["build", "--against", earlier]).exits(1).complains(words);
         scratch.write("runs/m.csv", predictions(300, 10)).run(&["build", "--against", earlier]).exits(0);
     }
+}
+
+#[test]
+fn lost_rows_in_an_archive_without_gates_offer_an_accept_that_works() {
+    let scratch = empty("archive: archive\nagainst: archive");
+    night(scratch.write("runs/m.csv", predictions(200, 20)), 1).exits(0);
+    night(scratch.write("runs/m.csv", predictions(100, 10)), 2).exits(3).complains("build once with --accept");
+    Run::of(&mut on_day(&scratch, 3, &["build", "--accept"])).exits(3);
+    night(&scratch, 4).exits(0);
 }
 
 #[test]
@@ -90,7 +98,7 @@ fn errors_and_idle_limits_do_not_pass() {
     };
     build(FLOOR, &["--baseline", "typo"]).exits(1).prints("(finding `baseline_missing`)");
     build(DROP, &["--against", "runs"]).exits(1).complains("the same files");
-    build(DROP, &["--against", "report"]).exits(2).complains("the folder that this report replaces");
+    build(DROP, &["--against", "report"]).exits(2).complains("the output folder are both");
     for (keys, words) in [
         ("max_drop: 1", "can never fail; for 1%, write 0.01"),
         ("min: 0", "can never fail"),
@@ -98,7 +106,7 @@ fn errors_and_idle_limits_do_not_pass() {
         ("min: 0.5, max_drift: 1", "can never fail"),
         ("min: 0.5, max_drop: ", "`max_drop` is empty"),
         ("min: 0.5, slice: null", "`slice` is empty"),
-        ("max_drop: 0.1, by_interval: true, significant_only: true", "keep one of the two"),
+        ("max_drop: 0.1, by_interval: true, significant_only: true", "cannot have both"),
         ("max_drift: 0.1, by_interval: true", "`by_interval` does not work with"),
         ("max_drift: 0.1, slice: country", "cannot be used with `slice`"),
     ] {
@@ -111,13 +119,13 @@ fn errors_and_idle_limits_do_not_pass() {
 fn an_earlier_folder_is_read_with_its_own_threshold() {
     let scratch = empty(&format!("threshold: 0.85\n{DROP}"));
     scratch.write("runs/m.csv", predictions(200, 20)).write("base/runs/m.csv", predictions(200, 20));
-    scratch.run(&["build", "--against", "base/runs"]).exits(1).prints("its labels come from the current `threshold`");
+    scratch.run(&["build", "--against", "base/runs"]).exits(1).prints("would be computed with the current `threshold`");
     scratch.write("base/clfreport.yaml", "experiments: [runs]\nthreshold: 0.5");
     for earlier in ["base/runs", "base"] {
         scratch.run(&["build", "--against", earlier]).exits(1).prints("(0.9000 → ");
     }
     scratch.write("base/clfreport.yaml", "experiments: [runs]\nthresold: 0.5");
-    scratch.run(&["build", "--against", "base"]).complains("its own config cannot be used (clfreport.yaml, line 2");
+    scratch.run(&["build", "--against", "base"]).complains("the earlier config has an error (clfreport.yaml, line 2");
 }
 
 #[test]
@@ -129,7 +137,7 @@ fn a_build_that_no_gate_guarded_is_no_reference_and_prune_knows_it() {
     Run::of(&mut on_day(&scratch, 2, &["build", "runs", "--archive", "archive"])).exits(0);
     Run::of(&mut on_day(&scratch, 3, &["build", "floor.yaml"])).exits(0);
     Run::of(&mut on_day(&scratch, 3, &["prune", "archive", "--keep-last", "2"])).prints("Keeping 2026-01-01");
-    night(&scratch, 4).exits(1).complains("2 later snapshots cannot be used for comparison");
+    night(&scratch, 4).exits(1).complains("skips 2 newer snapshots");
     assert_eq!(reference(&scratch), snapshot(1));
     Run::of(&mut on_day(&scratch, 5, &["build", "floor.yaml", "--accept"])).exits(0);
     night(&scratch, 5).exits(1);
@@ -181,7 +189,7 @@ fn an_archive_of_the_first_release_is_guarded_too() {
     let scratch = Scratch::new();
     copy_into(&scratch, &crate::common::repository("tests/archive/format_1"), ".");
     Run::of(&mut on_day(&scratch, 3, &["build", "runs", "--archive", "archive"])).exits(0);
-    night(&scratch, 4).exits(0).complains("1 later snapshot cannot be used for comparison");
+    night(&scratch, 4).exits(0).complains("skips 1 newer snapshot");
     assert_eq!(reference(&scratch), snapshot(2));
 }
 

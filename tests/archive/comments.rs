@@ -50,7 +50,7 @@ fn a_comment_whose_answer_was_lost_is_not_posted_twice() {
     for status in [502, 0] {
         let forge = Forge::start();
         forge.state().faults.push_back(Fault { carried_out: true, ..Fault::new("POST", status, "") });
-        Run::of(&mut forge.github(&scratch)).exits(0).complains("Trying again");
+        Run::of(&mut forge.github(&scratch)).exits(0).complains("tries again");
         assert_eq!((forge.count("POST"), forge.bodies().len()), (1, 1));
     }
 }
@@ -61,7 +61,7 @@ fn a_comment_that_timed_out_is_not_sent_again() {
     // The limit uses up attempts, which would otherwise take seconds.
     let limited = || Fault::new("GET", 429, "retry-after: 0\r\n");
     forge.state().faults.extend([Fault::new("POST", 504, ""), limited(), limited()]);
-    Run::of(&mut forge.github(&scratch)).exits(2).complains("may still arrive");
+    Run::of(&mut forge.github(&scratch)).exits(2).complains("It is not sent again");
     assert_eq!(forge.count("POST"), 1);
 }
 
@@ -70,13 +70,13 @@ fn rate_limits_are_honoured_within_bounds() {
     let (scratch, forge) = built();
     let limited = || Fault::new("POST", 403, "retry-after: 0\r\n");
     forge.state().faults.extend((0..6).map(|_| limited()));
-    Run::of(&mut forge.github(&scratch)).exits(2).complains("Gave up after 4 attempts");
+    Run::of(&mut forge.github(&scratch)).exits(2).complains("stopped after 4 attempts");
     Run::of(&mut forge.github(&scratch)).exits(0).prints("Created");
     assert_eq!((forge.count("POST"), forge.bodies().len()), (7, 1));
 
     let until_2100 = "x-ratelimit-remaining: 0\r\nx-ratelimit-reset: 4102444800\r\n";
     forge.state().faults.push_back(Fault::new("GET", 403, until_2100));
-    Run::of(&mut forge.github(&scratch)).exits(2).complains("The rate limit lasts another");
+    Run::of(&mut forge.github(&scratch)).exits(2).complains("Run the job again in");
 }
 
 #[test]
@@ -98,7 +98,7 @@ fn the_token_is_never_printed_and_stays_on_its_host() {
 
     let other = Forge::start();
     forge.state().faults.push_back(Fault::new("GET", 307, &format!("location: {}/\r\n", other.origin)));
-    Run::of(&mut forge.github(&scratch)).exits(2).complains("Redirects are not followed");
+    Run::of(&mut forge.github(&scratch)).exits(2).complains("It is not followed");
     (0..101).for_each(|_| forge.add_comment_by_a_person("hello"));
     forge.state().link_origin = Some(other.origin.clone());
     Run::of(&mut forge.github(&scratch)).exits(0);
@@ -137,7 +137,7 @@ fn a_token_of_unknown_owner_edits_nothing() {
     let own = scratch.run(&["comment", "report", "--dry-run"]).exits(0).stdout;
     forge.add_comment_by_a_person(&own);
     forge.state().hides_user = true;
-    Run::of(&mut forge.gitlab(&scratch)).exits(0).prints("Created").complains("an earlier comment cannot be updated");
+    Run::of(&mut forge.gitlab(&scratch)).exits(0).prints("Created").complains("instead of updating the earlier one");
     assert_eq!(forge.count("PUT"), 0);
 }
 

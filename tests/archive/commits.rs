@@ -22,7 +22,7 @@ fn build(scratch: &Scratch, against: &str) -> Run {
 fn the_earlier_run_is_read_from_a_commit_with_its_config() {
     let scratch = committed();
     let commit = git(&scratch, &["rev-parse", "HEAD"]);
-    build(&scratch, "git:main").exits(0).prints(&format!("Against git:main at {}", &commit[..8]));
+    build(&scratch, "git:main").exits(0).prints(&format!("the earlier run (git:main at {}", &commit[..8]));
     scratch.write("runs/forest/preds.csv", predictions(200, 40));
     build(&scratch, "git:HEAD").exits(1).prints("(0.9000 → 0.8000)");
     assert_eq!(git(&scratch, &["status", "--porcelain"]), "M runs/forest/preds.csv\n?? report/");
@@ -46,10 +46,10 @@ fn an_absolute_path_in_the_config_leads_into_the_commit_too() {
 fn what_is_no_commit_is_refused() {
     let scratch = committed();
     for reference in ["git:", "git:--all", "git:-h"] {
-        build(&scratch, reference).exits(2).complains("not a branch, tag or commit");
+        build(&scratch, reference).exits(2).complains("a branch, tag or commit must follow");
     }
     for reference in ["git:typo", "git:main..main", "git:^main", "git:main:runs"] {
-        build(&scratch, reference).exits(2).complains("no such commit");
+        build(&scratch, reference).exits(2).complains("no branch, tag or commit of that name");
     }
     git(&scratch, &["rm", "-r", "--cached", "runs"]);
     git(&scratch, &["commit", "--message=untrack"]);

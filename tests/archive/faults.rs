@@ -110,7 +110,10 @@ fn a_damaged_snapshot_stops_neither_the_build_nor_the_trend() {
         scratch.write(&file, scratch.read(&file).replace("0.9,", "0.1,"));
     }
     fs::remove_file(scratch.path(format!("{}/SHA256SUMS", snapshot(1)))).unwrap();
-    night(&scratch, 5).exits(1).complains("2 snapshots cannot be read").prints("2026-01-04T000000Z is damaged");
+    night(&scratch, 5)
+        .exits(1)
+        .complains("2 snapshots cannot be read")
+        .prints("2026-01-04T000000Z, which holds its earlier run, is damaged");
     assert!(scratch.read("archive/index.html").contains("These snapshots cannot be read"));
     scratch.run(&["history", "archive"]).exits(0).prints("2026-01-05");
 }

@@ -38,7 +38,7 @@ fn unknown_fields_are_ignored() {
         scratch.write(file, text.replacen('{', "{\"later\": {},", 1));
     }
     scratch.run(&["history", "archive"]).exits(0);
-    scratch.run(&["render", "stored", "-o", "again"]).exits(0).complains("changed since it was written");
+    scratch.run(&["render", "stored", "-o", "again"]).exits(0).complains("was changed after clfreport wrote it");
 }
 
 #[test]

@@ -49,7 +49,10 @@ fn a_regression_comes_before_what_could_not_be_checked() {
         "Likewise \"fresh_1\"",
     ];
     assert_in_order(&first_screen(&scratch), &trend);
-    assert_in_order(&scratch.read("report/summary.md"), &["linear: accuracy", "old_5:", "That fails 3 more gates"]);
+    assert_in_order(
+        &scratch.read("report/summary.md"),
+        &["linear: accuracy", "old_5:", "The same cause fails 3 more gates"],
+    );
     // It is the last of eleven.
     assert!(scratch.read("report/plots/churn-trend.svg").contains(">linear<"));
     assert!(scratch.read("archive/index.html").contains(">linear</text>"));
@@ -111,7 +114,7 @@ fn the_comment_names_the_slice_that_holds_the_damage_and_the_way_in_for_a_new_mo
     let scratch = project(&format!("experiments: [runs]\nslices: [country]\nreport: {{images: []}}\ngates: [{gate}]"));
     scratch.write("base/linear.csv", predictions(200, 10));
     let run = scratch.run(&["build", "--against", "base"]).exits(1);
-    let damage = "\"linear\" got worse mainly on the rows where country is ES: its accuracy changed by −0.300 there. \
+    let damage = "\"linear\" got worse mainly on the rows where \"country\" is ES: its accuracy changed by −0.300 there. \
         Those rows have all of its new errors (30).";
     assert!(scratch.read("report/summary.md").contains(damage), "{}", scratch.read("report/summary.md"));
 
@@ -132,6 +135,9 @@ fn a_gate_that_failed_on_one_dataset_does_not_choose_the_metric_for_another() {
     }
     scratch.run(&["build", "--against", "base"]).exits(1);
     let summary = scratch.read("report/summary.md");
-    assert!(summary.contains("on \"a\" got worse mainly on the rows where country is ES: its accuracy"), "{summary}");
-    assert!(summary.contains("on \"b\" got worse mainly on the rows where country is ES: its F1"), "{summary}");
+    assert!(
+        summary.contains("on \"a\" got worse mainly on the rows where \"country\" is ES: its accuracy"),
+        "{summary}"
+    );
+    assert!(summary.contains("on \"b\" got worse mainly on the rows where \"country\" is ES: its F1"), "{summary}");
 }

@@ -44,7 +44,7 @@ fn an_incomplete_build_is_no_reference_even_if_accepted() {
     let scratch = project(NIGHTLY);
     night(&scratch, 1).exits(0);
     scratch.write("runs/linear.csv", "");
-    Run::of(&mut on_day(&scratch, 2, &["build", "--accept"])).exits(3).complains("--accept has no effect");
+    Run::of(&mut on_day(&scratch, 2, &["build", "--accept"])).exits(3).complains("this build was not accepted");
     scratch.write("runs/linear.csv", predictions(200, 40));
     night(&scratch, 3).exits(0);
     assert_eq!(reference(&scratch), snapshot(1));
@@ -119,7 +119,7 @@ fn what_cannot_work_is_refused_and_nothing_is_written() {
         (&["--accept"], "Add --archive"),
         (&["--archive", "site"], "index.html"),
         (&["-o", "site"], "index.html"),
-        (&["--archive", "both", "-o", "both"], "cannot be in the same folder"),
+        (&["--archive", "both", "-o", "both"], "cannot both be in the folder"),
         (&["-o", "clfreport.yaml/report"], "not a folder"),
     ];
     for (flags, words) in refusals {

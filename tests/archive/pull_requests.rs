@@ -44,7 +44,7 @@ gates:
   - {metric: accuracy, slice: country, min: 0.85, models: [forest]}
   - {metric: recall, class: 0, slice: country, min: 0.8, max_drop: 0, models: [forest]}",
     );
-    scratch.run(&["build"]).exits(1).prints("where country is ES, accuracy is 0.8000, below the minimum of 0.85");
+    scratch.run(&["build"]).exits(1).prints("where \"country\" is ES, accuracy is 0.8000, below the minimum of 0.85");
     assert_eq!(gate_statuses(&scratch), ["passed", "failed", "passed", "passed"]);
 }
 
@@ -74,7 +74,7 @@ fn a_plain_report_gives_deltas_and_then_the_plain_limit_applies() {
     scratch
         .run(&["build", "--against", "before"])
         .exits(1)
-        .prints("does not apply, because the earlier predictions were not kept");
+        .prints("despite `significant_only`, because the earlier predictions were not kept");
     let difference = &against(&scratch, "forest")["metrics"]["accuracy"];
     assert!((difference["delta"].as_f64().unwrap() + 0.005).abs() < 1e-12 && difference["p"].is_null());
     scratch.run(&["build", "--against", "befor"]).exits(2).complains("nothing to compare with");

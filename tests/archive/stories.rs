@@ -33,7 +33,7 @@ fn accepting_a_new_model_keeps_the_slide_of_another() {
     night_of(&scratch, 1, 20).exits(0);
     night_of(&scratch, 2, 24).exits(0);
     accept(scratch.write("runs/tree.csv", predictions(200, 30)), 3).exits(1);
-    night_of(&scratch, 4, 28).exits(1).prints("worse than at its best on 2026-01-01");
+    night_of(&scratch, 4, 28).exits(1).prints("worse than its best value, from 2026-01-01");
 }
 
 #[test]
@@ -82,7 +82,7 @@ fn a_quiet_build_says_where_the_damage_is() {
     night(&scratch, 1).exits(0);
     scratch.write("runs/forest.csv", predictions(200, 80));
     let run = Run::of(&mut on_day(&scratch, 2, &["build", "-q"])).exits(1);
-    assert!((run.stdout + &run.stderr).contains("country is ES"));
+    assert!((run.stdout + &run.stderr).contains("\"country\" is ES"));
 }
 
 #[test]

@@ -51,7 +51,7 @@ fn verify_names_each_missing_changed_or_added_file() {
     scratch.write(format!("{}/extra.txt", snapshot(3)), "");
     let run = scratch.run(&["verify", "archive"]).exits(1).prints("extra.txt: not listed").prints("5 problems");
     assert!(missing.iter().all(|name| run.stdout.contains(&format!("{name}: missing"))));
-    assert!(changed.iter().all(|name| run.stdout.contains(&format!("{name}: changed"))));
+    assert!(changed.iter().all(|name| run.stdout.contains(&format!("{name}: this file was changed"))));
 
     scratch.write("report/SHA256SUMS", "");
     scratch.run(&["verify", "report"]).exits(1);

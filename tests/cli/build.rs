@@ -133,7 +133,7 @@ fn slips_that_would_pass_unseen_are_named() {
     let scratch = Scratch::new();
     scratch.write("runs/forest.csv", "y_true,y_pred\n1,1\n0,1\n").write("runs/tree.csv.tmp", "id,y");
     scratch.write("clfreport.yaml", "experiments: [runs]\nreport.images: []\n");
-    scratch.run(&["build"]).exits(2).complains("nest it, as in `report: {images: …}`");
+    scratch.run(&["build"]).exits(2).complains("nest it, for example `report: {images: …}`");
     scratch
         .run(&["build", "runs"])
         .exits(3)

@@ -99,9 +99,9 @@ fn one_bad_fold_refuses_the_model() {
     scratch.write("cv/knn/1/a.csv", "");
     assert_eq!(models(&scan_with(&scratch, config).exits(3).complains("cv/knn/1/a.csv")), ["rf"]);
     scratch.write("cv/knn/1/a.csv", format!("epoch,loss\n{}", "1,0.5\n".repeat(20)));
-    scan_with(&scratch, config).exits(3).complains("Other folds or parts of this model hold predictions");
+    scan_with(&scratch, config).exits(3).complains("other folds or parts of this model hold predictions");
     scratch.write("cv/knn/1/a.csv", PREDICTIONS).write("cv/knn/1/b.csv", PREDICTIONS);
-    scan_with(&scratch, config).exits(3).complains("cv/knn/1/a.csv and cv/knn/1/b.csv are the same fold");
+    scan_with(&scratch, config).exits(3).complains("cv/knn/1/a.csv and cv/knn/1/b.csv the same model name");
 }
 
 #[test]

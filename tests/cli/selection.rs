@@ -83,7 +83,7 @@ fn a_truth_file_is_no_model() {
     scratch.write("runs/solution.csv", "id,prediction\na,1\nb,0\n").write("runs/rf.csv", "id,prediction\nb,0\na,0\n");
     let truth = "truth: {path: ../runs/solution.csv, columns: {truth: prediction}}";
     scratch.write("configs/a.yaml", format!("experiments: ['../runs/*.csv']\n{truth}"));
-    let run = scratch.run(&["scan", "configs/a.yaml"]).exits(0).prints("../runs/solution.csv: the true labels");
+    let run = scratch.run(&["scan", "configs/a.yaml"]).exits(0).prints("../runs/solution.csv: it is the truth file");
     assert_eq!(models(&run), ["rf"]);
 }
 
@@ -171,7 +171,7 @@ fn a_build_does_not_mention_what_was_excluded_or_is_a_report() {
 fn lines_of_config_say_how_to_start_one_if_there_is_none() {
     let scratch = Scratch::new();
     scratch.write("runs/m.csv", "truth,actual,y_pred\n1,1,1\n0,0,1\n");
-    scratch.run(&["build", "runs"]).exits(2).complains("columns: {truth: truth}").complains("run `clfreport init`");
+    scratch.run(&["build", "runs"]).exits(2).complains("columns: {truth: truth}").complains("Run `clfreport init`");
 }
 
 #[test]
@@ -188,6 +188,14 @@ fn a_file_with_its_own_dataset_leaves_the_folder_that_holds_it() {
         .run(&["scan"])
         .exits(0)
         .prints("3 models in 2 datasets");
+}
+
+#[test]
+fn a_file_with_its_own_entry_is_one_model_in_the_dataset_of_its_folder() {
+    let scratch = Scratch::new();
+    scratch.write("runs/a.csv", "y_true,y_score\n1,0.9\n0,0.6\n").write("runs/b.csv", "y_true,y_score\n1,0.8\n0,0.1\n");
+    let config = "experiments: [{path: runs, dataset: d}, {path: runs/b.csv, score_kind: probability}]";
+    scratch.write("clfreport.yaml", config).run(&["scan"]).exits(0).prints("2 models in 1 dataset");
 }
 
 #[test]

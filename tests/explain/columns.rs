@@ -7,17 +7,20 @@ fn explained(built: &Built) -> serde_json::Value {
     built.folder.json("report/details/charts.json")["datasets"][0]["models"][0]["explained"]["columns"].clone()
 }
 
+/// The text of every file of the report.
+fn written(built: &Built) -> String {
+    let all = walkdir::WalkDir::new(built.folder.path("report")).into_iter().map(Result::unwrap);
+    all.filter_map(|file| std::fs::read_to_string(file.path()).ok()).collect()
+}
+
 #[test]
 fn no_cell_is_written_unless_asked_for_and_the_page_says_how_to_ask() {
     let files = [("runs/a.csv", predictions(0..300, |_| 0.1)), ("runs/b.csv", predictions(0..300, |_| 0.3))];
-    let written = |built: &Built| {
-        let all = walkdir::WalkDir::new(built.folder.path("report")).into_iter().map(Result::unwrap);
-        all.filter_map(|file| std::fs::read_to_string(file.path()).ok()).collect::<String>()
-    };
+
     let unasked = build(&files, "baseline: a");
     assert!(
         !written(&unasked).contains("word1")
-            && unasked.file("index.html").contains("The files have 5 more columns. To see them")
+            && unasked.file("index.html").contains("The files have 5 more columns that this report does not use")
     );
     let one = build(&files, "baseline: a\nexplain: [age]\nslices: [region]");
     assert!(!written(&one).contains("word1") && one.file("index.html").contains("The files have 3 more columns that"));
@@ -70,7 +73,7 @@ fn a_named_column_that_no_file_has_is_reported() {
     assert!(finding["message"].as_str().unwrap().starts_with("`explain` names \"county\", but"), "{finding}");
     assert_eq!(explained(&built), serde_json::json!(["Region"]));
     let bare = build(&[("runs/m.csv", "y_true,y_pred\n0,1\n1,1\n".into())], "explain: all");
-    assert!(bare.file("summary.md").contains("`explain` has nothing to search"));
+    assert!(bare.file("summary.md").contains("`explain` cannot search"));
 }
 
 #[test]
@@ -82,7 +85,7 @@ fn all_leaves_out_other_models_outputs_and_vectors() {
     let file = table("y_true,svm_pred,svm_score,tree_pred,tree_score,credit_score,embedding", 0..100, line);
     let built = build(&[("runs/wide.csv", file)], "explain: all");
     assert_eq!(explained(&built), serde_json::json!(["credit_score"]));
-    assert!(built.file("report.md").contains("unless it names them: \"embedding\""));
+    assert!(built.file("report.md").contains("unless you list them in `explain`: \"embedding\""));
 }
 
 #[test]
@@ -90,7 +93,7 @@ fn a_column_that_cannot_be_read_costs_only_itself() {
     let file = r#"{"y_true": [0, 1, 1], "y_pred": [0, 1, 0], "plan": ["a", "b", {"c": 1}], "losses": [0.9, 0.4]}"#;
     let built = build(&[("runs/m.json", file.into())], "explain: [plan, losses]");
     assert_eq!(explained(&built), serde_json::json!(["plan"]));
-    assert!(model(&built.results, "m")["read_as"].to_string().contains(r#"`explain` cannot read \"losses\""#));
+    assert!(model(&built.results, "m")["read_as"].to_string().contains(r#"not single numbers or texts: \"losses\""#));
     assert_eq!(built.findings("setting_unused").len(), 1);
 }
 
@@ -106,13 +109,23 @@ fn a_value_deep_in_a_record_can_be_named() {
 
 #[test]
 fn warnings_about_a_column_stay() {
-    let line = |row: &Row| format!("{},{},{}", row.truth, row.label(0.2), row.id / 10);
-    let files = [("runs/m.csv", table("y_true,y_pred,patient", 0..400, line))];
+    let line = |row: &Row| format!("{},{},pat{},{}", row.truth, row.label(0.2), row.id / 10, row.region);
+    let files = [("runs/m.csv", table("y_true,y_pred,patient,region", 0..400, line))];
     let plain = build(&files, "");
     assert_eq!(plain.findings("rows_not_independent").len(), 1);
     for config in ["explain: all", "explain: [patient]"] {
-        assert_eq!(build(&files, config).results["findings"], plain.results["findings"]);
+        assert_eq!(build(&files, config).findings("rows_not_independent"), plain.findings("rows_not_independent"));
     }
+}
+
+#[test]
+fn the_group_column_is_shown_only_if_it_is_listed() {
+    let line = |row: &Row| format!("{},{},pat{},{}", row.truth, row.label(0.2), row.id / 10, row.region);
+    let files = [("runs/m.csv", table("y_true,y_pred,patient,region", 0..400, line))];
+    for config in ["explain: all", "explain: all\ncolumns: {group: patient}"] {
+        assert!(!written(&build(&files, config)).contains("pat1"), "{config}");
+    }
+    assert!(written(&build(&files, "explain: [patient]")).contains("pat1"));
 }
 
 #[test]

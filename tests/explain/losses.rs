@@ -18,7 +18,7 @@ fn the_comment_says_what_broke_and_shows_it() {
     assert_eq!(in_words(comparison), ["text contains untitled"]);
     assert_eq!(comparison["weak_spots"][0]["broken"], broken(0..2000));
     let sentence = format!(
-        "\"new\" gets {} rows wrong that the baseline (old) got right, and all of them are rows where text \
+        "\"new\" gets {} rows wrong that the baseline (old) got right, and all of them are rows where \"text\" \
          contains \"untitled\".",
         broken(0..2000)
     );
@@ -92,5 +92,5 @@ fn an_archive_explains_a_loss_without_keeping_the_columns() {
 
     built.folder.write("runs/m.csv", predictions(0..2000, |row| high_if(row.is_untitled())));
     built.folder.run(&["build"]).exits(0);
-    assert!(built.file("summary.md").contains("and all of them are rows where text contains \"untitled\""));
+    assert!(built.file("summary.md").contains("and all of them are rows where \"text\" contains \"untitled\""));
 }

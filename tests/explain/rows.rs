@@ -84,7 +84,7 @@ fn render_draws_the_same_from_what_is_stored() {
     ];
     let built = build(&files, "baseline: a\nexplain: all");
     let summary = built.file("summary.md");
-    assert!(summary.contains("day is before 2026-03-01"), "{summary}");
+    assert!(summary.contains("\"day\" is before 2026-03-01"), "{summary}");
     std::fs::remove_dir_all(built.folder.path("runs")).unwrap();
     built.folder.run(&["render", "report", "-o", "again"]).exits(0);
     for file in ["summary.md", "details/changed_rows.csv", "details/always_wrong.csv"] {

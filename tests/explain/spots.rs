@@ -22,7 +22,7 @@ fn each_kind_of_condition_is_found_and_nothing_else() {
     let long = planted(|row| row.text.len() >= 60);
     assert_eq!(long.spots("m"), ["text >= 60"]);
     assert_eq!(model(&long.results, "m")["weak_spots"][0]["conditions"][0]["of"], "length");
-    assert!(long.file("summary.md").contains("where text has at least 60 characters"));
+    assert!(long.file("summary.md").contains("where \"text\" has at least 60 characters"));
 }
 
 #[test]
@@ -152,7 +152,7 @@ fn ids_have_no_ranges_and_blanks_are_a_value() {
     };
     let built = build(&[("runs/m.csv", table("id,y_true,y_pred,line,order_id,income", 0..2000, line))], "explain: all");
     assert_eq!(built.spots("m"), ["income = "]);
-    assert!(built.file("summary.md").contains("where income is empty"));
+    assert!(built.file("summary.md").contains("where \"income\" is empty"));
 }
 
 #[test]

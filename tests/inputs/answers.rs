@@ -21,7 +21,7 @@ fn answers_become_classes_or_invalid() {
     let answers = json!(["Yes.", "**no**", "(yes)", "'YES'", "", null, "Perhaps", {"a": 1}]);
     let built = said("free_text: true", answers).build();
     built.has("accuracy", 3.0 / 8.0).has("invalid_rate", 0.5).has("f1_macro", (4.0 / 9.0 + 2.0 / 7.0) / 2.0);
-    assert_eq!(built.warns("invalid_answers", "a blank (2)").dataset()["task"], "binary");
+    assert_eq!(built.warns("invalid_answers", "an empty answer (2 rows)").dataset()["task"], "binary");
     said("free_text: true", json!(["yes", "no"])).build().has("invalid_rate", 0.0);
     said("free_text: true", json!(["eh", "?"])).build().has("accuracy", 0.0).has("invalid_rate", 1.0);
     said("free_text: true\nrename: {nope: 'no'}", json!(["yes", "Nope!"])).build().has("accuracy", 1.0);
@@ -47,7 +47,7 @@ fn a_confidence_stays_usable() {
 #[test]
 fn without_the_key_it_is_offered() {
     said("", json!(["yes", ""])).is_refused(&["free_text: true"]);
-    said("", json!(["yes", "No."])).is_refused(&["only in case or punctuation", "free_text: true"]);
+    said("", json!(["yes", "No."])).is_refused(&["for example \"No.\" from the class \"no\"", "free_text: true"]);
 }
 
 #[test]
@@ -62,7 +62,7 @@ fn paths_reach_any_depth() {
         own.with("runs/m.json", json!({"run": {"rows": records}}).to_string()).build().has("accuracy", 0.5);
     }
     let with = |config: &str| project(config).with("runs/preds.jsonl", lines(records.clone()));
-    with("columns: {truth: gold.a.b.c, predicted: '$.turn[1].text'}").is_refused(&["there is no column"]);
+    with("columns: {truth: gold.a.b.c, predicted: '$.turn[1].text'}").is_refused(&["has no such column"]);
     with("columns: {truth: gold.a.b.c, predicted: '$.turns[1'}").is_refused(&["neither a column nor a JSONPath"]);
 }
 

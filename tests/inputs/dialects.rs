@@ -55,7 +55,7 @@ fn another_encoding_must_be_named() {
 #[test]
 fn damaged_rows_are_refused_with_their_line() {
     let damaged = [
-        ("1,1,.9\r\n\r\n0,", "line 4, column \"y_score\": the row is truncated"),
+        ("1,1,.9\r\n\r\n0,", "line 4: the row is truncated"),
         ("1,1,.9\n0,1,0,8\n", "line 3: the row has 4 cells, and the header has 3"),
         ("1,1,0,9\n0,1,0,8\n", "line 2: the row has 4 cells"),
         ("1,\"1,.9\n0,1,.8\n", "line 2: a quotation mark is opened and never closed. Close it or remove it"),

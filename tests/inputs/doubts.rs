@@ -25,7 +25,8 @@ fn quotes_in_unquoted_text_swallow_no_rows() {
         println!("{texts:?}");
         csv("", rows(texts, mark)).build().has("accuracy", 0.75);
     }
-    csv("", "text\ty_true\ty_pred\n\"a\tx\tx\nb\"\ty\tx\n").is_refused(&["line 2", "a quote joins this line"]);
+    csv("", "text\ty_true\ty_pred\n\"a\tx\tx\nb\"\ty\tx\n")
+        .is_refused(&["line 2", "a quotation mark is not closed on this line"]);
 }
 
 #[test]
@@ -53,7 +54,7 @@ fn labels_that_may_be_no_classes_are_noticed() {
 fn repeated_rows_are_noticed() {
     let with = |name: &str, rows: &str| csv("", table(&format!("{name},y_true,y_pred"), rows)).build();
     csv("", table("filename,y_true,y_pred", "a,1,0 b,0,0 c,1,1 d,0,0 a,1,0"))
-        .is_refused(&["1 copy", "\"a\" in the column \"filename\""]);
+        .is_refused(&["1 duplicate row", "\"a\" in the column \"filename\""]);
     assert_eq!(with("filename", "a,1,0 b,0,0 c,1,1 a,1,1").dataset()["groups"], 3);
     let patients: Vec<String> = (0..120).map(|row| format!("p{},{},{}", row / 6, row / 6 % 2, row / 30 % 2)).collect();
     assert!(with("patient_id", &patients.join(" ")).has_no_doubt().raises("rows_not_independent"));

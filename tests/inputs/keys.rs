@@ -48,9 +48,9 @@ fn two_columns_may_be_the_key() {
 #[test]
 fn another_order_with_no_key_is_refused() {
     let truth = table("y_true,site", "1,a 0,a 1,b 1,b");
-    beside("", &table("y_pred,site", "1,b 1,b 1,a 0,a"), &truth).is_refused(&["column \"site\" is in another order"]);
+    beside("", &table("y_pred,site", "1,b 1,b 1,a 0,a"), &truth).is_refused(&["the column \"site\" differ row by row"]);
     beside("", &table("y_true,y_pred", "0,0 1,1 1,1 1,1"), &truth)
-        .is_refused(&["column \"y_true\" is in another order"]);
+        .is_refused(&["the column \"y_true\" differ row by row", "{id: COLUMN}"]);
     beside("", &table("y_pred,site", "1,a 0,a 1,b 0,b"), &truth).build().has("accuracy", 0.75).has_no_doubt();
 }
 

@@ -119,7 +119,7 @@ fn two_readings_are_refused_with_the_lines_that_settle_them() {
     csv("columns: {truth: truth}", &table).build().has("accuracy", 0.5);
     csv("", binary("y_true,y_pred,prediction", "$t,$p,$t")).is_refused(&["columns: {predicted: y_pred}"]);
     csv("", binary("target,label,prediction", "$t,$p,$t")).is_refused(&["columns: {truth: target}"]);
-    csv("", binary("y_true,y_pred,y_pred", "$t,$p,$t")).is_refused(&["both \"y_pred\" and \"y_pred\""]);
+    csv("", binary("y_true,y_pred,y_pred", "$t,$p,$t")).is_refused(&["several columns are named \"y_pred\""]);
     csv("", binary("exited,y_pred", "$t,$p")).is_refused(&["no column of true labels was found", "truth: {path:"]);
     csv("columns: {truth: exitted}", binary("exited,y_pred", "$t,$p")).is_refused(&["columns: {truth: exited}"]);
 }

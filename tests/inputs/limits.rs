@@ -49,7 +49,7 @@ fn decompression() {
     packed.write_all(b"y_true,y_pred,text\n").unwrap();
     let row = format!("1,1,\"{}\"\n", "x".repeat(1 << 16));
     (0..2100).for_each(|_| packed.write_all(row.as_bytes()).unwrap());
-    project("").with("runs/m.csv.zst", packed.finish().unwrap()).is_refused(&["expands past the limit"]);
+    project("").with("runs/m.csv.zst", packed.finish().unwrap()).is_refused(&["it is larger than the limit"]);
 }
 
 #[test]

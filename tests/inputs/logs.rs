@@ -72,7 +72,7 @@ fn a_target_is_read_as_the_logs_verdicts_bear_out() {
         project("").with("runs/m.jsonl", sample(0, "1", 1.0) + &sample(1, "1", 1.0) + &sample(2, "0", last))
     };
     log(0.0).build().has("accuracy", 2.0 / 3.0).has("recall", 1.0);
-    log(1.0).is_refused(&["do not agree with its acc"]);
+    log(1.0).is_refused(&["the `target` and `acc` values"]);
 }
 
 /// The name and the text of an Inspect log. Each row is a target, a reply, and whether that was graded right.
@@ -149,5 +149,5 @@ fn lm_evals_own_metric_picks_the_choice_and_must_agree() {
     with("[1]", &[-2.0, -1.0], "acc", 1.0).build().has("accuracy", 1.0);
     with("1", &[-2.0, -3.0], "acc_bytes", 1.0).build().has("accuracy", 1.0);
     with("1", &[-2.0, -3.0, -1.0, -5.0], "acc_mutual_info", 1.0).build().has("accuracy", 1.0);
-    with("0", &[-2.0, -1.0], "acc", 0.7).is_refused(&["do not agree with its acc"]);
+    with("0", &[-2.0, -1.0], "acc", 0.7).is_refused(&["the `target` and `acc` values"]);
 }

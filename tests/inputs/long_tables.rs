@@ -13,7 +13,7 @@ fn columns_give_models_and_datasets() {
     let joined = csv("columns: {dataset: [task, model]}\nwhere: {split: [test], task: a}", &long).build();
     assert_eq!(joined.accuracies(), ["a/bad: m 0.50", "a/good: m 1.00"]);
     csv("where: {split: tset}", &long).is_refused(&["`where` keeps no row", "\"test\" and \"train\""]);
-    csv("where: {spilt: test}", &long).is_refused(&["no column \"spilt\""]);
+    csv("where: {spilt: test}", &long).is_refused(&["names the column \"spilt\""]);
 }
 
 #[test]
@@ -49,7 +49,7 @@ fn ignored_labels_are_left_out_and_counted() {
     let built = csv("ignore_labels: [-100, '', '?']\ncolumns: {group: who}", rows).build();
     built.has("accuracy", 0.5).has_classes(&["0", "1"]).ignores(3);
     assert!(built.model()["read_as"].to_string().contains(r#"3 rows whose truth is \"-100\", blank or \"?\""#));
-    csv("ignore_labels: [0, 1]", table("y_true,y_pred", "0,0 1,1")).is_refused(&["no row has a label"]);
+    csv("ignore_labels: [0, 1]", table("y_true,y_pred", "0,0 1,1")).is_refused(&["no rows are left"]);
 }
 
 #[test]
@@ -67,6 +67,13 @@ fn a_truth_files_rows_need_no_prediction_if_they_are_left_out() {
     let own = csv("truth: t.csv\ncolumns: {dataset: set}", table("set,id,y_pred", "a,1,1 a,2,1 b,1,1 b,2,0"));
     let built = own.with("t.csv", table("set,id,y_true", "b,2,0 b,1,1 a,1,0 a,2,1")).build();
     assert_eq!(built.accuracies(), ["a: m 0.50", "b: m 1.00"]);
+}
+
+#[test]
+fn a_partition_by_split_gives_one_dataset_for_each_split() {
+    let folder = project("").with("runs/m/split=test/part-0.csv", table("y_true,y_pred", "1,0 0,0"));
+    let built = folder.with("runs/m/split=val/part-0.csv", table("y_true,y_pred", "1,1 0,0 1,1")).build();
+    assert_eq!(built.accuracies(), ["runs_test: m 0.50", "runs_val: m 1.00"]);
 }
 
 #[test]

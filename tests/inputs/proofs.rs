@@ -57,7 +57,7 @@ fn predictions_that_fit_the_truth_are_in_its_order() {
         csv("truth: t.csv", own).with("t.csv", rows("y_true", 61, |row| (row % 2).to_string()))
     };
     with(&|row| row % 2).build().has("accuracy", 1.0);
-    with(&|row| row * 7 % 61 % 2).is_refused(&["shuffled row numbers"]);
+    with(&|row| row * 7 % 61 % 2).is_refused(&["column number 1 looks like a shuffled row index"]);
 }
 
 #[test]

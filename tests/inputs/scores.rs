@@ -38,7 +38,7 @@ fn the_predicted_classs_probability_is_converted() {
     csv("columns: {confidence: sure}", binary("y_true,y_pred,sure", "$t,$p,$c")).build().has("roc_auc", AUC);
     // Labels follow this one, so whatever its name it is P(1).
     csv("", binary("y_true,y_pred,confidence", "$t,$p,$s")).build().has("roc_auc", AUC);
-    csv("", binary("y_true,confidence", "$t,$c")).is_refused(&["predicted class's probability", "score_class:"]);
+    csv("", binary("y_true,confidence", "$t,$c")).is_refused(&["no column of predicted labels", "score_class:"]);
 
     let words = csv("", table("y_true,y_pred,conf", "a,a,.9 b,b,.8 b,a,.6 b,b,.7")).build();
     assert!(words.has("roc_auc", 1.0).raises("positive_label_guessed"));

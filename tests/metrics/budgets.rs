@@ -56,7 +56,7 @@ fn a_budget_ranks_gates_slices_and_is_followed_over_builds() {
         .write("runs/m.csv", with_region(1.0))
         .run(&["build"])
         .exits(1)
-        .prints("where region is r1, recall at 5% FPR is");
+        .prints("where \"region\" is \"r1\", recall at 5% FPR is");
     assert!(scratch.read("archive/index.html").contains("Recall at 5% FPR"));
 }
 
@@ -95,14 +95,14 @@ fn a_ranking_that_only_the_threshold_makes_is_called_out() {
 fn a_key_that_does_not_apply_to_the_task_is_reported() {
     let table = repeated("y_true,y_pred", &[(20, "a,a"), (20, "b,b"), (15, "c,c"), (5, "c,a")]);
     for (config, message) in [
-        ("operating_points: [{max_fpr: 0.1}]", "`operating_points` has no effect here, since it is for two classes"),
+        ("operating_points: [{max_fpr: 0.1}]", "`operating_points` has no effect here, because it is for two classes"),
         ("costs: {false_positive: 1, false_negative: amount}", "`costs` has no effect"),
         ("tune_threshold: {split: val}", "`tune_threshold` has no effect"),
-        ("top_k: [2]", "`top_2_accuracy` has no effect here, since no model has the scores"),
+        ("top_k: [2]", "`top_2_accuracy`, which `top_k` can add, has no effect here, because no model has the scores"),
         ("metrics: [f1_macro, recall_at_fpr_0.1]", "a multiclass task does not have it"),
         (
             "exclude_from_averages: [O]",
-            "\"O\" in `exclude_from_averages` has no effect here, since the classes are \"a\", \"b\" and \"c\"",
+            "\"O\" in `exclude_from_averages` has no effect here, because the classes are \"a\", \"b\" and \"c\"",
         ),
         ("track: [ms]", "\"ms\" in `track` has no effect"),
     ] {

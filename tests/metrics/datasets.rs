@@ -100,7 +100,7 @@ fn settings_that_cannot_hold_are_errors() {
     for (config, message) in [
         (disagreeing, "differ in `beta`"),
         ("positive_label: cat", "has the classes \"0\" and \"1\""),
-        ("primary_metric: auc", "no model"),
+        ("primary_metric: auc", "The files have no scores"),
     ] {
         project(config, &[("a", FULL), ("b", FULL)]).run(&["build"]).exits(2).complains(message);
     }

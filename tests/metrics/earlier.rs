@@ -13,7 +13,7 @@ fn a_longer_earlier_file_is_another_test_set_even_where_ids_are_borrowed() {
         .write("old/b.csv", format!("{BARE}1,1\n"))
         .run(&["build"])
         .exits(1)
-        .prints("4 rows where its earlier run had 5");
+        .prints("4 rows, but its earlier run had 5");
 }
 
 #[test]

@@ -20,14 +20,14 @@ fn where_removes_a_model_only_by_naming_the_others() {
     let table = rows_with("model,split", 200, |row| if row < 100 { "a,test" } else { "b,validation" }.into());
     let run =
         |filters: &str| build(&format!("columns: {{model: model}}\nwhere: {filters}\n{FLOOR}"), &[("all", &table)]);
-    run("{split: test}").exits(1).prints("b: accuracy cannot be checked: `where` leaves none of its rows");
+    run("{split: test}").exits(1).prints("b: accuracy cannot be checked: none of its rows matches the filter `where`");
     run("{split: test, model: a}").exits(0);
 }
 
 #[test]
 fn a_value_of_where_that_no_file_has_is_an_error() {
     let table = rows_with("site", 200, |row| ["east", "west", "north"][row % 3].into());
-    build("where: {site: [east, wset]}", &[("m", &table)]).exits(3).complains("whose \"site\" is \"wset\"");
+    build("where: {site: [east, wset]}", &[("m", &table)]).exits(3).complains("the column \"site\" is \"wset\"");
     build(&format!("where: {{site: [east, wset]}}\n{FLOOR}"), &[("m", &table)]).exits(1);
     build(&format!("where: {{site: [east, west]}}\n{FLOOR}"), &[("m", &table)]).exits(0);
 }
@@ -96,7 +96,7 @@ fn a_new_slice_has_nothing_to_drop_from() {
         .write("base/m.csv", rows_with("month", 400, month))
         .run(&["build"])
         .exits(0)
-        .prints("in the earlier run: \"new\"");
+        .prints("skips the slice \"new\", because the earlier run has too few");
 }
 
 #[test]

@@ -19,6 +19,25 @@ fn a_healthy_run_raises_nothing() {
 }
 
 #[test]
+fn a_model_without_the_primary_metric_is_told_why_it_has_no_rank() {
+    let labels = repeated("y_true,y_pred", &[(40, "0,0"), (10, "0,1"), (50, "1,1")]);
+    let scores = repeated(HEADER, &[(40, "0,0.1"), (10, "0,0.7"), (45, "1,0.9"), (5, "1,0.4")]);
+    let built = results("primary_metric: roc_auc", &[("a", &scores), ("b", &labels)]);
+    assert!(finding(&built, "setting_unused").starts_with("\"b\" has no rank, because the primary metric, ROC AUC,"));
+    assert!(!codes(&results("", &[("a", &scores), ("b", &labels)])).contains(&"setting_unused"));
+}
+
+#[test]
+fn a_metric_of_the_config_that_has_no_value_is_explained() {
+    let logits = repeated("y_true,y_score,profit", &[(40, "0,-2,1"), (10, "0,1,-3"), (45, "1,3,1"), (5, "1,-1,1")]);
+    for (config, cause) in [("metrics: [f1, log_loss]", "`score_kind: logit`"), ("track: [profit]", "negative")] {
+        assert!(finding(&results(config, &[("m", &logits)]), "setting_unused").contains(cause), "{config}");
+    }
+    let meant = "metrics: [f1, log_loss]\nscore_kind: logit\ntrack: [{column: profit, better: higher}]";
+    assert!(!codes(&results(meant, &[("m", &logits)])).contains(&"setting_unused"));
+}
+
+#[test]
 fn each_cause_raises_its_code() {
     let labels = "y_true,y_pred";
     let cases = [
@@ -57,7 +76,7 @@ fn many_models_share_one_finding() {
         built["findings"][0]["message"]
             .as_str()
             .unwrap()
-            .contains("The same holds for \"m1\", \"m2\", \"m3\" and 8 more.")
+            .contains("The same is true of \"m1\", \"m2\", \"m3\" and 8 more.")
     );
 }
 
@@ -109,8 +128,5 @@ fn a_class_that_is_too_rare_for_intervals_is_named() {
     let rows = crate::support::repeated("y_true,y_pred", &[(200, "0,0"), (20, "0,1"), (2, "1,1"), (1, "1,0")]);
     let built = results("", &[("m", &rows)]);
     let message = finding(&built, "small_support");
-    assert!(
-        message.starts_with("The confidence intervals of F1,") && message.contains("\"1\" has only 3 rows"),
-        "{message}"
-    );
+    assert!(message.contains("metrics, such as F1.") && message.contains("\"1\" has only 3 rows"), "{message}");
 }

@@ -79,7 +79,7 @@ fn ids_that_start_again_in_each_fold_are_other_rows() {
     };
     let [restarting, unique] = [table(|row| row % 100), table(|row| row)].map(|table| results("", &[("m", &table)]));
     assert_alike(&model(&restarting, "m")["metrics"], &model(&unique, "m")["metrics"], "metrics");
-    assert!(notes(&restarting).contains("each fold is assumed to number its own rows"));
+    assert!(notes(&restarting).contains("the ids are assumed to start again in each fold"));
 }
 
 #[test]
@@ -96,7 +96,8 @@ fn one_corrected_label_does_not_make_seeds_other_rows() {
             "accuracy",
         );
         assert!(
-            notes(&corrected).contains("the true label of 1 row") && notes(&corrected).contains("in about 4 folds")
+            notes(&corrected).contains("For 1 row, the true label differs")
+                && notes(&corrected).contains("in about 4 folds")
         );
     }
 }

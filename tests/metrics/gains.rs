@@ -9,7 +9,7 @@ fn a_matrix_prices_each_cell_and_an_unknown_answer_is_the_worst_mistake() {
     let config = "costs: {matrix: {high: {low: 50, mid: 10, high: -5}, mid: {high: 1}, low: {high: 2}}}";
     let built = results(config, &[("m", &repeated("y_true,y_pred", &rows))]);
     near(&model(&built, "m")["metrics"]["cost"]["value"], (20.0 - 90.0 + 500.0 + 100.0) / 100.0, 1e-12);
-    assert!(finding(&built, "no_better_than_trivial").contains("always predicting \"high\" costs only −0.300"));
+    assert!(finding(&built, "no_better_than_trivial").contains("always predicting \"high\" is cheaper, at −0.300"));
     let typo = project("costs: {matrix: {hihg: {low: 5}}}", &[("m", &repeated("y_true,y_pred", &rows))]);
     typo.run(&["build"]).exits(2).complains("`matrix` names \"hihg\"");
 }
@@ -47,7 +47,7 @@ fn a_column_in_which_higher_is_better_ranks_gates_and_survives_storage() {
     near(&model(&built, "a")["metrics"]["mean_profit"]["value"], -2.1, 1e-12);
     assert_eq!(model(&built, "b")["rank"], 1);
     assert_eq!(comparison(model(&built, "b"), "baseline")["metrics"]["mean_profit"]["verdict"], "better");
-    scratch.write("runs/b.csv", table(0)).run(&["build"]).exits(1).prints("mean profit is 1.0000 worse");
+    scratch.write("runs/b.csv", table(0)).run(&["build"]).exits(1).prints("mean \"profit\" is 1.0000 worse");
     scratch.run(&["render", "report", "-o", "again"]).exits(0);
     assert_eq!(scratch.read("again/summary.md"), scratch.read("report/summary.md"));
     assert!(!scratch.read("archive/index.html").contains("builds · lower is better"));

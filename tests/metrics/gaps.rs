@@ -16,12 +16,15 @@ fn max_gap_holds_the_highest_less_the_lowest() {
         repeated(HEADER, &[(56, "1,1,f"), (14, "1,0,f"), (48, "1,1,m"), (32, "1,0,m"), (9, "0,0,m"), (3, "1,0,x")]);
     let passed = message(0, "metric: recall, max_gap: 0.2", &table);
     assert!(
-        passed.contains("from 0.6000 where sex is m to 0.8000 where sex is f")
-            && passed.ends_with("Not judged, because of too few rows: \"x\" (3 rows)."),
+        passed.contains("from 0.6000 where \"sex\" is \"m\" to 0.8000 where \"sex\" is \"f\"")
+            && passed.ends_with("The gate skips the slice \"x\" (3 rows), because a slice needs at least 30 rows."),
         "{passed}"
     );
     assert!(!message(1, "metric: recall, max_gap: 0.19", &table).contains("Chance"));
-    assert!(message(1, "metric: recall, max_gap: 0.3, by_interval: true", &table).contains("reaches 0.3339"));
+    assert!(
+        message(1, "metric: recall, max_gap: 0.3, by_interval: true", &table)
+            .contains("upper end of its 95% confidence interval is 0.3339")
+    );
     message(0, "metric: recall, max_gap: 0.34, by_interval: true", &table);
 }
 
@@ -32,7 +35,7 @@ fn a_gap_that_cannot_be_measured_fails() {
     let never_selected = repeated(HEADER, &[(40, "1,1,f"), (40, "1,1,m"), (40, "1,0,x"), (40, "0,0,x")]);
     assert!(
         message(1, "metric: precision, max_gap: 0.5", &never_selected)
-            .contains("where sex is x, the metric is undefined")
+            .contains("where \"sex\" is \"x\", the metric is undefined")
     );
 }
 

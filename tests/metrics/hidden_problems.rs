@@ -58,7 +58,9 @@ fn a_leader_that_costs_more_than_no_model_is_a_warning() {
         let config = format!("primary_metric: cost\ncosts: {{false_positive: 1, false_negative: {miss}}}");
         results(&config, &[("m", &labels(0..400, 0.2, 1))])
     };
-    assert!(finding(&built(20), "no_better_than_trivial").contains("flagging everything costs only 0.500"));
+    assert!(
+        finding(&built(20), "no_better_than_trivial").contains("predicting every row as positive is cheaper, at 0.500")
+    );
     assert_eq!(warnings(&built(20)), ["no_better_than_trivial"]);
     assert!(warnings(&built(2)).is_empty());
 }
@@ -71,7 +73,7 @@ fn a_gap_that_the_config_asks_about_names_the_slice_that_is_worst_off() {
     });
     let asked = results("slices: [age]\nmetrics: [f1, fpr]", &[("m", &table)]);
     assert_eq!(warnings(&asked), ["gap_between_slices"]);
-    assert!(finding(&asked, "gap_between_slices").contains("where age is old, and 0.0"));
+    assert!(finding(&asked, "gap_between_slices").contains("where \"age\" is \"old\", and 0.0"));
     assert!(codes(&results("slices: [age]", &[("m", &table)])).is_empty());
     let gated = results("slices: [age]\ngates: [{metric: fpr, slice: age, max_gap: 0.3}]", &[("m", &table)]);
     assert!(warnings(&gated).is_empty());

@@ -42,7 +42,7 @@ fn ids_that_differ_are_counted() {
 fn labels_and_weights_that_differ_are_told_apart() {
     let all = with_ids(0..10);
     let relabelled = all.replace("r3,1", "r3,0").replace("r4,0", "r4,1");
-    let labels = "disagrees with \"a\" about the true labels on 2 rows. One has the id \"r3\".";
+    let labels = "disagrees with \"a\" about the true labels on 2 rows. The first such row has the id \"r3\".";
     assert_says("", &all, &relabelled, &[labels]);
     // A label that only one file has does not shift the others.
     assert_says(
@@ -53,14 +53,14 @@ fn labels_and_weights_that_differ_are_told_apart() {
     );
 
     let weighted = table("id,y_true,y_pred,w", "r$i,$t,1,2", 0..10);
-    let weights = "disagrees with \"a\" about the weights on 1 row. One has the id \"r7\".";
+    let weights = "disagrees with \"a\" about the sample weights on 1 row. The first such row has the id \"r7\".";
     assert_says("columns: {weight: w}", &weighted, &weighted.replace("r7,1,1,2", "r7,1,1,3"), &[weights]);
 }
 
 #[test]
 fn without_ids_the_row_is_named() {
     let rows = |range| table("y_true,y_pred", "$t,1", range);
-    let order = ["true labels on 10 rows. One is data row 1.", "matched by position"];
+    let order = ["true labels on 10 rows. The first difference is in row 1,", "matched by position"];
     assert_says("", &rows(0..10), &rows(1..11), &order);
     assert_says(
         "",
@@ -86,12 +86,12 @@ fn the_id_of_the_example_stays_out_of_the_report() {
 #[test]
 fn the_terminal_says_that_rows_were_dropped() {
     let scratch = project("missing_rows: drop\nmax_missing: 0.2", &[("a", &with_ids(0..10)), ("b", &with_ids(0..9))]);
-    scratch.run(&["build"]).exits(0).prints("All models are measured on the 9 of 10 rows that all of them have");
+    scratch.run(&["build"]).exits(0).prints("All models are measured on only 9 of the 10 rows");
 }
 
 #[test]
 fn rows_that_a_setting_left_out_are_not_called_unpredicted() {
     let config = "experiments: [runs/a.csv, {path: runs/b.csv, ignore_labels: [-1]}]";
     let unlabelled = with_ids(0..10).replace("r3,1", "r3,-1");
-    assert_says(config, &with_ids(0..10), &unlabelled, &["lacks 1 of the 10 rows", "A setting such as"]);
+    assert_says(config, &with_ids(0..10), &unlabelled, &["lacks 1 of the 10 rows", "`ignore_labels` removes them"]);
 }

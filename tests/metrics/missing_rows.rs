@@ -27,7 +27,7 @@ fn dropping_gives_what_files_of_the_common_rows_would() {
         assert_alike(&model(&dropped, "b")[part], &model(&common, "b")[part], part);
     }
     assert_eq!((&model(&dropped, "a")["rows_missing"], &model(&dropped, "b")["rows_missing"]), (&10.into(), &6.into()));
-    assert!(dropped["datasets"][0]["notes"][0].as_str().unwrap().contains("384 of 400 rows"));
+    assert!(dropped["datasets"][0]["notes"][0].as_str().unwrap().contains("384 of the 400 rows"));
 }
 
 #[test]
@@ -156,7 +156,7 @@ fn rows_that_many_models_lack_between_them_are_pointed_out() {
         "missing_rows: drop",
         &["a", "b", "c", "d"].into_iter().zip(tables.iter().map(String::as_str)).collect::<Vec<_>>(),
     );
-    assert!(finding(&built, "doubtful_reading").contains("336 of 400 rows"));
+    assert!(finding(&built, "doubtful_reading").contains("336 of the 400 rows"));
 }
 
 #[test]
@@ -177,8 +177,8 @@ fn a_slice_that_is_dropped_fails_its_gate() {
     let [whole, cut] = [0, 40].map(|first| table_of("id,y_true,y_pred,site", first..1000, line));
     let config = "missing_rows: drop\ngates: [{metric: accuracy, slice: site, min: 0.8}]";
     let built = results_with_status(1, config, &[("a", &whole), ("b", &cut)]);
-    assert!(finding(&built, "slice_missing").contains("40 of the 40 rows where site is rare"));
-    assert!(built["gates"][0]["message"].as_str().unwrap().contains("where site is rare"));
+    assert!(finding(&built, "slice_missing").contains("40 of the 40 rows where \"site\" is \"rare\""));
+    assert!(built["gates"][0]["message"].as_str().unwrap().contains("where \"site\" is \"rare\""));
 
     let thinned = table_of("id,y_true,y_pred,site", 10..1000, line);
     assert!(!codes(&results(config, &[("a", &whole), ("b", &thinned)])).contains(&"slice_missing"));
@@ -200,5 +200,5 @@ fn leaving_out_false_alarms_passes_no_gate() {
 fn missing_rows_says_that_it_does_nothing_for_counts() {
     let config = "missing_rows: drop\ncolumns: {count: n}";
     let built = results(config, &[("a", "y_true,y_pred,n\n1,1,30\n0,0,50\n0,1,5\n")]);
-    assert!(finding(&built, "setting_unused").contains("counts"));
+    assert!(finding(&built, "setting_unused").contains("aggregated"));
 }

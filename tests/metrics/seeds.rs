@@ -104,7 +104,7 @@ fn two_seeds_are_too_few_to_excuse_a_collapse() {
     for (at, (name, wrong)) in [("a", 0.07), ("a", 0.07), ("b", 0.33), ("b", 0.47)].into_iter().enumerate() {
         scratch.write(format!("runs/{name}/seed_{at}/predictions.csv"), labels(0..200, wrong, at));
     }
-    scratch.run(&["build", "-q"]).exits(1).complains("`significant_only` does not apply");
+    scratch.run(&["build", "-q"]).exits(1).complains("fails despite `significant_only`");
 }
 
 #[test]

@@ -77,8 +77,8 @@ fn a_model_that_cannot_be_tuned_honestly_is_refused() {
     let margins = repeated("y_true,y_score", &[(30, "1,2.5"), (30, "0,-1.5")]);
     let negatives = repeated("y_true,y_score", &[(30, "0,0.2"), (30, "0,0.6")]);
     for (own_validation, cause) in [
-        (None, "runs/x_test.csv: `tune_threshold` finds no usable file of \"x\" in the split \"val\""),
-        (Some(&labels), "needs scores, and runs/x_val.csv has none"),
+        (None, "runs/x_test.csv: `tune_threshold` needs predictions of \"x\" on the split \"val\""),
+        (Some(&labels), "no score column was found in runs/x_val.csv"),
         (Some(&margins), "one threshold cannot be used for both"),
         (Some(&negatives), "its true labels have only one class"),
         (Some(&test), "chosen on the rows that test it"),

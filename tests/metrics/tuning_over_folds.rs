@@ -20,9 +20,9 @@ fn each_fold_is_judged_at_the_threshold_of_the_others() {
 #[test]
 fn it_needs_folds_that_do_not_share_rows() {
     let plain = repeated("y_true,y_score", &[(9, "1,0.8"), (9, "0,0.3")]);
-    project(CONFIG, &[("m", &plain)]).run(&["build"]).exits(2).complains("add a column called `fold`");
+    project(CONFIG, &[("m", &plain)]).run(&["build"]).exits(2).complains("Add or correct the column `fold`");
     let twice = crate::support::table_of("id,fold,y_true,y_score", 0..80, |row| {
         format!("{},{},{},0.{}", row % 40, row / 20, row % 2, row % 7)
     });
-    project(CONFIG, &[("m", &twice)]).run(&["build"]).exits(2).complains("help to choose its own threshold");
+    project(CONFIG, &[("m", &twice)]).run(&["build"]).exits(2).complains("(data leakage)");
 }

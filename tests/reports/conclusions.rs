@@ -107,7 +107,7 @@ fn training_and_validation_rows_have_no_say_beside_a_test_set() {
 #[test]
 fn a_model_that_lacks_a_dataset_is_named_only_if_it_ranks_better() {
     let west: &[_] = &[("a", 10), ("b", 40)];
-    let named = "\"c\" ranks better elsewhere, but is left out since it has no rank on \"west\".";
+    let named = "\"c\" ranks better elsewhere, but is left out because it has no rank on \"west\".";
     assert_concludes(&with_datasets(&[("east", &[("a", 10), ("b", 40), ("c", 2)]), ("west", west)], ""), named);
     let scratch = with_datasets(&[("east", &[("a", 10), ("b", 40), ("c", 20)]), ("west", west)], "");
     assert!(!scratch.run(&["build"]).exits(0).stdout.contains("ranks better"));

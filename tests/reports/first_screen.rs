@@ -9,10 +9,14 @@ fn a_clean_result_says_what_was_checked() {
     scratch.run(&["build"]).exits(0);
     let summary = scratch.read_prose("report/summary.md");
     assert!(
-        summary.contains("No problem found") && summary.contains("the recall of each class. Not checked: "),
+        summary.contains("No problem found") && summary.contains("the recall of each class. For more checks, add "),
         "{summary}"
     );
-    assert!(scratch.read_prose("report/index.html").contains("your own limits (<code>gates</code>)"));
+    assert!(
+        scratch
+            .read_prose("report/index.html")
+            .contains("add <code>slices</code> and <code>gates</code> to the config")
+    );
 }
 
 #[test]
@@ -39,7 +43,7 @@ fn the_failed_gates_that_are_shown_and_the_rest_add_up() {
     };
     let rest: usize = top.rsplit('>').next().unwrap().parse().unwrap();
     assert!(page.contains("8 gates failed"));
-    assert_eq!(top.matches("Gate failed").count() + number_after(top, "That fails ") + rest, 8, "{top}");
+    assert_eq!(top.matches("Gate failed").count() + number_after(top, "The same cause fails ") + rest, 8, "{top}");
 }
 
 #[test]
@@ -118,4 +122,15 @@ fn the_glossary_explains_only_the_words_that_the_report_uses() {
     for word in ["**Baseline**", "**Gate**", "**Negative flip rate**"] {
         assert!(gated.contains(word) && !plain.contains(word), "{word}");
     }
+}
+
+#[test]
+fn advice_that_ends_in_a_colon_is_followed_by_its_config_line_in_every_format() {
+    let rows: String =
+        (0..200).map(|row| format!("p{},{},{}\n", row / 4, row % 2, row % 2 * usize::from(row > 20))).collect();
+    let scratch = Scratch::new();
+    scratch.write("runs/m.csv", format!("patient_id,y_true,y_pred\n{rows}"));
+    scratch.write("clfreport.yaml", format!("experiments: [runs]\n{NO_PNG}")).run(&["build"]).exits(0);
+    assert!(scratch.read("report/summary.md").contains("set: `ignore_columns: [patient_id]`"));
+    assert!(scratch.read("report/index.html").contains("set:<pre>ignore_columns: [patient_id]"));
 }

@@ -66,7 +66,7 @@ fn a_mistake_is_reported_with_its_file_and_line_and_keeps_the_last_report() {
 #[test]
 fn a_template_cannot_take_the_place_of_the_results() {
     for name in ["metrics.json", "Index.html", "plots/a.svg"] {
-        with_templates(&[(name, "")]).run(&["build"]).exits(2).complains("rename this template");
+        with_templates(&[(name, "")]).run(&["build"]).exits(2).complains("this template cannot be used");
     }
     with_templates(&[]).run(&["build"]).exits(2).complains("own");
 }

@@ -65,7 +65,7 @@ fn a_decision_that_makes_no_sense_is_refused() {
         ("gates: [{metric: selection_rate, max_drop: 0.1}]", "no better or worse direction"),
         ("gates: [{metric: recall, max_gap: 0.1}]", "`max_gap` needs `slice`"),
         ("gates: [{metric: recall, slice: a, max_gap: 1}]", "can never fail"),
-        ("metrics: [recall_at_fpr_5]", "must end in a share from 0 to 1, as in `recall_at_fpr_0.01`"),
+        ("metrics: [recall_at_fpr_5]", "must end in a share from 0 to 1, for example `recall_at_fpr_0.01`"),
         ("tune_threshold: {split: val, goal: min_cost}", "needs `costs`"),
         ("costs: {false_positive: -1, false_negative: 5}", "costs less than the right answer"),
         ("slices: [{column: a, bins: [50, 30]}]", "must increase"),

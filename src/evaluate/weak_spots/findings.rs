@@ -53,7 +53,10 @@ pub(crate) fn weak_spot_findings(dataset: &Dataset, level: f64) -> Vec<Finding> 
         })
     };
     let weakness = |model: &Model| {
-        let fact = format!("makes significantly more errors on {}", model.weak_spots.first()?.rows_in_words());
+        let fact = format!(
+            "makes significantly more errors on {} than on other rows",
+            model.weak_spots.first()?.rows_in_words()
+        );
         Some(Finding { severity: Severity::Info, ..finding(model, fact) })
     };
     let mut findings = dataset.models.iter().filter_map(loss).collect_vec();
@@ -73,12 +76,12 @@ fn unsearched(dataset: &Dataset) -> Vec<Finding> {
     if !missing.is_empty() {
         findings.push(finding(format!(
             "`explain` names {}, but no prediction file or truth file has such a column that can be read. \
-             Check the spelling, or save the column beside the predictions.",
+             Check the spelling, or add the column to the prediction files or the truth file.",
             quoted_list(missing, 10)
         )));
     } else if findings.is_empty() && all().next().is_some() && all().all(|it| it.columns.is_empty()) {
-        let message = "`explain` has nothing to search, since the files have no columns besides ids, labels and \
-            scores. Save the inputs, or what describes them, beside the predictions or in the truth file.";
+        let message = "`explain` cannot search for weak spots, because the files have only ids, labels and scores. \
+            Add columns of features or metadata, such as age or text, to the prediction files or the truth file.";
         findings.push(Finding { severity: Severity::Info, ..finding(message.into()) });
     }
     findings

@@ -47,7 +47,7 @@ pub(super) fn record(
     let columns = match model.rows.explain_columns(chosen) {
         Ok(columns) => columns,
         Err(cause) => {
-            let fault = Some(format!("No weak spots were searched for, since {cause}"));
+            let fault = Some(format!("No weak spots were searched for, because {cause}"));
             results.details.explained = Some(Explanation { fault, ..Explanation::default() });
             return;
         }

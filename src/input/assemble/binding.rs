@@ -94,9 +94,10 @@ pub(super) fn bind(
     };
     if let Some(at) = classes.iter().position(|class| !seen.insert(class) && !is_merged(class)) {
         let (name, class) = (table.name(raw.column(at)), text::quoted(&classes[at]));
-        return Err(
-            table.error(hint::one_score_for_each_class(format!("{name} is a second score for the class {class}")))
-        );
+        return Err(table.error(hint::one_score_for_each_class(
+            format!("{name} is a second score for the class {class}"),
+            "Name one column for each class:",
+        )));
     }
     let mut lacking: Vec<&String> = required.iter().filter(|class| !seen.contains(class)).collect();
     if !lacking.is_empty() {
@@ -108,12 +109,14 @@ pub(super) fn bind(
         };
         let (advice, config) = if are_indices(&tags) && (is_array || lacking.len() == required.len()) {
             (
-                "If the true labels are right, list the classes in the order of the scores, which may not be this one:",
+                "List the classes in the order of the scores, which is `model.classes_` in scikit-learn. The order \
+                 below is only a guess, so check it:",
                 hint::classes(sorted),
             )
         } else if are_indices(required) && !are_indices(&tags) {
             (
-                "If the true labels are indices, list the classes in their order, which may not be this one:",
+                "If the true labels are class indices, list the names of the classes, starting with class 0. The \
+                 order below is only a guess, so check it:",
                 hint::classes(&tags),
             )
         } else {
@@ -124,11 +127,14 @@ pub(super) fn bind(
                     .map_or("COLUMN".to_owned(), |at| hint::yaml(&table.full_name(raw.column(at))))
             };
             let pairs = hint::items(sorted.iter().map(|class| format!("{}: {}", hint::yaml(class), column(class))));
-            ("Name a column for each class:", format!("columns: {{scores: {{{pairs}}}}}"))
+            (
+                "Add any missing score column to the file. If all are there, name the column of each class:",
+                format!("columns: {{scores: {{{pairs}}}}}"),
+            )
         };
         let columns = text::list(raw.named.source.columns().map(|column| table.name(column)), 10);
         let fact = format!(
-            "the true labels include {}, but it is not clear which of the scores in {columns} is for which class",
+            "the true labels include {}, but none of the scores in {columns} could be matched to that",
             text::quoted_list(lacking, 5)
         );
         return Err(table.error(Message::new(fact).with_advice(advice).with_config(config)));

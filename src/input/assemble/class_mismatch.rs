@@ -33,10 +33,13 @@ pub(super) fn check_rename(assembly: &Assembly, naming: &Naming, truth: &Labelle
     {
         return Ok(());
     }
-    let message =
-        Message::new(format!("`rename` turns all true labels ({}) into one class", text::quoted_list(labels, 5)))
-            .with_advice("To rename only the predictions, set:")
-            .with_config(format!("rename: null\nrename_predicted: {}", pairs(&assembly.reading.rename)));
+    let message = Message::new(format!(
+        "`rename` changes both the true labels and the predictions, and here it turns all true \
+            labels ({}) into one class",
+        text::quoted_list(labels, 5)
+    ))
+    .with_advice("To rename only the predictions, move your mapping to `rename_predicted`:")
+    .with_config(format!("rename: null\nrename_predicted: {}", pairs(&assembly.reading.rename)));
     Err(assembly.own.error(message))
 }
 
@@ -64,8 +67,10 @@ pub(super) fn check(
     let misspelt = sorted(unknown.iter().copied().filter(|label| spellings.class_of(label).is_some()));
     if !misspelt.is_empty() {
         let fact = format!(
-            "some predictions differ from a class only in case or punctuation: {}",
-            text::quoted_list(&misspelt, 5)
+            "some predictions differ from a class only in capital letters or punctuation, for example {} from the \
+             class {}",
+            text::quoted(misspelt[0]),
+            text::quoted(spellings.class_of(misspelt[0]).unwrap_or_default())
         );
         let to_invalid = hint::items(misspelt.iter().map(|label| format!("{}: \"{INVALID}\"", hint::yaml(label))));
         let as_wrong = format!("rename_predicted: {{{to_invalid}}}");
@@ -181,8 +186,8 @@ fn other_coding(
     let mut message =
         Message::new(format!("{both} {}", if shares_none { "share no class" } else { "have different labels" }))
             .with_advice(format!(
-                "Map the predictions to the classes, and check the mapping against your own code. With this one, \
-                 the accuracy is {}:",
+                "Check in your own code which class each prediction means, and map it. With the first mapping \
+                 below, the accuracy is {}:",
                 percent(accuracy(best))
             ))
             .with_config(line(best));

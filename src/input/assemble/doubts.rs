@@ -62,13 +62,12 @@ pub(super) fn with_unlabelled(assembly: &Assembly, marks: &[String], fault: Erro
     }
     let fault = fault.into_message();
     let named = text::quoted_list(marks.iter().filter(|mark| !mark.is_empty()), 5);
-    let meaning =
-        if named.is_empty() { named } else { format!("The true label {named} may mean that a row has no label.") };
+    let meaning = if named.is_empty() { named } else { format!("Rows with the true label {named} may be unlabelled.") };
     let message = Message::new(fault.fact())
         .with_details(meaning)
         .with_excerpt(fault.excerpt())
         .with_advice(
-            "Give those rows their labels. To leave them out instead (every model must then leave out the same \
+            "Fill in the missing labels. To leave those rows out instead (every model must then leave out the same \
              rows), set:",
         )
         .with_config(config(assembly, marks));

@@ -128,8 +128,8 @@ fn report_invalid(assembly: &mut Assembly, invalid: HashMap<&str, u64>, rows: u6
         return;
     }
     let shown = |(answer, times): (&str, u64)| match answer {
-        "" => format!("a blank ({times})"),
-        _ => format!("{} ({times})", text::quoted(&text::shorten(answer, 60))),
+        "" => format!("an empty answer ({})", text::counted(times, "row")),
+        _ => format!("{} ({})", text::quoted(&text::shorten(answer, 60)), text::counted(times, "row")),
     };
     let by_frequency = invalid.into_iter().sorted_by_key(|&(answer, times)| (Reverse(times), answer)).take(MOST_LISTED);
     let (common, rare): (Vec<_>, Vec<_>) =
@@ -138,19 +138,16 @@ fn report_invalid(assembly: &mut Assembly, invalid: HashMap<&str, u64>, rows: u6
         true => String::new(),
         false => format!("{lead}: {}.", answers.into_iter().map(shown).join(", ")),
     };
-    let whose =
-        assembly.source.subset.model.as_ref().map(|name| format!(" by {}", text::quoted(name))).unwrap_or_default();
-    let fact = format!(
-        "no class could be read from {} of {}{whose}, so they count as wrong.",
-        text::thousands(count),
-        text::counted(rows, "answer")
-    );
+    let model = assembly.source.subset.model.as_ref();
+    let whose = model.map(|name| format!(" under {}", text::quoted(name))).unwrap_or_default();
+    let ending = if count == 1 { "names no class, so it counts" } else { "name no class, so they count" };
+    let fact = format!("{} of the {}{whose} {ending} as wrong.", text::thousands(count), text::counted(rows, "answer"));
     let message = Message::new(fact)
-        .with_details(listed("The most common", common))
-        .with_excerpt(listed("Rare ones", rare))
+        .with_details(listed("The most common are", common))
+        .with_excerpt(listed("Examples", rare))
         .with_advice(
-            "If these answers contain a class, find it with `rename`, or with a pattern such as `free_text: \
-             {extract: 'answer is (.+)'}`.",
+            "If an answer is another spelling of a class, map it with `rename`. If it is a longer text that \
+             contains the class, set a pattern such as `free_text: {extract: 'answer is (.+)'}`.",
         );
     assembly.report(Code::InvalidAnswers, message);
 }

@@ -194,8 +194,8 @@ fn missing_predictions(assembly: &Assembly, truth: JoinSide, lacking: &[u32], ex
     ));
     if lacking.len() as f64 > assembly.source.analysis.tolerance() * expected as f64 {
         return message.with_advice(
-            "Predict those rows. If they are not test rows, remove them from the truth file, or mark them in a \
-             column `split`.",
+            "Predict those rows. If they are not test rows, remove them from the truth file, or add a column \
+             `split` to it, with values such as train, val and test.",
         );
     }
     message
@@ -222,7 +222,8 @@ fn by_position(own: &Table, truth_file: &Table, folds: Option<&Categories>) -> R
     }
     let [rows, truths] = [own, truth_file].map(|table| text::counted(table.rows() as u64, "row"));
     let advice = if own.rows().abs_diff(truth_file.rows()) == 1 {
-        " If the first line was wrongly read as a header, or as a row, set `header`."
+        " Check whether a row is missing. If the prediction file has no header line, set `header: false`. If its \
+         header was read as a row, set `header: true`."
     } else {
         " Give both files an `id` column, or the same rows."
     };

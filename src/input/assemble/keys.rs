@@ -27,6 +27,13 @@ struct Coded {
 }
 
 impl Coded {
+    /// To follow "column". A file without a header has only numbers for its columns.
+    fn shown(&self) -> String {
+        match self.name.parse::<usize>() {
+            Ok(number) if !self.is_named => format!("number {number}"),
+            _ => text::quoted(&self.name),
+        }
+    }
     fn new(table: &Table, column: usize, numbers: &mut HashMap<String, u32>) -> Option<Self> {
         let texts = table.clues(column)?;
         let number = |cell: &str| {
@@ -170,13 +177,20 @@ fn judge(pairs: &[KeyColumns], own: &Table, truth_file: &Table) -> Result<KeyMat
         telling.iter().filter(differs).filter(|pair| pair.have_same_name()).all(follows)
     };
     match order_by(&key, own.rows()).filter(explains) {
-        Some(rows) => Ok(KeyMatch::Reordered(rows, text::list(key.iter().map(|pair| &pair.own.name), 10))),
+        Some(rows) => Ok(KeyMatch::Reordered(
+            rows,
+            text::list(key.iter().map(|pair| format!("the column {}", pair.own.shown())), 10),
+        )),
         None => {
-            let (column, file) = (text::quoted(&differing.own.name), truth_file.shown());
-            let fact =
-                format!("its column {column} is in another order in {file}, so rows cannot be matched by position");
-            let config = config(if key.is_empty() { std::slice::from_ref(differing) } else { &key }, truth_file);
-            let advice = "Name the columns that identify a row in both files:";
+            let (column, file) = (differing.own.shown(), truth_file.shown());
+            let fact = format!(
+                "its rows seem to be in another order than those of {file}, because the values of the \
+                    column {column} differ row by row"
+            );
+            let identifies_rows = !key.is_empty() && order_by(&key, own.rows()).is_some();
+            let config = if identifies_rows { config(&key, truth_file) } else { hint::column("id", "COLUMN") };
+            let advice = "Save both files in the same order. Or name one or more columns that identify each row in \
+                both files:";
             Err(own.error(Message::new(fact).with_advice(advice).with_config(config)))
         }
     }
@@ -187,7 +201,7 @@ fn check_shuffled(pairs: &[KeyColumns], own: &Table, truth_file: &Table) -> Resu
     match pairs.iter().find(|pair| pair.own.is_permutation && pair.theirs.counts_rows && pair.have_same_values()) {
         None => Ok(KeyMatch::InOrder),
         Some(pair) => {
-            let (column, file) = (text::quoted(&pair.own.name), truth_file.shown());
+            let (column, file) = (pair.own.shown(), truth_file.shown());
             let message = Message::new(format!("its column {column} holds the row numbers of {file} in another order"))
                 .with_advice(
                     "If both files are in the same order, list the column in `ignore_columns`. If these are ids, set:",
@@ -207,15 +221,17 @@ fn doubt(own: &[Coded], pairs: &[KeyColumns], truth_file: &Table, reading: &Read
     let ignored = |column: &Coded| hint::ignore_column(reading, &column.name);
     let is_shuffled = |pair: &&KeyColumns| !pair.agree() && pair.have_same_values() && pair.own.is_distinct();
     if let Some(pair) = pairs.iter().find(is_shuffled) {
-        let [own, theirs] = [pair.own, pair.theirs].map(|column| text::quoted(&column.name));
+        let [own, theirs] = [pair.own, pair.theirs].map(Coded::shown);
         let config = config(&[*pair], truth_file);
-        let fact =
-            format!("{start}, but its column {own} holds the numbers of the column {theirs} there in another order");
+        let fact = format!(
+            "{start}, but the two files may be in different orders: its column {own} has the same numbers \
+                as the truth file's column {theirs}, but not in the same rows"
+        );
         return Some(
             Message::new(fact)
-                .with_advice("If they are ids, set:")
+                .with_advice("If those numbers are row ids, set:")
                 .with_config(config)
-                .with_config(hint::or("if both files are in the same order", &ignored(pair.own))),
+                .with_config(hint::or("if they are not ids, and the rows are in the right order", &ignored(pair.own))),
         );
     }
     let is_id = |column: &Coded| column.is_distinct() && !column.has_fractions && column.codes.len() > 2;
@@ -231,10 +247,16 @@ fn doubt(own: &[Coded], pairs: &[KeyColumns], truth_file: &Table, reading: &Read
         );
     }
     let index = own.iter().find(|column| column.is_permutation && !column.is_named)?;
-    let fact = format!("{start}, but its column {} holds shuffled row numbers", text::quoted(&index.name));
+    let fact = format!(
+        "{start}, but it may be in another order, because its column {} looks like a shuffled row index",
+        index.shown()
+    );
     Some(
         Message::new(fact)
-            .with_advice("If they are rows of the truth file, sort by them. If both files are in the same order, set:")
+            .with_advice(
+                "If that index gives the row numbers of the truth file, sort the predictions by it and save them \
+                 again. If both files are already in the same order, set:",
+            )
             .with_config(ignored(index)),
     )
 }
@@ -262,7 +284,7 @@ fn check_repeated(pairs: &[KeyColumns], own: &Table, truth_file: &Table) -> Resu
                 truth_file.shown(),
                 text::thousands(truth_file.rows() as u64)
             );
-            let advice = format!("To match them by {}, set:", text::quoted(&pair.own.name));
+            let advice = format!("To match them by the column {}, set:", pair.own.shown());
             Err(own.error(Message::new(fact).with_advice(advice).with_config(config(&[*pair], truth_file))))
         }
     }

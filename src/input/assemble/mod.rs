@@ -95,7 +95,7 @@ pub(super) fn assemble(
 
     let mut rows = rows::align(&mut assembly, &layout, request)?;
     let labelled = labelled(&mut assembly, &mut layout)?;
-    rows.slices.extend(explained::take(&mut assembly, request));
+    rows.slices.extend(explained::take(&mut assembly, request, rows.guessed_group.as_ref()));
     if let Some(repeating) = rows.repeating.take() {
         let as_groups = pooling::check_repeats(&assembly, &repeating, &labelled)?;
         if let Some(groups) = as_groups.filter(|_| rows.groups.is_none()) {
@@ -113,7 +113,10 @@ pub(super) fn assemble(
     read_as.append(&mut assembly.notes);
     if !layout.unread_outputs.is_empty() {
         let names = text::list(layout.unread_outputs.iter().map(|&column| assembly.own.name(column)), 5);
-        read_as.push(format!("not read: {names}; `models` reads several models from one file"));
+        read_as.push(format!(
+            "these columns look like predictions too, but were not read: {names}. If they belong to other models, \
+             list each model under `models` in the config"
+        ));
     }
     let sources = assembly.own.sources().chain(assembly.truth_file.iter().flat_map(Table::sources)).collect();
     let Assembly { rows_ignored, findings, unpredicted_rows, .. } = assembly;
@@ -205,7 +208,7 @@ fn described_column(files: &Files, column: usize) -> String {
     let is_numbered = !files.head.named && name == (column + 1).to_string();
     match files.head.names.len() {
         _ if !is_numbered => name,
-        1 => "all values".to_owned(),
+        1 => "the whole array".to_owned(),
         _ => format!("column {name}"),
     }
 }

@@ -76,10 +76,14 @@ pub(super) fn or_single(
             // Label columns that are in both files could also be separate tasks.
             Some(_) if task.is_none() && in_columns && assembly.truth_file.is_some() => {
                 let (names, first) = (text::quoted_list(&truth.labels, 10), &truth.labels[0]);
-                let config =
-                    format!("task: multilabel\n{}", hint::or("for one of them", &hint::column("predicted", first)));
-                let fact = format!("{names} may be the labels of one task, or separate tasks");
-                return Err(assembly.own.error(Message::new(fact).with_advice("Say which:").with_config(config)));
+                let config = format!(
+                    "task: multilabel\n{}",
+                    hint::or("to evaluate only one column", &hint::column("predicted", first))
+                );
+                let fact = format!("the columns {names} may be the labels of one multilabel task, or separate tasks");
+                return Err(assembly
+                    .own
+                    .error(Message::new(fact).with_advice("For a multilabel task, set:").with_config(config)));
             }
             _ if assembly.reading.free_text.is_some() => {
                 let cause = Message::new("its rows have several labels, and `free_text` reads only one label per row")
@@ -147,9 +151,10 @@ fn assemble(
         raw.named.source = Source::ByClass(order.into_iter().map(|label| (label, column)).collect());
     }
     if let Some(lone) = raw.take_if(|raw| raw.columns.len() == 1 && predicted.is_some() && !raw.named.configured) {
-        assembly
-            .notes
-            .push(format!("{} is not used: one score cannot rank several labels", assembly.own.name(lone.column(0))));
+        assembly.notes.push(format!(
+            "{} is not used, because a multilabel task needs one score for each label",
+            assembly.own.name(lone.column(0))
+        ));
     }
     let predicted_labels = predicted.as_ref().map_or(&[][..], |predicted| &predicted.labels);
     let bound =
@@ -194,8 +199,10 @@ fn check_coverage(table: &Table, known: &IndexSet<String>, truth: &Sets, predict
     }
     if predicted.flagged && !lacking.is_empty() {
         let (lacking, config) = (text::quoted_list(lacking, 5), hint::classes(shared));
-        let message = Message::new(format!("no column predicts {lacking}"))
-            .with_advice("If that is not a label, list the labels:")
+        let message = Message::new(format!("the true labels include {lacking}, but no column predicts that"))
+            .with_advice(
+                "Add the missing column of predictions. If that is not one of your labels, list the real labels:",
+            )
             .with_config(config);
         return Err(table.error(message));
     }

@@ -104,7 +104,7 @@ pub(super) fn check_divisions(assembly: &Assembly, columns: &RowColumns, runs: O
     if !found.is_empty() && (is_too_long || ids.is_some_and(|ids| ids.first_repeat(runs).is_some())) {
         let (facts, config) = describe(&found, table, columns);
         let message =
-            Message::new(format!("it seems to hold several sets of predictions, since its rows repeat and {facts}"));
+            Message::new(format!("it seems to hold several sets of predictions, because its rows repeat and {facts}"));
         return Err(table.error(message.with_advice("To measure them separately, set:").with_config(config)));
     }
     check_columns(assembly, table, columns)
@@ -173,9 +173,12 @@ pub(super) fn check_writes(assembly: &mut Assembly, columns: &RowColumns) -> Res
         && columns.id.is_none_or(|id| id.trust != Trust::Sure)
     {
         let message = Message::new(
-            "a partition holds files that were written by several jobs, so some rows may be left from an earlier run",
+            "a partition holds files that were written by several jobs, so it may contain old predictions",
         )
-        .with_advice("Empty the folder and write it again. If every job added new rows, give the rows a column `id`.");
+        .with_advice(
+            "Empty the folder and write it again. If each job added different rows on purpose, add a column `id`, \
+             so that clfreport can check for duplicates.",
+        );
         return Err(assembly.own.error(message));
     }
     assembly.notes.extend((writes > 1).then(|| format!("its partitions come from {writes} separate writes")));
@@ -217,14 +220,14 @@ pub(super) fn check_repeats(
         return Ok(Some(Groups::new(Groups::codes_of(&ids.in_row_order()).0)));
     }
     let fact = format!(
-        "it has {} of an earlier row, the first with {} in the column {}",
-        if repeats.len() == 1 { "1 copy".into() } else { format!("{} copies", text::thousands(repeats.len() as u64)) },
+        "it has {}. The first one has {} in the column {}",
+        text::counted(repeats.len() as u64, "duplicate row"),
         text::quoted(&sorted.get(repeats[0])),
         text::quoted(&name),
     );
     let message = Message::new(fact)
-        .with_advice("Remove the copies. They often come from a sampler that pads its last batch.")
-        .with_advice("If the copies are intended, set:")
+        .with_advice("Remove the duplicates. They often come from a sampler that pads its last batch.")
+        .with_advice("If the duplicates are intended, set:")
         .with_config(hint::column("group", &name));
     Err(assembly.own.error(message))
 }

@@ -101,7 +101,9 @@ fn joined(assembly: &mut Assembly, layout: &Layout, files: &Files) -> Result<(Ru
     }
     let (mut ids, id_column) = join::join(assembly, (layout, by_id), runs.each(), needed.as_deref())?;
     if assembly.truth_file.is_some() {
-        assembly.notes.push(format!("the truth is joined by {}", key.as_deref().unwrap_or("position")));
+        assembly
+            .notes
+            .push(format!("rows are matched with the truth file by {}", key.as_deref().unwrap_or("position")));
     }
     if let Some((rows, left_out)) = counting(assembly)? {
         left_out.into_iter().for_each(|left_out| assembly.leave_out(left_out));

@@ -106,7 +106,8 @@ pub(super) fn kind(assembly: &mut Assembly, raw: &mut RawScores) -> Result<Score
             None => {
                 if !raw.could_be_probabilities() {
                     assembly.notes.push(
-                        "scores just below 0 or above 1 are treated as rounding errors, and keep their order"
+                        "some scores are slightly below 0 or above 1, probably because of rounding, and are still \
+                         read as probabilities"
                             .to_owned(),
                     );
                 }

@@ -130,8 +130,10 @@ fn merged_per_class(assembly: &mut Assembly, bound: binding::Bound, index: &Hash
 
 fn cannot_merge(assembly: &Assembly, class: &str, why: &str) -> crate::Error {
     let class = text::quoted(class);
-    let fact = format!("`rename` merges several classes into {class}, but their scores cannot be added, since {why}");
-    assembly.own.error(hint::one_score_for_each_class(fact))
+    let fact = format!("`rename` merges several classes into {class}, but their scores cannot be added, because {why}");
+    let advice = "Save one probability for each of the original classes. Or choose one score column for each class \
+        that remains:";
+    assembly.own.error(hint::one_score_for_each_class(fact, advice))
 }
 
 /// Applies `rename`, turns indices into the names in `classes`, and spells booleans as the truth does.
@@ -175,7 +177,7 @@ fn check_present(assembly: &Assembly, naming: &Naming, truth: &Labelled, predict
         let Some((row, mark)) = first_row(labels, is_missing) else { continue };
         let mut cause = match mark {
             "" => Message::new(cells::EMPTY),
-            _ => Message::new(format!("\"{mark}\" marks a missing label"))
+            _ => Message::new(format!("\"{mark}\" is read as a missing label"))
                 .with_advice("If it is a class, list it in `classes`"),
         };
         if std::ptr::eq(labels, &truth.labels)
@@ -184,7 +186,8 @@ fn check_present(assembly: &Assembly, naming: &Naming, truth: &Labelled, predict
             let config = format!("ignore_labels: {}", hint::list([mark]));
             cause = cause.with_advice("To leave out such rows, set:").with_config(config);
         } else if lacks_answer {
-            let advice = "To count a prediction that is missing or not a class as wrong, set:";
+            let advice = "Correct the file, or the code that wrote it. To count such predictions as wrong instead, \
+                for any kind of model, set:";
             cause = cause.with_advice(advice).with_config(hint::FREE_TEXT);
         }
         return Err(table.error_at(row, *column, cause));

@@ -65,11 +65,12 @@ pub(super) fn interpret(
                 hint::column("predicted", "COLUMN"),
                 hint::or("if it is one class's probability", &as_score)
             );
-            let fact = format!(
-                "{name} seems to be the predicted class's probability, which needs predicted labels and values \
-                 between 0 and 1"
-            );
-            return Err(assembly.own.error(Message::new(fact).with_advice("Set:").with_config(config)));
+            let (fault, advice) = match predicted {
+                None => ("the file has no column of predicted labels", "Name the column of predicted labels:"),
+                Some(_) => ("its values are not between 0 and 1", "Correct those values, or name other columns:"),
+            };
+            let fact = format!("{name} seems to be the probability of the predicted class, but {fault}");
+            return Err(assembly.own.error(Message::new(fact).with_advice(advice).with_config(config)));
         };
         if !outputs.unknown_classes.is_empty() && predicted.iter().any(|label| !pair.codes.contains(label)) {
             assembly.notes.push(format!(
@@ -82,9 +83,11 @@ pub(super) fn interpret(
             if label == class { raw.columns[0].get(row) } else { 1.0 - raw.columns[0].get(row) }
         };
         let values = Numbers::Double(predicted.iter().enumerate().map(own).collect());
-        assembly
-            .notes
-            .push(format!("{name} is the predicted class's probability, converted to that of {}", pair.name(class)));
+        assembly.notes.push(format!(
+            "{name} is the probability of the predicted class, and was converted to the probability \
+                of the class {}",
+            pair.name(class)
+        ));
         // A single score column would make its class the positive one. Here that class is arbitrary, so both get a
         // column.
         if positive.or(conventional).is_none() {
@@ -101,7 +104,7 @@ pub(super) fn interpret(
         let [first, second] = pair.names.map(hint::yaml);
         let [one, other] = pair.names.map(text::quoted);
         let message = Message::new(format!("{name} may be the score of the class {one} or of the class {other}"))
-            .with_advice("Say which:")
+            .with_advice("For a multilabel task, set:")
             .with_config(format!("score_class: {second}"))
             .with_config(hint::or("for the other class", &format!("score_class: {first}")));
         return Err(assembly.own.error(message));
@@ -166,15 +169,15 @@ fn is_confidence(assembly: &Assembly, raw: &RawScores, predicted: Option<&[u32]>
     let high = pair.with_high_scores(values, predicted).unwrap_or(pair.codes[1]);
     let (name, class) = (assembly.own.full_name(raw.column(0)), pair.names[usize::from(high == pair.codes[1])]);
     let fact = format!(
-        "{} may be the probability of {} or that of the predicted class",
+        "{} may be the probability of the class {}, or the probability of the predicted class",
         text::quoted(&name),
         text::quoted(class)
     );
     let message = Message::new(fact)
-        .with_details("It is never below 0.5, and a threshold on it gives the predicted labels.")
+        .with_details("Its values fit both readings.")
         .with_advice(format!("If it is the probability of {}, set:", text::quoted(class)))
         .with_config(format!("score_class: {}", hint::yaml(class)))
-        .with_config(hint::or("if it is that of the predicted class", &hint::column("confidence", &name)));
+        .with_config(hint::or("if it is the probability of the predicted class", &hint::column("confidence", &name)));
     Err(assembly.own.error(message))
 }
 
@@ -193,12 +196,18 @@ fn among_many(
     let stated = assembly.reading.score_kind.is_some_and(|kind| kind != ScoreKind::Probability);
     if outputs.predicted.is_some() && !stated && (by_name || is_likeliest) {
         let kind = scores::kind(assembly, &mut raw)?;
-        assembly.notes.push(format!("{name} is the predicted class's probability, which supports calibration only"));
+        assembly.notes.push(format!(
+            "{name} is the probability of the predicted class, so it is used for calibration and coverage, but \
+             cannot give ROC AUC or log loss"
+        ));
         return Ok(raw.columns.pop().map(|values| Scores { kind, layout: ScoreLayout::Confidence(values) }));
     }
     let classes = text::counted(classes as u64, "class");
     if outputs.predicted.is_some() && !raw.named.configured {
-        assembly.notes.push(format!("{name} is not used: one score cannot rank {classes}"));
+        assembly.notes.push(format!(
+            "{name} is not used, because it is one score and there are {classes}. For ROC AUC and log loss, save \
+             one score for each class"
+        ));
         return Ok(None);
     }
     if let [only] = outputs.classes.as_slice() {

@@ -326,12 +326,10 @@ impl Delimited {
             {
                 Ok(())
             }
-            None => Err(in_cell(
-                &format!("line {line}"),
-                names,
-                fields.len(),
-                format!("the row is truncated: it has {counts}"),
-            )),
+            None => Err(format!(
+                "line {line}: the row is truncated: it has {counts}. Correct that row, or write the file again"
+            )
+            .into()),
         }
     }
 }

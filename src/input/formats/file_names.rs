@@ -92,7 +92,9 @@ pub(in crate::input) fn why_unreadable(path: &Path) -> Message {
     let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
     match extension.as_str() {
         "pkl" | "pickle" | "joblib" | "pt" | "pth" => pickle(),
-        "zip" => Message::new("it is a zip archive that does not hold exactly one table").with_advice("Unpack it."),
+        "zip" => {
+            Message::new("a zip archive must hold exactly one table, and this one does not").with_advice("Unpack it.")
+        }
         _ => Message::new("its format cannot be read").with_advice("Save it as CSV or Parquet."),
     }
 }

@@ -171,8 +171,7 @@ fn check_accuracy(results: &Value, samples: &[InspectSample], scorer: &str) -> R
         text::quoted(scorer)
     );
     Err(Unreadable::Broken(
-        Message::new(fact)
-            .with_advice("Compute its metrics again with `inspect score`, or list it in its entry's `exclude`."),
+        Message::new(fact).with_advice("Compute its metrics again with `inspect score`.").with_advice(hint::OR_EXCLUDE),
     ))
 }
 
@@ -243,16 +242,17 @@ fn scorers<'a>(samples: &'a [InspectSample], implied: &mut Implied) -> Result<Ve
         return Err(Unreadable::Broken(message));
     }
     if !others.is_empty() {
-        implied.notes.push(format!("not read, since they give partial credit: {}", text::quoted_list(others, 5)));
+        implied.notes.push(format!("not read, because they give partial credit: {}", text::quoted_list(others, 5)));
     }
     let invalidated = samples.iter().filter(|sample| sample.invalidation.is_some()).count();
     let unscored =
         verdicts.iter().map(|scorer| samples.len() - scores(scorer).count()).max().unwrap_or(0) - invalidated;
-    for (count, what) in [(unscored, "has no score for"), (invalidated, "marks as invalidated")] {
+    for (count, what) in [(unscored, "without a score"), (invalidated, "marked as invalidated")] {
         if count > 0 {
             let samples = text::counted(count as u64, "sample");
             implied.unscored.push(format!(
-                "the log {what} {samples}. Each counts as a wrong answer here, so the accuracy may be below Inspect's."
+                "the Inspect log has {samples} {what}. clfreport counts such a sample as a wrong answer, so the \
+                 accuracy here may be lower than the one that Inspect reports."
             ));
         }
     }
@@ -277,7 +277,9 @@ fn tabulate(log: Log, path: &Path, sha256: String, request: &Request) -> Result<
     let scorers = if request.regrades { vec!["extract"] } else { scorers(&samples, &mut implied)? };
     if !request.regrades {
         scorers.iter().try_for_each(|scorer| check_accuracy(&log.results, &samples, scorer))?;
-        implied.notes.push(format!("right and wrong are as graded by {}", text::quoted_list(&scorers, 5)));
+        implied
+            .notes
+            .push(format!("the log's scorer {} decides whether an answer is right", text::quoted_list(&scorers, 5)));
     }
     let mut records = Vec::new();
     for scorer in &scorers {

@@ -165,7 +165,8 @@ impl Filling<'_> {
                 let skipped = usize::from(has_index);
                 let Some(row) = value.as_array().filter(|row| row.len() + skipped == names.len()) else {
                     return Err(format!(
-                        "row {}: it does not have a cell for each of `columns`. Correct that row",
+                        "row {}: the number of its values differs from the number of names in the file's list \
+                         \"columns\". Correct that row",
                         index + 1
                     )
                     .into());
@@ -195,7 +196,8 @@ impl Filling<'_> {
         } else if row >= keys.iter().len() || keys.get(row) != key {
             let [first, member] = [first.as_str(), member].map(crate::text::name);
             return Err(format!(
-                "row {}: the columns {first} and {member} have different keys. Give every column the same rows",
+                "row {}: the columns {first} and {member} have different row indices. Save every column for the \
+                 same rows",
                 row + 1
             )
             .into());
@@ -215,7 +217,8 @@ impl Filling<'_> {
         match self.lengths.iter().position(|&length| length != rows) {
             None => Ok(rows),
             Some(at) => Err(format!(
-                "the column {} has {}, and another has {rows}. Give every column one value for each row",
+                "the columns have different lengths: {} has {}, and another column has {rows}. Save one value for \
+                 each row in every column",
                 column_name(names, self.slots[at].column),
                 crate::text::counted(self.lengths[at] as u64, "value")
             )

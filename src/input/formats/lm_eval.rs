@@ -147,7 +147,7 @@ fn generated(samples: &[HarnessSample], regrades: bool, implied: &mut Implied) -
     };
     let rows: Vec<Graded> = samples.iter().map(graded).collect();
     match metric {
-        Some(metric) => implied.notes.push(format!("right and wrong are as graded by {metric}")),
+        Some(metric) => implied.notes.push(format!("the log's metric `{metric}` decides whether an answer is right")),
         None if regrades => {}
         None => {
             let message = Message::new("no metric of this log says whether an answer is right or wrong")
@@ -207,13 +207,16 @@ fn multiple_choice(
     let Some(right) = right_choices(samples, &widths, &chosen, metric) else {
         return Err(Unreadable::Broken(
             format!(
-                "the targets of this log do not each name one choice, or do not agree with its {metric}. A task \
-                 with several right choices cannot be read; list it in `exclude`"
+                "clfreport needs exactly one right choice for each question, and the `target` and `{metric}` values \
+                 of this log do not show one. Tasks with several right choices are not supported. To skip the file, \
+                 list it in `exclude`"
             )
             .into(),
         ));
     };
-    implied.notes.push(format!("the answer is the most likely choice, as for {metric}"));
+    implied
+        .notes
+        .push(format!("the predicted answer is the choice that lm-evaluation-harness picks for its metric `{metric}`"));
 
     // Choices that every sample shares, such as yes and no, name the classes.
     let shared: Vec<String> = samples[0].choices(most).into_iter().map(canonical_label).collect();

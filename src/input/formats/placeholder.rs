@@ -35,7 +35,7 @@ pub(in crate::input) fn placeholder_cause(path: &Path, lists_labels: bool) -> Op
     } else if !start.is_empty() && start.iter().take(512).all(|&byte| byte == 0) {
         Some("it holds only zero bytes, probably because of a crash or a full disk. Write it again")
     } else if should_be_table && text.lines().take(20).any(starts_a_crash) {
-        Some("it holds a traceback, so the run that wrote it failed. Run it again")
+        Some("it holds a Python traceback, so the job that wrote it failed. Run that job again")
     } else {
         None
     }

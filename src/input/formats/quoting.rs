@@ -6,8 +6,8 @@ use super::records::{Quoting, Records};
 
 type Advanced = Result<bool, &'static str>;
 
-const AMBIGUOUS: &str = "a quote joins this line to the next, although each has the cells of a whole row. \
-                         Remove the quote, or save the file as CSV";
+const AMBIGUOUS: &str = "a quotation mark is not closed on this line, so two rows would be read as one. Remove it, \
+    or write the file with a CSV library, which escapes such marks";
 
 /// Reads the next record like [`Records::advance`], and uses the table's `width` to detect wrong quoting.
 #[inline]

@@ -100,7 +100,13 @@ impl<'a> Header<'a> {
                 if let Some(fault) =
                     name.starts_with('$').then(|| serde_json_path::JsonPath::parse(name).err()).flatten()
                 {
-                    return Err(self.unresolved(&format!("{shown} is neither a column nor a JSONPath: {fault}"), ""));
+                    return Err(self.unresolved(
+                        &format!(
+                            "the config names {shown}, which is neither a column nor a JSONPath ({fault}). Correct \
+                             it in the config"
+                        ),
+                        "",
+                    ));
                 }
                 let likeness =
                     |own: &&String| (strsim::jaro_winkler(&key(&text::name(own)), &key(&shown)) * 1e3) as u32;
@@ -113,9 +119,12 @@ impl<'a> Header<'a> {
                     Some(nearest) => self.config(role, nearest),
                     None => self.config(role, "COLUMN"),
                 };
-                Err(self.unresolved(&format!("there is no column {shown}, which is given as `{role}`"), &config))
+                Err(self.unresolved(
+                    &format!("the setting `{role}` names the column {shown}, but the file has no such column"),
+                    &config,
+                ))
             }
-            _ => Err(self.unresolved(&format!("several columns are named {shown}"), "")),
+            _ => Err(self.same_name(&shown)),
         }
     }
 
@@ -148,7 +157,17 @@ impl<'a> Header<'a> {
 
     pub fn either(&self, role: &str, one: usize, other: usize) -> Unresolved {
         let [first, second] = [one, other].map(|column| column_name(self.names(), column));
-        self.unresolved(&format!("both {first} and {second} could be `{role}`"), &self.config(role, &self.names()[one]))
+        if first == second {
+            return self.same_name(&first);
+        }
+        self.unresolved(
+            &format!("two columns fit the setting `{role}`: {first} and {second}"),
+            &self.config(role, &self.names()[one]),
+        )
+    }
+
+    fn same_name(&self, shown: &str) -> Unresolved {
+        self.unresolved(&format!("several columns are named {shown}. Give them different names in the file"), "")
     }
 
     pub fn take_id(&mut self) -> Option<IdColumn> {

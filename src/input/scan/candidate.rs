@@ -65,9 +65,9 @@ pub(super) fn find(
 
     for file in &listing.files {
         if !listing.is_file && unfinished::is_half_written(file, pattern.as_ref(), &tables) {
-            omissions.refuse(
+            omissions.refuse_part(
                 format!("{}: it was left half written, and no finished table is beside it", file.shown),
-                "Run the job again, or list the file in its entry's `exclude`.",
+                "Run the job again.",
             );
             continue;
         }

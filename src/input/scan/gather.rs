@@ -28,9 +28,10 @@ fn join(mut group: Vec<Candidate>) -> Option<Candidate> {
         let both = format!("{} and {}", pair[0].unit, pair[1].unit);
         match (&pair[0].notes, &pair[1].notes) {
             (Err(message), _) | (_, Err(message)) => Some(message.clone()),
-            _ if pair[0].unit != pair[1].unit && fold(&pair[0]) == fold(&pair[1]) => {
-                Some(format!("{both} are the same fold or seed of one model. Make `files` match only one of them."))
-            }
+            _ if pair[0].unit != pair[1].unit && fold(&pair[0]) == fold(&pair[1]) => Some(format!(
+                "the pattern in `files` gives {both} the same model name and the same fold or seed. \
+                    Change it so that it tells them apart with {{model}}, or so that it matches only one of them."
+            )),
             (Ok(left), Ok(right)) if left.reading != right.reading => Some(format!(
                 "{both} are folds or seeds of one model, but their model.yaml files have different settings. Make \
                  them agree."

@@ -37,7 +37,7 @@ pub(super) fn name_and_check(candidates: &mut [Candidate], verdicts: &mut [FileV
             let message = Message::new(format!(
                 "its choices are shuffled in another way than those of {first}, so their letters cannot be compared"
             ))
-            .with_advice("Run every model with the same seed, as in `shuffle_choices=42`.");
+            .with_advice("Run every model with the same seed, for example `shuffle_choices=42`.");
             *verdict = FileVerdict::Refused(message.about(&candidate.unit));
         }
     }

@@ -7,6 +7,7 @@ use indexmap::{IndexMap, IndexSet};
 use super::words::natural_order;
 use crate::config::Plan;
 use crate::input::formats::is_table;
+use crate::input::hint;
 use crate::message::Message;
 use crate::results::SkippedFile;
 use crate::{paths, text};
@@ -41,6 +42,11 @@ impl Omissions {
 
     pub fn refuse(&mut self, fact: String, advice: &str) {
         self.refused.push(Message::new(fact).with_advice(advice));
+    }
+
+    /// For a file or folder within an entry, which `exclude` can skip.
+    pub fn refuse_part(&mut self, fact: String, advice: &str) {
+        self.refused.push(Message::new(fact).with_advice(advice).with_advice(hint::OR_EXCLUDE));
     }
 
     /// Records a file as skipped for this reason, which replaces any earlier reason.

@@ -21,7 +21,8 @@ pub(super) fn set_truth_aside(plan: &Plan, files: &mut Vec<Candidate>, omissions
         let file = &candidate.files[0];
         let is_truth = file.path.canonicalize().is_ok_and(|path| truths.contains(&path));
         if is_truth {
-            omissions[candidate.entry].skip(&file.shown, "the true labels that predictions are joined to");
+            omissions[candidate.entry]
+                .skip(&file.shown, "it is the truth file, so it is not a model. It was used for the true labels");
         }
         !is_truth
     });
@@ -36,8 +37,9 @@ pub(super) fn settle(plan: &Plan, files: Vec<Candidate>) -> (Vec<Candidate>, Has
     let beats = |rival: &Candidate, file: &Candidate| {
         let is_read_alike = plan.entries[rival.entry].reading == plan.entries[file.entry].reading;
         // Without a name, the same rows would join the rival's dataset as a second copy of the model.
-        let shares_dataset =
-            rival.identity.dataset == file.identity.dataset || file.identity.dataset.is_none() && is_read_alike;
+        let shares_dataset = rival.identity.dataset == file.identity.dataset
+            || rival.identity.dataset.is_none()
+            || file.identity.dataset.is_none() && is_read_alike;
         let repeats = rival.entry < file.entry && is_read_alike && rival.identity.dataset == file.identity.dataset;
         shares_dataset && rival.distance < file.distance || rival.distance == file.distance && repeats
     };

@@ -36,7 +36,7 @@ pub(super) fn refuse_empty_runs(entry: &Entry, listing: &FolderListing, omission
         });
         if is_numbered {
             let fact = format!("{}: this seed or fold has no prediction file", folder.shown);
-            omissions.refuse(fact, "Run it again, or list the folder in its entry's `exclude`.");
+            omissions.refuse_part(fact, "Run the job again.");
         }
     }
     Ok(())

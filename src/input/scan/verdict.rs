@@ -26,7 +26,7 @@ pub(super) fn judge(candidate: &Candidate, slices: &[String]) -> FileVerdict {
     let is_tried = candidate.is_named || is_table(&file.path);
     let inspection = is_tried.then(|| inspect(file, reading, slices));
     let unnamed_output = match &inspection {
-        Some(Inspection::Unnamed { column, .. }) => Some(format!("The column {column} looks like predictions")),
+        Some(Inspection::Unnamed { column, .. }) => Some(format!("the column {column} looks like predictions")),
         _ => None,
     };
     let reason = match inspection {
@@ -55,21 +55,21 @@ pub(super) fn judge(candidate: &Candidate, slices: &[String]) -> FileVerdict {
     let is_predictions = |other: &SourceFile| matches!(inspect(other, reading, slices), Inspection::Predictions(_));
     let why = match &unnamed_output {
         Some(why) => why,
-        None if candidate.is_named => "The file was given as a prediction file",
-        None if candidate.says_predictions => "The file's name suggests predictions",
+        None if candidate.is_named => "you listed it by name",
+        None if candidate.says_predictions => "its name suggests that",
         None if candidate.files.len() > 1 && candidate.files.iter().any(is_predictions) => {
-            "Other folds or parts of this model hold predictions"
+            "other folds or parts of this model hold predictions"
         }
         None => return FileVerdict::Skipped(reason),
     };
-    let otherwise =
-        if candidate.is_entry { "leave it out" } else { "list it in `exclude` in its entry of `experiments`" };
-    let skip = format!("{why}. If the file is not a prediction file, {otherwise}.");
-    let refusal = reason.without_remedy().about(&file.shown);
-    // Advice that leads to lines of config must come last.
-    FileVerdict::Refused(match reason.config() {
-        [] => refusal.with_remedy_of(&reason).with_advice(skip),
-        _ => refusal.with_advice(skip).with_remedy_of(&reason),
+    let skip = match candidate.is_entry {
+        true => "If it is not a prediction file, do not list it.",
+        false => "If it is not a prediction file, skip it with `experiments: [{path: FOLDER, exclude: [FILE]}]`.",
+    };
+    let refusal = reason.about(&file.shown).with_details(format!("It is treated as a prediction file, because {why}."));
+    FileVerdict::Refused(match refusal.config() {
+        [] => refusal.with_advice(skip),
+        _ => refusal.with_config(format!("# {skip}")),
     })
 }
 

@@ -61,7 +61,7 @@ pub(super) fn list(plan: &Plan, entry: &Entry, omissions: &mut Omissions) -> Res
     match root.metadata() {
         Err(_) if scheme.is_some() => omissions.refuse(
             format!("{} is a remote address, and only local files are read", crate::text::name(&typed)),
-            "Download the files first, as with `aws s3 sync` or `gsutil rsync`, and give that folder.",
+            "Download the files first, for example with `aws s3 sync` or `gsutil rsync`, and give that folder.",
         ),
         Err(cause) if cause.kind() == std::io::ErrorKind::NotFound => omissions.refuse(
             format!("the path {} does not exist, so it has no usable prediction file", crate::text::quoted(&shown)),
@@ -140,10 +140,9 @@ impl Walk<'_> {
                     }
                 }
                 _ if !is_wanted => {}
-                Ok(_) if is_pointer_to_folder(&file.path) => self.omissions.refuse(
-                    format!("{}: it points to a folder that is not here", file.shown),
-                    "Run `dvc pull`, or list it in its entry's `exclude`.",
-                ),
+                Ok(_) if is_pointer_to_folder(&file.path) => self
+                    .omissions
+                    .refuse_part(format!("{}: it points to a folder that is not here", file.shown), "Run `dvc pull`."),
                 Ok(found) if found.file_type().is_file() => self.listing.files.push(self.with_match(file)),
                 Ok(_) => self.omissions.skip(&file.shown, "not a regular file"),
                 Err(error) => self.unreadable(&file, error, is_folder),
@@ -184,7 +183,7 @@ impl Walk<'_> {
             "the runs that `against` names"
         } else if folder.path.ends_with(parts::UNFINISHED) {
             let fact = format!("{}: the job that writes here failed or is still running", folder.shown);
-            self.omissions.refuse(fact, "Run it again, or list the folder in its entry's `exclude`.");
+            self.omissions.refuse_part(fact, "Run the job again.");
             return false;
         } else if let Some(kind) = parts::versioned_table(&folder.path) {
             self.refuse_table(&folder.shown, kind);
@@ -204,7 +203,7 @@ impl Walk<'_> {
     fn refuse_table(&mut self, shown: &str, kind: &str) {
         self.omissions.refuse(
             format!("{shown}: it is {kind} table, which keeps the files of earlier versions beside the current ones"),
-            "Export the current version to plain Parquet, as in \
+            "Export the current version to plain Parquet, for example \
              spark.read.format(FORMAT).load(TABLE).write.parquet(FOLDER).",
         );
     }
@@ -243,10 +242,7 @@ impl Walk<'_> {
         match error.io_error() {
             None => self.omissions.skip(&file.shown, LOOP),
             Some(cause) if is_folder || is_table(&file.path) || words::says_predictions(name) => {
-                self.omissions.refuse(
-                    format!("{}: {cause}", file.shown),
-                    "Make it readable, or list it in its entry's `exclude`.",
-                );
+                self.omissions.refuse_part(format!("{}: {cause}", file.shown), "Restore it, or make it readable.");
             }
             Some(cause) => self.omissions.skip(&file.shown, format!("cannot be opened: {cause}")),
         }

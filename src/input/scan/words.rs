@@ -17,8 +17,13 @@ fn is_among(word: &str, words: &[&str]) -> bool {
     words.iter().any(|known| known.eq_ignore_ascii_case(word))
 }
 
+/// "test" for Spark's folder `split=test`, and any other word as it is.
+fn without_split_key(word: &str) -> &str {
+    word.split_once('=').filter(|(key, _)| key.eq_ignore_ascii_case("split")).map_or(word, |(_, value)| value)
+}
+
 pub(super) fn is_split(word: &str) -> bool {
-    is_among(word, &SPLITS)
+    is_among(without_split_key(word), &SPLITS)
 }
 
 pub(super) fn says_predictions(name: &str) -> bool {
@@ -41,7 +46,7 @@ pub(super) fn fold_number(path: &str) -> Option<Range<usize>> {
 
 /// The last split word in a name, in lower case.
 pub(super) fn split(name: &str) -> Option<String> {
-    name.rsplit(SEPARATORS).find(|word| is_split(word)).map(str::to_ascii_lowercase)
+    name.rsplit(SEPARATORS).find(|word| is_split(word)).map(|word| without_split_key(word).to_ascii_lowercase())
 }
 
 /// What is left of a file's or folder's name without generic words, split words and captures.

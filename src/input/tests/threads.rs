@@ -50,7 +50,7 @@ fn rows_are_the_same_even_where_a_cell_holds_what_looks_like_rows() {
 fn faults_are_on_the_same_line() {
     let note = "a note of some length";
     let found_while_parsing = on_any_threads(&table(note, (35_000, "\n7,0\n"))).unwrap_err();
-    assert!(found_while_parsing.starts_with("m.csv: line 35003, column \"note\""), "{found_while_parsing}");
+    assert!(found_while_parsing.starts_with("m.csv: line 35003: the row is truncated"), "{found_while_parsing}");
     let found_afterwards = on_any_threads(&table(note, (35_000, "\n\n7,NA,x,0.5\n"))).unwrap_err();
     assert!(found_afterwards.starts_with("m.csv: line 35004, column \"y_true\""), "{found_afterwards}");
 }

@@ -31,7 +31,7 @@ pub(super) const ENTRIES: &[MetricEntry] = &[
         key: "precision_at_recall_<x>",
         title: "Precision at <x> recall",
         formula: "the best precision at a recall of x or more",
-        advice: "Says how many flagged rows are truly positive once enough positives are found: \
+        advice: "Shows how many flagged rows are truly positive once enough positives are found: \
             `precision_at_recall_0.8`.",
         definition: AtBudget(Budget::PrecisionAtRecall),
         ..AT_BUDGET
@@ -47,7 +47,8 @@ pub(super) const ENTRIES: &[MetricEntry] = &[
     MetricEntry {
         key: "precision_at_top_<x>",
         title: "Precision in the top <x>",
-        formula: "the share of positives among the ⌈x · rows⌉ highest scores; rows that tie at the cut count in part",
+        formula: "the share of positives among the ⌈x · rows⌉ highest scores; rows that tie with the last one are \
+            counted fractionally",
         advice: "Use it when a team can review only a fixed share of the rows: `precision_at_top_0.05`.",
         definition: AtBudget(Budget::PrecisionAtTop),
         ..AT_BUDGET
@@ -55,9 +56,9 @@ pub(super) const ENTRIES: &[MetricEntry] = &[
     MetricEntry {
         key: "recall_at_top_<x>",
         title: "Recall in the top <x>",
-        formula: "the share of all positives that are among the ⌈x · rows⌉ highest scores; rows that tie at the cut \
-            count in part",
-        advice: "Says how many positives a team finds if it can review only that share of the rows: \
+        formula: "the share of all positives that are among the ⌈x · rows⌉ highest scores; rows that tie with the \
+            last one are counted fractionally",
+        advice: "Shows how many positives a team finds if it can review only that share of the rows: \
             `recall_at_top_0.05`.",
         definition: AtBudget(Budget::RecallAtTop),
         ..AT_BUDGET
@@ -65,7 +66,8 @@ pub(super) const ENTRIES: &[MetricEntry] = &[
     MetricEntry {
         key: "accuracy_at_coverage_<x>",
         title: "Accuracy at <x> coverage",
-        formula: "the accuracy on the ⌈x · rows⌉ most confident rows; rows that tie at the cut count in part",
+        formula: "the accuracy on the ⌈x · rows⌉ most confident rows; rows that tie with the last one are counted \
+            fractionally",
         advice: "Use it when the model answers a set share of the rows and people answer the rest: \
             `accuracy_at_coverage_0.8`.",
         tasks: SINGLE_LABEL,
@@ -76,7 +78,7 @@ pub(super) const ENTRIES: &[MetricEntry] = &[
         key: "coverage_at_accuracy_<x>",
         title: "Coverage at <x> accuracy",
         formula: "the largest share of rows, the most confident first, whose accuracy is x or more; 0 if there is none",
-        advice: "Says how much of the work can be automated at the accuracy that you need: \
+        advice: "Shows how much of the work can be automated at the accuracy that you need: \
             `coverage_at_accuracy_0.98`.",
         tasks: SINGLE_LABEL,
         definition: AtCoverage(Budget::ShareAtPrecision),

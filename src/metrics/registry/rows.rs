@@ -12,7 +12,7 @@ pub(super) const ENTRIES: &[MetricEntry] = &[
         title: "Accuracy",
         formula: "right rows / all rows",
         advice: "Use it when classes are of similar size and errors cost the same. \
-                 With 90% negatives, always saying no scores 0.9.",
+                 If 90% of the rows are negative, always predicting negative gives 0.9.",
         tasks: SINGLE_LABEL,
         ..USUAL
     },
@@ -43,7 +43,7 @@ pub(super) const ENTRIES: &[MetricEntry] = &[
         title: "Balanced accuracy",
         formula: "mean of the classes' recalls",
         advice: "Use it in place of accuracy when classes differ in size. With k classes, always predicting one of \
-            them scores 1/k.",
+            them gives 1/k.",
         tasks: SINGLE_LABEL,
         definition: MacroFunction(|sums| ratio(sums.recall_of_all, sums.all_classes, NO_LABELS)),
         ..USUAL
@@ -54,7 +54,8 @@ pub(super) const ENTRIES: &[MetricEntry] = &[
         title: "MCC",
         formula: "correlation of true and predicted labels; for two classes (TP·TN − FP·FN) / \
             √((TP+FP)(TP+FN)(TN+FP)(TN+FN))",
-        advice: "One number that is high only if every class does well. Guessing scores 0 whatever the class sizes.",
+        advice: "One number that is high only if every class does well. A random classifier gets 0 for any class \
+            balance.",
         range: (-1.0, 1.0),
         tasks: SINGLE_LABEL,
         needs: TwoClasses,
@@ -121,7 +122,8 @@ pub(super) const ENTRIES: &[MetricEntry] = &[
         key: "flip_rate",
         title: "Flip rate",
         formula: "rows whose predicted label differs from that of the baseline or earlier run / all rows",
-        advice: "Says how many users see another answer. Every comparison has it, and a gate can limit it with `max`.",
+        advice: "Shows how often the prediction changed. It is computed if there is a baseline or an earlier run, \
+            and a gate can limit it with `max`.",
         higher_is_better: false,
         on_request: true,
         definition: Flips,
@@ -131,7 +133,7 @@ pub(super) const ENTRIES: &[MetricEntry] = &[
         key: "negative_flip_rate",
         title: "Negative flip rate",
         formula: "rows that the baseline or earlier run got right and the model gets wrong / all rows",
-        advice: "Says how many users see a new error, even if the model is better overall.",
+        advice: "Shows how many errors are new, even if the model is better overall.",
         higher_is_better: false,
         on_request: true,
         definition: Flips,

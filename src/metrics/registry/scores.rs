@@ -23,8 +23,8 @@ pub(super) const ENTRIES: &[MetricEntry] = &[
         synonyms: &["auc", "auroc", "auc_roc"],
         title: "ROC AUC",
         formula: "the chance that a positive row scores above a negative one; a tie counts half",
-        advice: "Compares rankings before a threshold is chosen. Guessing scores 0.5. It can look high although \
-            precision is low, when positives are rare.",
+        advice: "Compares rankings before a threshold is chosen. A random classifier gets 0.5. It can look high \
+            although precision is low, when positives are rare.",
         definition: ClassArea(Area::Roc),
         ..USUAL
     },
@@ -33,7 +33,7 @@ pub(super) const ENTRIES: &[MetricEntry] = &[
         synonyms: &["ap", "pr_auc", "auprc"],
         title: "Average precision",
         formula: "Σ (rise in recall × precision) over the thresholds",
-        advice: "Prefer it to ROC AUC when positives are rare. Guessing scores the share of positives.",
+        advice: "Prefer it to ROC AUC when positives are rare. A random classifier gets the share of positives.",
         definition: ClassArea(Area::PrecisionRecall),
         ..USUAL
     },
@@ -104,7 +104,8 @@ pub(super) const ENTRIES: &[MetricEntry] = &[
         key: "brier",
         synonyms: &["brier_score"],
         title: "Brier score",
-        formula: "mean of (probability − outcome)²: of the positive class, or summed over more than two classes",
+        formula: "mean of (probability − outcome)²; with two classes for the positive class, and with more summed \
+            over the classes",
         advice: "Judges probabilities as log loss does, but no single row can dominate it.",
         higher_is_better: false,
         range: (0.0, 2.0),
@@ -117,8 +118,8 @@ pub(super) const ENTRIES: &[MetricEntry] = &[
         synonyms: &["expected_calibration_error"],
         title: "Calibration error",
         formula: "mean of |probability − observed share| over ten equal bins, weighted by their rows",
-        advice: "Says whether 0.8 means 80%. It does not show how well the classes are separated: always giving the \
-            base rate scores 0.",
+        advice: "Shows whether predictions with a probability of 0.8 are right 80% of the time. It does not show \
+            how well the classes are separated: a model that always predicts the base rate gets 0.",
         higher_is_better: false,
         tasks: SINGLE_LABEL,
         definition: Calibration,

@@ -29,7 +29,7 @@ impl Checkout {
         let about =
             |cause: &dyn std::fmt::Display| Error::new(format!("`against` is git:{}, but {cause}", name(reference)));
         if reference.is_empty() || reference.starts_with('-') {
-            return Err(about(&"that is not a branch, tag or commit. Write it as in git:main"));
+            return Err(about(&"a branch, tag or commit must follow the colon, for example git:main"));
         }
         let repository = run(git(base).args(["rev-parse", "--show-toplevel"])).map_err(|cause| {
             about(&format!("{cause}. Run the build inside the repository, or give `against` a folder."))
@@ -40,7 +40,8 @@ impl Checkout {
         let commit = commit.ok().map(|commit| String::from_utf8_lossy(&commit).trim().to_owned());
         let Some(commit) = commit.filter(|it| !it.is_empty() && it.bytes().all(|byte| byte.is_ascii_hexdigit())) else {
             return Err(about(
-                &"the repository has no such commit. In CI fetch it first, and name it as in git:origin/main",
+                &"the repository has no branch, tag or commit of that name. Give one name, with no range or path, \
+                  and check its spelling. In CI, run `git fetch` first, and use a name such as git:origin/main",
             ));
         };
         let folder = tempfile::tempdir().in_file(&std::env::temp_dir())?;

@@ -85,20 +85,20 @@ impl Comparer<'_> {
                 "`against` points to the same files that are being measured, so no drop can be detected",
             )
             .with_advice(
-                "Point it to a folder with the earlier predictions. That folder must not be a link to the current one.",
+                "Set it to a folder with the earlier predictions. That folder must not be a link to the current one.",
             );
             let doubt = Doubt::new(message).for_gates(GateKind::MaxDrop);
             prepared.doubts.push(Doubt { error: Some(Code::IdenticalPredictions), ..doubt });
         }
         if files.has_todays_threshold {
             let message = Message::new(
-                "its earlier run has no config of its own, so its labels come from the current \
-                    `threshold` or `tune_threshold`",
+                "no config was found for its earlier run, so the earlier predicted labels would be computed with \
+                 the current `threshold` or `tune_threshold`",
             )
-            .with_details("A change of that setting would apply to both runs, and so would show no drop.")
+            .with_details("A drop that comes from a change of that setting would not be seen.")
             .with_advice(
-                "Point --against into a copy of the whole earlier project, with its config, such as \
-                 base/clfreport.yaml beside base/runs. For a commit, use --against git:REF.",
+                "Keep the earlier config with the earlier files, for example base/clfreport.yaml and base/runs, and \
+                 pass `--against base/runs`. Or compare with a commit, for example `--against git:main`.",
             );
             prepared.doubts.push(Doubt::new(message).for_gates(GateKind::MaxDrop).for_metrics(MetricKind::OfLabels));
         }

@@ -38,17 +38,23 @@ impl EarlierPlan {
             .entries
             .iter()
             .any(|entry| entry.reading.threshold.is_some() || entry.analysis.tune_threshold.is_some());
-        let why = fault.as_ref().map_or("no config of its own was found".into(), |fault| {
-            format!("its own config cannot be used ({fault})")
-        });
-        let message = Message::new(format!("The earlier run was read with this config's settings, since {why}"))
+        let (why, advice) = match &fault {
+            Some(fault) => (
+                format!("the earlier config has an error ({fault})"),
+                "To measure that effect, correct the earlier config.",
+            ),
+            None => (
+                "no earlier config was found".into(),
+                "To measure that effect, keep the earlier config with the earlier files, for example \
+                 base/clfreport.yaml and base/runs. `--against git:main` reads both from that commit.",
+            ),
+        };
+        let message = Message::new(format!("The earlier run was read with the current config, because {why}"))
             .with_details(
                 "If you changed a setting such as `threshold` or `rename`, the change applies to both runs, so its \
                  effect is not measured.",
             )
-            .with_advice(
-                "If that matters, keep the earlier config with the earlier files, as --against git:main does.",
-            );
+            .with_advice(advice);
         // Each model whose labels depend on those settings gets a doubt of its own.
         let warning = Finding { affected: None, ..Finding::new(Code::DoubtfulReading, None, None, message) };
         let finding =

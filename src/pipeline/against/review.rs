@@ -7,7 +7,7 @@ use indexmap::IndexMap;
 use crate::config::Analysis;
 use crate::message::Message;
 use crate::results::{ChangedTestSet, Code, Dataset, Doubt, Finding, GateKind, Model, Results, Severity, Terms};
-use crate::text::{name, quoted_list};
+use crate::text::{quoted, quoted_list};
 
 /// `analyses` are those of the datasets.
 pub(in crate::pipeline) fn review(results: &mut Results, analyses: &[&Analysis]) {
@@ -66,10 +66,11 @@ fn errors(dataset: &Dataset) -> Vec<Finding> {
     }
     let finding = |((code, message), models): ((Code, &Message), Vec<&Model>)| {
         let (first, others) = (models[0].shown_name(), &models[1..]);
-        let mut message = message.clone().about(name(first));
+        let fact = format!("{} cannot be compared with its earlier run, because {}", quoted(first), message.fact());
+        let mut message = Message::new(fact).with_details(message.details()).with_remedy_of(message);
         if !others.is_empty() {
             let names = quoted_list(others.iter().map(|model| model.shown_name()), 5);
-            message = message.with_details(format!("The same holds for {names}."));
+            message = message.with_details(format!("The same is true of {names}."));
         }
         let mut finding = Finding::new(code, Some(&dataset.name), None, message);
         models.iter().for_each(|model| finding.add_model(&model.name));

@@ -30,16 +30,21 @@ impl RowCheck<'_> {
             (_, 0) => format!("it lacks {} {of_earlier}", thousands(absent)),
             (0, _) => format!("the true label changed on {} {of_earlier}", thousands(relabelled)),
             _ => format!(
-                "it lacks {} {of_earlier}, and the true label changed on {} more",
+                "it lacks {} {of_earlier}, and the true label changed on another {}",
                 thousands(absent),
                 thousands(relabelled)
             ),
         };
         let message = match may_lose {
-            true => Message::new(format!("{fact}, which is more than `max_missing` allows")).with_advice(
-                "Restore the earlier rows and labels or, if the change is intended, raise \
-                    `max_missing` for this build.",
-            ),
+            true => {
+                let limit = percent(self.analysis.tolerance());
+                Message::new(format!("{fact}, which is more than the {limit} that `max_missing` allows"))
+                    .with_details(if relabelled > 0 { "A row whose true label changed counts as missing." } else { "" })
+                    .with_advice(
+                        "Restore the earlier rows and labels. If the change is intended, raise `max_missing` in the \
+                         config for one build. It is a share, such as 0.2.",
+                    )
+            }
             false => Message::new(fact).with_advice(
                 "Restore the earlier rows and labels or, if the test set is meant to change, allow that with \
                  `missing_rows: drop` and `max_missing`.",
@@ -59,7 +64,7 @@ impl RowCheck<'_> {
                 thousands(self.history.most_rows),
                 counted(rows, "row")
             );
-            let message = Message::new(fact).with_advice("Restore the lost rows.");
+            let message = Message::new(fact).with_advice("If the rows were lost by mistake, restore them.");
             doubts.push(Doubt { error: Some(Code::TestSetDiffers), ..Doubt::since_reference(message) });
         }
         if self.gates.is_empty() {
@@ -68,7 +73,7 @@ impl RowCheck<'_> {
         doubts.extend(lost(&overlap.classes(), |class| format!("of the class {}", quoted(class))));
         if overlap.moved_weight() > tolerance {
             let fact = format!(
-                "the weights changed since its earlier run: {} of the total weight moved to other rows",
+                "the sample weights changed since its earlier run: {} of the total weight moved to other rows",
                 percent(overlap.moved_weight())
             );
             doubts.push(Doubt::since_reference(Message::new(fact).with_advice("Check the column of weights.")));
@@ -116,11 +121,12 @@ impl RowCheck<'_> {
             return self.gated_columns().filter_map(lost_slice).collect();
         }
         let support = |model: &Model, class: &String| model.per_class.get(class).map_or(0.0, |it| it.support.0);
-        let advice = "Restore the missing rows. If the test set is meant to change, give each row an id, keep the \
-            earlier predictions, and set `missing_rows: drop`.";
+        let advice = "Restore the missing rows. If the test set is meant to change, both runs need a column `id`. \
+            Then set `missing_rows: drop`, and set `max_missing` to the share of rows that may be lost. An archive \
+            also needs `keep_predictions: true`.";
         if today.rows < earlier.rows {
             let fact = format!(
-                "it has {} where its earlier run had {}",
+                "it has {}, but its earlier run had {}",
                 counted(today.rows, "row"),
                 counted(earlier.rows, "row")
             );

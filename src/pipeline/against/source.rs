@@ -51,16 +51,27 @@ impl<'a> EarlierRun<'a> {
         Ok(Some(found))
     }
 
-    fn scan(name: String, mut earlier: EarlierPlan, _checkout: Option<Checkout>) -> Result<Self> {
+    fn scan(name: String, mut earlier: EarlierPlan, checkout: Option<Checkout>) -> Result<Self> {
         // The `explain` columns come from the current files only.
         earlier.plan.entries.iter_mut().for_each(|entry| entry.analysis.explain.0.clear());
         let scan = input::scan(&earlier.plan)?;
         if scan.models.is_empty() {
-            let cause = scan.refused.first().map(|refusal| refusal.message.to_string()).unwrap_or_default();
-            let hint = if _checkout.is_some() { " The prediction files must be committed." } else { "" };
-            return Err(Error::new(format!("{name}: `against` found no model here to compare with.{hint} {cause}")));
+            let fact = format!("`against` found no model to compare with in {name}");
+            let message = match (scan.refused.first(), &checkout) {
+                (Some(refusal), None) => format!("{fact}. {}", refusal.message),
+                (None, None) => format!("{fact}. Check the path."),
+                (refusal, Some(_)) => {
+                    let cause =
+                        refusal.map(|it| format!(": in that commit, {}", it.message.fact())).unwrap_or_default();
+                    format!(
+                        "{fact}{cause}. The prediction files must be committed. If they are not, give `against` a \
+                         folder that has the earlier predictions."
+                    )
+                }
+            };
+            return Err(Error::new(message));
         }
-        Ok(Self::Files { name, scan: scan.into(), plan: earlier.into(), _checkout })
+        Ok(Self::Files { name, scan: scan.into(), plan: earlier.into(), _checkout: checkout })
     }
 
     pub fn sources(&self) -> &[ModelSource] {
@@ -75,13 +86,12 @@ impl<'a> EarlierRun<'a> {
             Self::Archive { history, .. } => {
                 let later: HashSet<&&str> = history.references.unchecked.values().flatten().collect();
                 let fact = format!(
-                    "{} cannot be used for comparison, since this config's `max_drop` or `max_drift` gates were not \
-                     checked then",
-                    counted(later.len() as u64, "later snapshot")
+                    "The comparison skips {}, built without this config's `max_drop` or `max_drift` gates",
+                    counted(later.len() as u64, "newer snapshot")
                 );
                 let message = Message::new(fact).with_details(
-                    "A regression could have gone unnoticed there, so an earlier \
-                        snapshot is used. There is nothing to do.",
+                    "Such a snapshot was never checked for a regression, so the models are compared with an older \
+                     one. You do not need to change anything.",
                 );
                 (!later.is_empty()).then(|| Finding::new(Code::NoReference, None, None, message))
             }

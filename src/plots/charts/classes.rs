@@ -21,7 +21,7 @@ pub(in crate::plots) fn draw(chart: &ChartData) -> Option<Figure> {
         present.filter_map(|(class, result)| Some((class, result.measured.value("f1")?))).collect();
     classes.sort_by(|a, b| a.1.total_cmp(&b.1));
     let order = match classes.len() {
-        ..=MOST_CLASSES => format!("Hardest for {} first", first.name()),
+        ..=MOST_CLASSES => format!("Sorted by the F1 of {}, lowest first", first.name()),
         all => format!("The {MOST_CLASSES} of {} hardest for {}", counted(all as u64, noun), first.name()),
     };
     classes.truncate(MOST_CLASSES);

@@ -131,8 +131,10 @@ fn draw_model(chart: &ChartData, member: &ModelSeries) -> Figure {
     if let Some(explained) = &member.model.details.explained {
         matrix.mark_examples(cells, &explained.confusion_examples);
     }
-    let mut subtitle =
-        format!("{} and share of the true class", if chart.dataset.weighted { "Weight" } else { "Rows" });
+    let mut subtitle = format!(
+        "{}, and its share of the true class",
+        if chart.dataset.weighted { "Sum of weights" } else { "Number of rows" }
+    );
     if matrix.is_partial() {
         subtitle += &format!(" · the {MOST_CONFUSED} most confused of {}", counted(matrix.all_classes as u64, "class"));
     }

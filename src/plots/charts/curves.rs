@@ -101,7 +101,7 @@ fn draw(chart: &ChartData, space: &Space) -> Option<Figure> {
         entries.push(LegendEntry::new(Swatch::Line(GUIDE), "Chance").with_value(chart.value(Some(chance))));
         legend::draw_titled(canvas, space.area_title, &entries);
         if binary {
-            canvas.note("A dot marks the labels that the model gave.");
+            canvas.note("A dot is the result of the model's predicted labels.");
         }
         budgets::note(canvas, &marks);
         note_identical_curves(canvas, &scored, |member| (space.curve)(&member.model.details));

@@ -33,7 +33,7 @@ pub(in crate::plots) fn draw(chart: &ChartData) -> Option<Figure> {
         budgets::draw(canvas, &frame, &marks);
 
         let lifts = scored.iter().flat_map(|member| lift(member)).map(|point| f64::from(point[1]));
-        let taken = Axis::unit("Rows taken, highest score first").in_percent();
+        let taken = Axis::unit("Share of the rows, highest score first").in_percent();
         let frame = Frame::stack(canvas, 115.0, taken, Axis::from_zero("Lift", lifts));
         canvas.line([frame.at(0.0, 1.0), frame.at(1.0, 1.0)], GUIDE);
         overlay(canvas, &frame, &scored, lift);

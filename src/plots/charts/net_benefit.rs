@@ -37,15 +37,13 @@ pub(in crate::plots) fn draw(chart: &ChartData) -> Option<Figure> {
     let at_break_even =
         |member: &ModelSeries| chart.value(Some(height_at(&member.model.details.net_benefit, break_even).into()));
     let heading = format!("Net benefit at threshold {}", percent(break_even.into(), 1));
-    let subtitle = chart.subtitle_showing(
-        scored.len(),
-        "True positives per row, minus false positives weighted by the threshold's odds",
-    );
+    let subtitle =
+        chart.subtitle_showing(scored.len(), "Net benefit is (TP − FP × t / (1 − t)) / rows, where t is the threshold");
     Some(Figure::new(
         "Decision curve",
         &subtitle,
         &format!(
-            "{heading} (the best threshold for these costs, if the scores are calibrated): {}",
+            "That is the best threshold for these costs, if the scores are calibrated. {heading}: {}",
             by_model(&scored, at_break_even)
         ),
         |canvas| {
@@ -61,7 +59,7 @@ pub(in crate::plots) fn draw(chart: &ChartData) -> Option<Figure> {
             let mark = frame.x(break_even.into());
             canvas.line([(mark, frame.top), (mark, frame.bottom)], GUIDE.dotted());
             let (place, style) = if break_even < 0.6 * end { (mark + 5.0, SMALL) } else { (mark - 5.0, SMALL.right()) };
-            canvas.text("the costs break even", (place, frame.top + 8.0), style);
+            canvas.text("threshold for your costs", (place, frame.top + 8.0), style);
             overlay(canvas, &frame, &scored, |member| visible(&member.model.details.net_benefit));
 
             let mut entries: Vec<_> =
@@ -75,8 +73,8 @@ pub(in crate::plots) fn draw(chart: &ChartData) -> Option<Figure> {
             }));
             legend::draw_titled(canvas, &heading, &entries);
             canvas.note(
-                "Scores are read as probabilities, so a badly calibrated model does worse. All false negatives \
-                 count the same.",
+                "Scores are read as probabilities, so a badly calibrated model does worse. In this chart, every \
+                 false negative has the same cost.",
             );
         },
     ))

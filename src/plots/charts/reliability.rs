@@ -18,9 +18,9 @@ pub(in crate::plots) fn draw(chart: &ChartData) -> Option<Figure> {
         return None;
     }
     let (x_title, y_title) = match chart.dataset.task {
-        Task::Binary => (format!("Predicted probability of {}", chart.positive_label()), "Observed share"),
+        Task::Binary => (format!("Predicted probability of {}", chart.positive_label()), "Share of positives"),
         Task::Multiclass => ("Probability of the top class".into(), "Share of right answers"),
-        Task::Multilabel => ("Predicted probability".into(), "Observed share"),
+        Task::Multilabel => ("Predicted probability".into(), "Share of positives"),
     };
     let ece = |member: &ModelSeries| chart.value(member.model.measured.value("ece"));
     let subtitle = chart.subtitle_showing(shown.len(), "Below the diagonal, probabilities are too high");
@@ -35,7 +35,8 @@ pub(in crate::plots) fn draw(chart: &ChartData) -> Option<Figure> {
         entries.push(LegendEntry::new(Swatch::Line(GUIDE), "Perfect").with_value(chart.value(Some(0.0))));
         legend::draw_titled(canvas, "Expected calibration error", &entries);
         canvas.note(&format!(
-            "Bars are {}. A larger dot has more rows, and a thin line marks a dot with fewer than {FEW_ROWS}.",
+            "Bars are {}. Each dot is one bin, and is larger if the bin has more rows. A thin bar means fewer than \
+             {FEW_ROWS} rows.",
             chart.intervals()
         ));
     }))

@@ -51,7 +51,7 @@ fn draw_column(chart: &ChartData, column: &str, shortfalls: &[Shortfall]) -> Opt
         return None;
     }
 
-    let mut order = format!("Worst for {} first, with {}", first.name(), chart.intervals());
+    let mut order = format!("Sorted by the value of {}, worst first, with {}", first.name(), chart.intervals());
     if values.len() < all.len() {
         order += &format!(" · {} of {}", values.len(), counted(all.len() as u64, "value"));
     }
@@ -66,7 +66,7 @@ fn draw_column(chart: &ChartData, column: &str, shortfalls: &[Shortfall]) -> Opt
         forest::draw(canvas, &values.iter().map(|slice| label(slice)).collect::<Vec<_>>(), &panels, 2);
         legend::draw(canvas, &shown.iter().map(|member| member.dot_entry()).collect::<Vec<_>>());
         if let Some((_, reference)) = reference.as_ref().filter(|_| panels.len() > 1) {
-            canvas.note(&format!("Change is from {reference}. A hollow dot is not significant."));
+            canvas.note(&format!("The change is the difference from {reference}. An empty dot is not significant."));
         }
         forest::note_rough(canvas, &panels);
     });

@@ -68,7 +68,7 @@ fn draw_column(chart: &ChartData, column: &str) -> Option<Figure> {
         }
         legend::draw(canvas, &shown.iter().map(|member| member.line_entry()).collect::<Vec<_>>());
         if leading.len() <= MOST_DOTS && leading.iter().any(|it| it.slice.small) {
-            canvas.note("A hollow dot is a period with too few rows to judge.");
+            canvas.note("An empty dot is a period with too few rows.");
         }
     });
     Some(Figure { subject: Some(column.into()), ..figure })

@@ -47,7 +47,7 @@ fn draw_column(chart: &ChartData, key: &str, column: &str) -> Option<Figure> {
     }
     let front = front(&spots, if lower_is_better(primary) { -1.0 } else { 1.0 });
     let unbeaten = format!(
-        "The best trade-offs are {}, since no other model is better on both measures",
+        "The best trade-offs are {}, because no other model is better on both measures",
         quoted_list(front.iter().map(|it| models[it.model].shown_name()), 8)
     );
     let (quality, spent) = (chart.metric_title(primary), chart.metric_title(key));

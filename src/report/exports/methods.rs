@@ -37,9 +37,14 @@ pub(in crate::report) fn sentences(results: &Results) -> Vec<String> {
     }
     if let Some(seeds) = seed_count(models.iter().map(|(_, model)| *model)) {
         let subject = if any(|model| model.seeds.is_empty()) { "Some models were" } else { "Each model was" };
-        sentences.push(format!("{subject} trained with {seeds}, and tests allow for the variance between the seeds."));
+        sentences.push(format!(
+            "{subject} trained with {seeds}, and the tests take the variance between the seeds into account."
+        ));
     } else if !any(|model| model.folds.len() > 1) {
-        sentences.push("Each model was trained once, so the uncertainty is that of the test sample alone.".into());
+        sentences.push(
+            "Each model was trained once, so the intervals include only the variation from sampling the test set."
+                .into(),
+        );
     }
     sentences
 }
@@ -113,7 +118,7 @@ fn interval(method: Method) -> String {
     match method {
         Method::Wilson => "Wilson's score method (Wilson, 1927)".into(),
         Method::Delong => "DeLong's variance (DeLong et al., 1988)".into(),
-        Method::Mover => "variance estimates recovery (Zou and Donner, 2008)".into(),
+        Method::Mover => "the method of variance estimates recovery (MOVER; Zou and Donner, 2008)".into(),
         Method::Linearised => "Wilson's method on the effective sample size (Korn and Graubard, 1998)".into(),
         Method::Normal => "the standard error of the mean over rows".into(),
         Method::OverSeeds => "the variance over both seeds and rows (Obuchowski and Rockette, 1995)".into(),

@@ -103,7 +103,7 @@ fn gaps(scopes: &[DatasetContext]) -> Option<Table> {
     let &(scope, ..) = gaps.first()?;
     gaps.retain(|(.., gap)| !gap.may_be_chance());
     gaps.sort_by(|left, right| (right.2.low / right.2.gap).total_cmp(&(left.2.low / left.2.gap)));
-    let mut table = scope.table("").words(["Model", "Metric", "Column", "Worst off", "Best off"]);
+    let mut table = scope.table("").words(["Model", "Metric", "Column", "Worst slice", "Best slice"]);
     for &(scope, leader, gap) in gaps.iter().take(GAPS) {
         let (worst, best) = gap.worst_and_best();
         let ends = [worst, best]

@@ -39,7 +39,9 @@ pub(super) fn blocks(scope: &DatasetContext, mut charts: Vec<Block>) -> Vec<Bloc
                 )
             }
             None if !scope.is_without_seeds() => {
-                "These are means over seeds. The ids for each model's median seed are in".into()
+                "These are means over seeds. For one seed of each model, the one with the median number of errors, \
+                 the ids of the rows are in"
+                    .into()
             }
             None => "The ids of all these rows are in".into(),
         };

@@ -1,7 +1,6 @@
 //! Whether anything is wrong: gates and findings.
 
 use indexmap::IndexSet;
-use itertools::Itertools;
 use serde::Serialize;
 
 use super::answer::Answer;
@@ -103,10 +102,10 @@ fn failures(results: &Results) -> Vec<(String, usize)> {
         let models = if models.is_empty() {
             String::new()
         } else {
-            format!(", of {}", quoted_list(models.iter().map(|model| results.shown_name_of(model)), 5))
+            format!(", for {}", quoted_list(models.iter().map(|model| results.shown_name_of(model)), 5))
         };
         let more = counted(others.len() as u64, "more gate");
-        leading.push((format!("{} That fails {more}{models}.", worst.message), gates.len()));
+        leading.push((format!("{} The same cause fails {more}{models}.", worst.message), gates.len()));
     }
     leading.append(&mut further);
     leading
@@ -120,16 +119,20 @@ fn what_was_checked(results: &Results) -> String {
     let checks = [
         (true, "the files and their test sets", ""),
         (true, "common signs of a broken model", ""),
-        (models().any(|model| model.cost_without_model().is_some()), "the cost against using no model", ""),
+        (
+            models().any(|model| model.cost_without_model().is_some()),
+            "whether a model costs less than a constant prediction",
+            "",
+        ),
         (has(ComparisonKind::Against), "changes since the earlier run", ""),
-        (has_reference, "the recall of each class", "drops against a `baseline` or an earlier run"),
-        (models().any(|model| !model.slices.is_empty()), "results on each slice", "parts of the data (`slices`)"),
-        (!results.gates.is_empty(), "the gates", "your own limits (`gates`)"),
+        (has_reference, "the recall of each class", "`baseline`"),
+        (models().any(|model| !model.slices.is_empty()), "results on each slice", "`slices`"),
+        (!results.gates.is_empty(), "the gates", "`gates`"),
     ];
-    let done = checks.iter().filter(|(is_done, ..)| *is_done).map(|(_, done, _)| done).join(", ");
-    let left =
-        checks.iter().filter(|(is_done, _, left)| !is_done && !left.is_empty()).map(|(.., left)| left).join(", ");
-    if left.is_empty() { format!("Checked: {done}.") } else { format!("Checked: {done}. Not checked: {left}.") }
+    let done = list(checks.iter().filter(|(is_done, ..)| *is_done).map(|(_, done, _)| done), checks.len());
+    let left = list(checks.iter().filter(|(is_done, _, left)| !is_done && !left.is_empty()).map(|(.., left)| left), 3);
+    let checked = format!("clfreport checked {done}.");
+    if left.is_empty() { checked } else { format!("{checked} For more checks, add {left} to the config.") }
 }
 
 /// Tone and text, the worst first.
@@ -147,7 +150,7 @@ fn problems(results: &Results) -> Vec<(&'static str, String)> {
         ("error", refused, "input", " refused"),
         ("error", findings(Severity::Error).saturating_sub(refused), "error", ""),
         ("warning", worse, "model", " got worse"),
-        ("warning", vanished, "model", " vanished"),
+        ("warning", vanished, "model", " missing since the earlier run"),
         ("warning", gates(GateStatus::Skipped), "gate", " skipped"),
         ("warning", findings(Severity::Warning), "warning", ""),
     ];
@@ -164,7 +167,7 @@ pub(super) fn answer(results: &Results) -> Answer {
     let passed = results.gates.iter().filter(|gate| gate.status == GateStatus::Passed).count();
     let notes = FindingGroup::all(results).iter().filter(|group| group.first.severity == Severity::Info).count();
     details.extend((passed > 0).then(|| format!("{} passed", counted(passed as u64, "gate"))));
-    details.extend((notes > 0).then(|| counted(notes as u64, "note")));
+    details.extend((notes > 0).then(|| format!("{} in the full report", counted(notes as u64, "note"))));
     if details.is_empty() {
         let detail = match results.gates.is_empty() {
             true if tone == calm_tone => "No gates are set",

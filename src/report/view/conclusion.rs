@@ -129,12 +129,12 @@ impl Conclusion {
                 2 => "both other models".into(),
                 count => format!("all {}", counted(count as u64, "other model")),
             };
-            let of_what = match (scope.is_trained_once(), scope.is_without_seeds()) {
-                (true, _) => "these fitted models",
-                (false, true) => "these models over their folds",
-                (false, false) => "these models over their seeds",
+            let caveat = match (scope.is_trained_once(), scope.is_without_seeds()) {
+                (true, _) => "Training again with another seed may change the result",
+                (false, true) => "The test includes the variation between folds",
+                (false, false) => "The test includes the variation between seeds",
             };
-            let detail = format!("This holds for {of_what}, with {} confidence", scope.level());
+            let detail = format!("With {} confidence. {caveat}", scope.level());
             (format!("{opening} and is significantly ahead of {rivals}."), ("Yes", detail, "good"))
         } else {
             let interval = interval.map(|interval| format!(" ({interval})")).unwrap_or_default();
@@ -187,7 +187,11 @@ pub(in crate::report) fn change_since_earlier(results: &Results) -> Option<Strin
                     let on =
                         if results.datasets.len() > 1 { format!(" on {}", quoted(&scope.name)) } else { String::new() };
                     let delta = scope.decimals.signed(difference.delta);
-                    models.push(format!("{}{on} ({} {delta})", quoted(model.shown_name()), metric_phrase(key)));
+                    models.push(format!(
+                        "{}{on} ({} changed by {delta})",
+                        quoted(model.shown_name()),
+                        metric_phrase(key)
+                    ));
                     break;
                 }
             }
@@ -201,12 +205,8 @@ pub(in crate::report) fn change_since_earlier(results: &Results) -> Option<Strin
     }
     if worse.is_empty() && compared > untested {
         parts.push(
-            if moved {
-                "no tested model got significantly worse"
-            } else {
-                "no model's metrics changed on the same rows"
-            }
-            .into(),
+            if moved { "no model got significantly worse" } else { "no model's metrics changed on the same rows" }
+                .into(),
         );
     }
     if untested > 0 {
@@ -220,8 +220,8 @@ pub(in crate::report) fn change_since_earlier(results: &Results) -> Option<Strin
     }
     let later = results.against.iter().flat_map(|against| &against.later_references);
     let later = quoted_list(later.map(|it| results.shown_name_of(&it.model)).unique(), 3);
-    let later = if later.is_empty() { later } else { format!(" (and a later snapshot for {later})") };
-    Some(format!("Against {}{later}: {}.", name(earlier), parts.join("; ")))
+    let later = if later.is_empty() { later } else { format!(", and a later snapshot for {later}") };
+    Some(format!("Compared with the earlier run ({}{later}): {}.", name(earlier), parts.join("; ")))
 }
 
 /// The models that are new since the earlier run, and those that are gone.

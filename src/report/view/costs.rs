@@ -29,7 +29,7 @@ pub(super) fn blocks(scope: &DatasetContext) -> Vec<Block> {
         AMOUNTS.value(first.calling_everybody),
     );
     let mut table = scope.table("").words(["Model"]).numbers(["Total cost"]).group("");
-    table = table.numbers(["Flagging nothing", "Flagging everything"]).group("Saving over");
+    table = table.numbers(["Flagging nothing", "Flagging everything"]).group("Saved, compared with");
     table.columns[1].lower_is_better = true;
     for &(index, costs) in &models {
         let per_row = scope.model(index).measured.metrics.get("cost");

@@ -79,8 +79,9 @@ fn cells(
     let verdict = difference.word();
     let needed = difference.rows_needed.map(|rows| format!("{NEEDS} {}", scope.test_set_of(rows)));
     let reason = difference.reason.as_deref().or(shared_reason);
-    let mark =
-        reason.filter(|_| difference.delta != 0.0).and_then(|reason| table.footnote(&format!("No verdict: {reason}")));
+    let mark = reason
+        .filter(|_| difference.delta != 0.0)
+        .and_then(|reason| table.footnote(&format!("The difference cannot be called significant, because {reason}")));
     [
         TableCell::number(scope.decimals.signed(difference.delta), difference.delta),
         TableCell { exact: difference.low, ..or_dash(interval) },

@@ -22,7 +22,7 @@ pub(super) fn apply_gate_outcomes(conclusion: Conclusion, mut ranked: impl Itera
     };
     let tied = others.iter().filter(|other| other.ties_with_leader).count() as u64;
     let (answer, detail, tone) = match (others.len() as u64, tied) {
-        (0, _) => ("Not tested", "No other model passed its gates".into(), ""),
+        (0, _) => ("Does not apply", "Only this model passed its gates".into(), ""),
         (rivals, 0) => {
             ("Unknown", format!("No test against {} that passed", counted(rivals, "other model")), "warning")
         }
@@ -37,7 +37,7 @@ pub(super) fn apply_gate_outcomes(conclusion: Conclusion, mut ranked: impl Itera
         ),
         which: Answer {
             answer: choice.name.clone(),
-            detail: format!("{}. The best that passed its gates", choice.merit),
+            detail: format!("{}. It is the best model that passed its gates", choice.merit),
             ..conclusion.which
         },
         certainty: Answer { answer: answer.into(), detail, tone, ..conclusion.certainty },

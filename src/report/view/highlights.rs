@@ -33,7 +33,8 @@ fn flips(scope: &DatasetContext) -> Option<String> {
     let (model, (flips, negative)) = models.into_iter().next().filter(|(_, (flips, _))| *flips > 0.0)?;
     let reference = if kind == ComparisonKind::Against { "its earlier run" } else { "the baseline" };
     Some(format!(
-        "{} disagrees with {reference} on {} of the rows, and turns {} of the rows from right to wrong.",
+        "{} and {reference} predict different labels on {} of the rows. On {} of all rows, {reference} is right and \
+         {0} is wrong (the negative flip rate).",
         quoted(model.shown_name()),
         percent(flips),
         percent(negative)

@@ -54,7 +54,8 @@ fn explained(scope: &DatasetContext, mut table: Table) -> Table {
         notes.push("The best value in a column is bold.".into());
         if scope.is_trained_once() {
             notes.push(
-                "The tests compare these trained models. Training again with another seed may change the result."
+                "The significance tests do not include the variation between training runs, so another seed may \
+                 change the result."
                     .into(),
             );
         }

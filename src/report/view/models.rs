@@ -31,7 +31,7 @@ pub(super) fn blocks(
     others.retain(|index| !described.contains(index));
     let Some(&first) = others.first() else { return panels };
     let advice = format!(
-        "To describe one in full, name it in the config, as in `report: {{detail: [{}]}}`, or set `detail: all`.",
+        "To describe one in full, name it in the config, for example `report: {{detail: [{}]}}`, or set `detail: all`.",
         yaml_string(scope.model(first).shown_name())
     );
     let mut room = BRIEF_CELLS / scope.results.datasets.len();

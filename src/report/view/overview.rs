@@ -135,10 +135,10 @@ fn by_mean_rank(rankings: &[Ranking], deciding: &[&DatasetContext], has_other_sp
 fn better_but_left_out(rankings: &[&Ranking], deciding: &[&DatasetContext]) -> String {
     let names = quoted_list(rankings.iter().map(|ranking| ranking.model.shown_name()), 3);
     let [only] = rankings else {
-        return format!(" {names} rank better where they are ranked, but are left out since each lacks a dataset.");
+        return format!(" {names} rank better where they are ranked, but are left out because each lacks a dataset.");
     };
     let lacking = deciding.iter().filter(|scope| !only.ranks.contains_key(&scope.index)).map(|scope| &scope.name);
-    format!(" {names} ranks better elsewhere, but is left out since it has no rank on {}.", quoted_list(lacking, 3))
+    format!(" {names} ranks better elsewhere, but is left out because it has no rank on {}.", quoted_list(lacking, 3))
 }
 
 pub(super) fn blocks(scopes: &[DatasetContext]) -> Vec<Block> {

@@ -193,8 +193,9 @@ pub(super) fn how_to_ask(scope: &DatasetContext) -> Option<String> {
         format!("The files have {columns} that `explain` does not name.")
     } else {
         format!(
-            "The files have {columns}. To see {} beside the rows, and to search for where each model fails, pass \
-             `--explain` or set `explain: [COLUMN]`. The report will then quote their cells.",
+            "The files have {columns} that this report does not use. To see {} beside the rows, and to search for \
+             where each model fails, pass `--explain` or set `explain: [COLUMN]`. The report will then contain \
+             their values, which may be private.",
             if unread == 1 { "it" } else { "them" }
         )
     })

@@ -78,10 +78,10 @@ impl Topic {
             (Self::Classes, _) => ("Classes", ""),
             (Self::Differences, _) => ("Differences", "Each paired test, with its interval and p-value"),
             (Self::Changes, _) => {
-                ("What changed", "Rows that were fixed or broken, and those that every model gets wrong")
+                ("What changed", "Rows that became right or wrong, and rows that every model gets wrong")
             }
             (Self::Confusion, _) => ("Confusion matrices", "Which classes each model confuses"),
-            (Self::Thresholds, _) => ("Thresholds", "What any other threshold would give, and the best ones"),
+            (Self::Thresholds, _) => ("Thresholds", "The metrics at other thresholds, and the best thresholds"),
             (Self::Calibration, _) => {
                 ("Calibration", "Whether the predicted probabilities match the observed frequencies")
             }
@@ -281,4 +281,5 @@ const COVERAGE: &str = "A model can answer only the rows on which it is confiden
     These thresholds were chosen on the test set, so confirm the one that you pick on other rows.";
 const CALIBRATION: &str = "If a model is calibrated, about 80% of the rows to which it gives 0.8 belong to that \
     class. Its line then follows the diagonal.";
-const SLICES: &str = "Each model's metrics on parts of the test set. The tests are adjusted for the number of slices.";
+const SLICES: &str = "Each model's metrics on parts of the test set. The p-values are adjusted for the number of \
+    slices.";

@@ -342,8 +342,8 @@ impl Table {
         }
         if self.has_rough {
             self.notes.push(format!(
-                "≈ marks an unreliable confidence interval: with so few rows, it may hold the true value less than \
-                 {level} of the time."
+                "≈ marks an unreliable confidence interval: it is based on few rows, so it may be too narrow for a \
+                 {level} interval."
             ));
         }
         self.has_shares = self.rows.iter().flat_map(|row| &row.cells).any(|cell| !cell.share.is_empty());

@@ -127,7 +127,7 @@ pub(super) fn goal(operating: &OperatingPoint) -> String {
     let limit = operating.limit.unwrap_or_default();
     match operating.rule {
         ThresholdRule::MaxF1 => "best F1".into(),
-        ThresholdRule::MaxYoudenJ => "best recall + specificity".into(),
+        ThresholdRule::MaxYoudenJ => "best sum of recall and specificity".into(),
         ThresholdRule::MinCost => "lowest cost".into(),
         ThresholdRule::MinRecall => format!("recall ≥ {limit}"),
         ThresholdRule::MinPrecision => format!("precision ≥ {limit}"),
@@ -147,7 +147,7 @@ pub(super) fn point_in_use(scope: &DatasetContext, model: &Model) -> Option<Thre
 fn as_evaluated(scope: &DatasetContext, model: &Model, has_cost: bool) -> Option<Vec<TableCell>> {
     let mut cells = cells(scope, &point_in_use(scope, model)?, has_cost);
     if model.threshold.is_none() {
-        cells[0] = TableCell::text(if model.tuning.is_some() { "by fold" } else { "not known" });
+        cells[0] = TableCell::text(if model.tuning.is_some() { "by fold" } else { "not in the file" });
     }
     Some(cells)
 }

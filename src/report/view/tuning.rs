@@ -105,7 +105,7 @@ fn table(scope: &DatasetContext, models: &[(usize, &Tuning)], has_one_goal: bool
     let keys = metrics_of(models[0].1.rule);
     let mut table =
         scope.table("").words(["Model"]).words((!has_one_goal).then_some("Goal")).numbers(["Threshold"]).group("");
-    table = table.metrics(&keys).group("On validation").metrics(&keys).group("Here");
+    table = table.metrics(&keys).group("On validation").metrics(&keys).group("On this dataset");
     for &(index, tuning) in models {
         let model = scope.model(index);
         let validation = on_validation(&scope.results.datasets, model, tuning);

@@ -123,7 +123,8 @@ pub(super) fn blocks(scope: &DatasetContext) -> Vec<Block> {
     let copies = quoted_list(explained.flat_map(|it| &it.copies).unique(), 10);
     if !copies.is_empty() {
         blocks.push(Block::Note(format!(
-            "These columns were not searched, since they only repeat the true label, a prediction or a score: {copies}."
+            "These columns were not searched, because they only repeat the true label, a prediction or a score: \
+             {copies}."
         )));
     }
     blocks

@@ -9,7 +9,7 @@ use std::fmt;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::text::{name, quoted, thousands};
+use crate::text::{cell_value, name, quoted, thousands};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub(crate) struct WeakSpot {
@@ -86,7 +86,8 @@ impl fmt::Display for Operand {
 }
 
 impl Condition {
-    fn is_on_dates(&self) -> bool {
+    /// A bound that is text is a date.
+    fn has_text(&self) -> bool {
         matches!(self.value, Operand::Text(_))
     }
 
@@ -94,11 +95,11 @@ impl Condition {
     fn predicate(&self) -> String {
         let value = &self.value;
         match self.op {
-            Operator::Equals if value.to_string().trim().is_empty() => "is empty".into(),
-            Operator::Equals => format!("is {value}"),
+            Operator::Equals if !self.has_text() => format!("is {value}"),
+            Operator::Equals => format!("is {}", cell_value(&value.to_string())),
             Operator::Contains => format!("contains {}", quoted(&value.to_string())),
-            Operator::Below if self.is_on_dates() => format!("is before {value}"),
-            Operator::AtLeast if self.is_on_dates() => format!("is on or after {value}"),
+            Operator::Below if self.has_text() => format!("is before {value}"),
+            Operator::AtLeast if self.has_text() => format!("is on or after {value}"),
             Operator::Below if self.of.is_some() => format!("has under {value} characters"),
             Operator::AtLeast if self.of.is_some() => format!("has at least {value} characters"),
             Operator::Below => format!("is under {value}"),
@@ -108,13 +109,13 @@ impl Condition {
 }
 
 impl WeakSpot {
-    /// "region is w and age is under 30", to follow "where".
+    /// `"region" is "west" and "age" is under 30`, to follow "where".
     pub fn place(&self) -> String {
         let mut clauses: Vec<String> = Vec::new();
         for (at, condition) in self.conditions.iter().enumerate() {
             let predicate = condition.predicate();
             clauses.push(match self.conditions[..at].last().filter(|before| before.column == condition.column) {
-                None => format!("{} {predicate}", name(&condition.column)),
+                None => format!("{} {predicate}", quoted(&condition.column)),
                 Some(before)
                     if (before.op == Operator::Contains, before.of)
                         == (condition.op == Operator::Contains, condition.of) =>
@@ -127,7 +128,7 @@ impl WeakSpot {
         clauses.join(" and ")
     }
 
-    /// "rows where region is w", or "rows of class 1 where region is w".
+    /// `rows where "age" is 70`, or `rows of class "1" where "age" is 70`.
     pub fn rows_in_words(&self) -> String {
         let class = self.class.as_ref().map(|class| format!(" of class {}", quoted(class))).unwrap_or_default();
         format!("rows{class} where {}", self.place())
