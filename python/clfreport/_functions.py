@@ -103,7 +103,7 @@ def _truth_file(truth: Table, settings: Any, root: Path) -> dict[str, Any]:
 
 
 def _folder_names(names: Iterable[str]) -> list[str]:
-    """As near to the models' names as any file system allows, because messages name the files."""
+    """As near to the models' names as any file system allows, since messages name the files."""
     taken = {"y_true", "con", "prn", "aux", "nul"}
     folders = []
     for name in names:

@@ -125,8 +125,8 @@ impl Archive {
         if let Some((_, cause)) = listing.unreadable.last() {
             let count = text::counted(listing.unreadable.len() as u64, "snapshot");
             warn(&format!(
-                "{count} cannot be read and will be left out. To list all damaged files, run `clfreport verify` on \
-                 the archive. The first one is {cause}"
+                "{count} cannot be read and will be left out. Restore such a snapshot from a backup, or delete its \
+                 folder. `clfreport verify` lists all damaged files. The first one is {cause}"
             ));
         }
         Ok(listing)

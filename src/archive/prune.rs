@@ -85,8 +85,8 @@ fn select(archive: &Archive, listing: &Listing, retention: &Retention, warn: War
     let is_lost = builds.is_empty() || keys.any(|key| matches!(history.reference(key), Reference::Lost(_)));
     if is_lost && !listing.unreadable.is_empty() {
         warn(
-            "a damaged snapshot was not deleted, because later builds may need it. Run `clfreport verify` on the \
-             archive to find it. Then restore it from a backup, or delete its folder yourself.",
+            "`prune` kept a damaged snapshot, because it may be a model's reference. Run `clfreport verify` on the \
+             archive to find it. Restore it from a backup. If you have none, delete its folder.",
         );
         listing.unreadable.iter().for_each(|(name, _)| _ = snapshots.remove(name));
     }

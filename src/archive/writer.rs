@@ -41,7 +41,7 @@ impl Writer {
         if !Archive::is_at(path) {
             if let Some(name) = [MARKER, PAGE, SNAPSHOTS, PREDICTIONS].iter().find(|name| path.join(name).exists()) {
                 bail!(
-                    "{}: the archive would overwrite this, so its folder cannot be used. Give --archive a new or \
+                    "the archive cannot be started here, because it would overwrite {}. Give --archive a new or \
                      empty folder. If the folder already is an archive, restore its missing {MARKER}.",
                     path.join(name).display()
                 );

@@ -81,7 +81,7 @@ fn thread_count(typed: &str) -> Result<u16, &'static str> {
 }
 
 const NO_CONFIG_YET: &str = "# You have no config yet. Run `clfreport init` on the same paths, add the lines above \
-    to clfreport.yaml, and run `clfreport build` alone.";
+    to clfreport.yaml, and run `clfreport build` without a path.";
 
 pub(super) fn run(args: Args) -> Result<Status> {
     let Args { targets, accept, threads, quiet, .. } = args;

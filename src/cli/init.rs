@@ -57,7 +57,7 @@ pub(super) fn run(args: Args) -> Result<Status> {
     }
     console::status(&format!(
         "Wrote {DEFAULT_CONFIG} for {models}. Some files cannot be read yet, and the comments in {DEFAULT_CONFIG} \
-         say why. Fix them, and then run: clfreport scan"
+         say why. Correct those files or their settings, and then run: clfreport scan"
     ));
     Ok(Status::Incomplete)
 }

@@ -81,8 +81,8 @@ impl Comment {
             let (wait, message) = match kind {
                 FailureKind::Refused { status } => bail!("{message}{}", advice(target.forge, status)),
                 FailureKind::Untrusted => bail!(
-                    "{message} If the server or a proxy has a certificate from a private authority, name that \
-                     authority's PEM file in SSL_CERT_FILE."
+                    "{message} If the server or a proxy uses a private certificate authority (CA), set the \
+                     environment variable SSL_CERT_FILE to the path of the CA's certificate, in PEM format."
                 ),
                 FailureKind::RateLimited { wait } if wait > LONGEST_WAIT => {
                     let minutes = text::counted(wait.as_secs().div_ceil(60), "minute");
@@ -121,10 +121,9 @@ impl Session<'_> {
             return self.client.send(method, &self.target.comment_url(id), Some(&body)).map(|_| Posted::Updated);
         }
         if !self.may_create {
-            let message =
-                "the comment was sent once, but the server did not confirm it, and it has not appeared yet. It is \
-                 not sent again, to avoid a duplicate."
-                    .into();
+            let message = "the comment was sent once, but the server did not confirm it, and it has not appeared yet. \
+                 clfreport only looks for it again. It is not sent again, to avoid a duplicate."
+                .into();
             return Err(Failure { message, kind: FailureKind::TimedOut });
         }
         let sent = self.client.send(Method::POST, &self.target.comments_url(), Some(&body));
@@ -168,8 +167,9 @@ impl Session<'_> {
         let author = Author::of_token(&self.client, self.target)?;
         if author == Author::Unknown {
             (self.warn)(
-                "a new comment is posted instead of updating the earlier one, because the token may not read its \
-                 own account (GET /user). To update one comment each time, use a token that may.",
+                "a new comment is posted instead of updating the earlier one, because the token has no permission \
+                 to read its own account (GET /user), so clfreport cannot tell which comment is its own. To keep a \
+                 single comment, use a token that has this permission.",
             );
         }
         Ok(author)
@@ -182,10 +182,11 @@ fn advice(forge: Forge, status: u16) -> &'static str {
             " That is a redirect, so the repository may have moved. It is not followed, so that the token cannot \
              reach another host. Pass the new address with --api-url, or the new name with --repository."
         }
-        (_, 401) => " The token is wrong or has expired. Set a valid one.",
+        (_, 401) => " The token is wrong or has expired. Put a valid token in GITHUB_TOKEN or GITLAB_TOKEN.",
         (Forge::Github, 403) => {
-            " A pull request from a fork or from Dependabot gets a read-only token and cannot be commented on; \
-             the job's step summary has the same text. Otherwise, give the job `permissions: {pull-requests: write}`."
+            " Give the job `permissions: {pull-requests: write}`. That does not help for a pull request from a fork \
+             or from Dependabot, whose token is always read-only. In that case, read the same text in the job's \
+             step summary."
         }
         (Forge::Gitlab, 403) => {
             " The token needs the `api` scope and a role that may comment. A fork's pipeline has the fork's token."

@@ -46,7 +46,7 @@ impl Target {
             .or_else(|| variable(&["GITLAB_CI", "CI_API_V4_URL"]).map(|_| Forge::Gitlab))
             .or_else(|| variable(&["GITHUB_ACTIONS", "GITHUB_API_URL"]).map(|_| Forge::Github))
             .ok_or_else(|| {
-                missing("the service", "`--forge github` or `--forge gitlab`", "GITHUB_ACTIONS or GITLAB_CI")
+                missing("the service to post to", "`--forge github` or `--forge gitlab`", "GITHUB_ACTIONS or GITLAB_CI")
             })?;
         let (api_variable, repository_variables, request_variable): (_, &[_], _) = match forge {
             Forge::Github => {
@@ -84,9 +84,11 @@ impl Target {
                 &["GITHUB_TOKEN", "GH_TOKEN"],
                 "In a workflow, give the step `env: {GITHUB_TOKEN: \"${{ github.token }}\"}`.",
             ),
-            Forge::Gitlab => {
-                (&["GITLAB_TOKEN"], "Set it to an access token with the `api` scope; CI_JOB_TOKEN cannot write notes.")
-            }
+            Forge::Gitlab => (
+                &["GITLAB_TOKEN"],
+                "Set it to an access token with the `api` scope; CI_JOB_TOKEN cannot post \
+                    comments.",
+            ),
         };
         match variable(names) {
             Some(token) if token.bytes().all(|byte| byte.is_ascii_graphic()) => Ok(token),

@@ -127,7 +127,7 @@ fn check_keys_agree(gate: &Gate, at: Position) -> Result<()> {
     } else if gate.min_ratio.is_some() && gate.slice.is_none() {
         ("min_ratio", "`min_ratio` needs `slice`; add `slice: COLUMN` to name the column whose values it compares")
     } else if gate.min_ratio == Some(0.0) {
-        ("min_ratio", "`min_ratio` is 0, so it can never fail; give a ratio such as 0.8")
+        ("min_ratio", "`min_ratio` is 0, so the gate can never fail; give a ratio such as 0.8")
     } else if gate.min.zip(gate.max).is_some_and(|(min, max)| min > max) {
         ("min", "`min` is above `max`, so no model can pass; correct one of them")
     } else {
@@ -145,9 +145,10 @@ fn check_limits(gate: &Gate, metric: Metric, may_be_negative: bool, at: Position
     let absolute = |change: Option<Change>| change.filter(|it| !it.is_share).map(|it| it.size);
     for (key, change) in [("max_drop", gate.max_drop), ("max_drift", gate.max_drift)] {
         if change.is_some_and(|it| it.is_share && it.size >= 1.0) && metric.higher_is_better() && low == 0.0 {
-            return Err(at
-                .key(key)
-                .error(format!("`{key}` is 100% or more, so it can never fail; give a smaller limit, such as 2%")));
+            return Err(at.key(key).error(format!(
+                "`{key}` is 100% or more, so the gate can never fail; give a smaller limit, such as \
+                    2%"
+            )));
         }
     }
     let limits = [
@@ -162,7 +163,7 @@ fn check_limits(gate: &Gate, metric: Metric, may_be_negative: bool, at: Position
         let Some(limit) = limit.filter(|limit| !sensible.contains(limit) || Some(*limit) == idle) else { continue };
         let range =
             if high.is_finite() { format!("is always between {low} and {high}") } else { format!("is {low} or more") };
-        let effect = if Some(limit) == idle { ", so it can never fail" } else { "" };
+        let effect = if Some(limit) == idle { ", so the gate can never fail" } else { "" };
         let advice = if (1.0..=100.0).contains(&limit) {
             format!("; for {limit}%, write {}", limit / 100.0)
         } else {

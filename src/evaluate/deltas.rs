@@ -6,7 +6,7 @@ use super::measurements::Reference;
 use crate::results::{ClassResult, Comparison, Difference, Measured, Model};
 
 pub(crate) const COUNTED_APART: &str =
-    "rows with counts in separate files cannot be paired, so differences are shown without significance tests";
+    "aggregated rows in separate files cannot be paired, so there is no significance test";
 
 /// Deltas without tests, for the model and for each class, slice and fold that both have. `reason` says why.
 pub(crate) fn record_deltas(reference: Reference, model: &mut Model, other: &Model, reason: &str) {

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashSet};
 use itertools::Itertools;
 
 use super::diagnostics::Diagnostics;
-use crate::metrics::metric_phrase;
+use crate::metrics::{self, metric_phrase};
 
 use super::leaderboard::majority;
 use super::shared_findings::{Observation, findings};
@@ -79,21 +79,30 @@ fn lacks_primary_metric(Subject { dataset, model, .. }: &Subject) -> Option<Obse
         return None;
     }
     let reason = model.measured.metrics.get(&dataset.primary_metric).and_then(|it| it.reason.as_deref());
-    let (cause, advice) = match reason {
-        Some(reason) => {
-            (format!("is undefined: {reason}"), "Check its predictions, or choose another `primary_metric`.")
-        }
-        None => (
-            "needs scores or a column that its file does not have".into(),
-            "Add what is missing to the file, or choose another `primary_metric`.",
+    let needs_scores = metrics::find(&dataset.primary_metric).is_some_and(|metric| metric.needs_scores());
+    let (cause, advice) = match (reason, model.score_kind) {
+        (Some(reason), _) => (
+            format!("is undefined: {reason}"),
+            "Check the model and the test rows for that cause, or choose another `primary_metric`.",
         ),
+        (None, None) if needs_scores => (
+            "needs scores, and its file has none".into(),
+            "Add a column of scores such as `y_score`, or set `primary_metric` to a metric that needs only labels.",
+        ),
+        (None, _) if needs_scores => (
+            "cannot be computed from its kind of scores".into(),
+            "Save the probability of each class. If the scores are logits, set `score_kind: logit`.",
+        ),
+        (None, _) => {
+            ("needs a column that its file does not have".into(), "Add the column that `track` or `costs` names.")
+        }
     };
     let fact = format!("has no rank, because the primary metric, {}, {cause}", metric_phrase(&dataset.primary_metric));
     Some(Observation::new(fact, advice))
 }
 
-const MOSTLY_INVALID: &str = "Most of its answers name no class. Look at some of them, and find the class with a \
-    pattern such as `free_text: {extract: 'answer is (.+)'}`.";
+const MOSTLY_INVALID: &str = "Most of its answers do not match any class. Look at some of them, and extract the \
+    class with a pattern such as `free_text: {extract: 'answer is (.+)'}`.";
 
 fn is_mostly_invalid(model: &Model) -> bool {
     model.measured.value("invalid_rate").is_some_and(|rate| rate > 0.5)
@@ -106,13 +115,14 @@ fn no_better_than_majority(subject @ Subject { dataset, model, .. }: &Subject) -
     let has_skill = !is_mostly_invalid(model) && balanced.low.is_some_and(|low| low > 1.0 / classes as f64);
     let advice = match has_skill {
         true if dataset.primary_metric == "accuracy" => {
-            "This can be normal with imbalanced classes, and the model is still better than guessing. If the rare \
-             classes matter, set `primary_metric` to `mcc` or `balanced_accuracy`. If only accuracy matters, check \
-             the model's threshold."
+            "This is common with imbalanced classes. The model has still learned something, because its balanced \
+             accuracy is above chance. If the rare classes matter, set `primary_metric` to `mcc` or \
+             `balanced_accuracy`. If only accuracy matters, check the model's threshold."
         }
         true => {
-            "This can be normal with imbalanced classes, and the model is still better than guessing. You need to \
-             act only if accuracy matters to you. In that case, check the model's threshold."
+            "This is common with imbalanced classes. The model has still learned something, because its balanced \
+             accuracy is above chance. You need to act only if accuracy matters to you. In that case, check the \
+             model's threshold."
         }
         false if is_mostly_invalid(model) => MOSTLY_INVALID,
         false if scores_look_inverted(subject).is_some() => {
@@ -212,9 +222,11 @@ fn class_never_predicted(subject @ Subject { model, .. }: &Subject) -> Option<Ob
             } else if unknown_predicted_class(subject).is_some() {
                 "It may predict that class under another spelling. See the finding `unknown_predicted_class`."
             } else if model.tuning.is_some() {
-                "Its threshold comes from `tune_threshold`, so check the goal there."
+                "Its threshold comes from `tune_threshold`. Make `tune_threshold.goal` less strict, or choose \
+                 another goal."
             } else {
-                "Check its threshold, and whether its training data has enough rows of each class."
+                "Check its threshold, and whether its training data has enough rows of each class. For a language \
+                 model, check the prompt."
             },
         )
     })
@@ -392,11 +404,14 @@ fn small_support(dataset: &Dataset) -> Option<Finding> {
             (format!("the test set has only {}", counted(groups, "group")), "Test on more groups.")
         }
         (Some(groups), None) => (
-            format!("a class or the errors occur in only a few of the {}", counted(groups, "group")),
+            format!(
+                "only a few of the {} contain a rare class, or only a few contain wrong predictions",
+                counted(groups, "group")
+            ),
             "Test on more groups, especially on groups that have the rare classes.",
         ),
         (None, None) => (
-            "very few rows decide them, for example a few wrong predictions or one extreme value".into(),
+            "they depend on very few rows, for example on a few wrong predictions or one extreme value".into(),
             "A larger test set would make them reliable.",
         ),
     };

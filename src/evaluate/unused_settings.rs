@@ -9,7 +9,7 @@ use crate::metrics::{self, Metric};
 use crate::results::{Code, Dataset, Finding, Severity, Task, key_of};
 use crate::text::{name, quoted, quoted_list};
 
-/// A key that is set, and why it does nothing, if so.
+/// A key that is set, as the start of a sentence that says that it does nothing, and why it does nothing, if so.
 type Use = (String, Option<Unused>);
 
 #[derive(Clone)]
@@ -26,8 +26,8 @@ impl Unused {
 
 const REMOVE: &str = "Remove it from the config.";
 const SAVE_SCORES: &str = "Save the scores in the prediction files, or remove it from the config.";
-const CORRECT_VALUES: &str = "Correct those values. To allow negative ones, write `track: [{column: NAME, better: \
-    higher}]`, or `better: lower`.";
+const CORRECT_VALUES: &str = "Correct those values. Negative values are allowed only if you say which direction is \
+    better, for example `track: [{column: profit, better: higher}]`.";
 const CHECK_NAME: &str = "Check the spelling, or remove it from the config.";
 
 /// `analyses` are those of `datasets`. A key that has an effect on another dataset gives only a note, since it may be
@@ -39,11 +39,13 @@ pub(crate) fn unused_settings(datasets: &[Dataset], analyses: &[&Analysis]) -> V
         for (key, why) in own.iter().filter_map(|(key, why)| Some((key, why.as_ref()?))) {
             let serves_another = all.iter().flatten().any(|(other, why)| other == key && why.is_none());
             let (severity, advice) = match serves_another {
-                true => (Severity::Info, "Move it to those entries of `experiments` that it is meant for."),
+                true if why.advice == REMOVE => {
+                    (Severity::Info, "Move it to those entries of `experiments` that it is meant for.")
+                }
+                true => (Severity::Info, why.advice),
                 false => (Severity::Warning, why.advice),
             };
-            let message =
-                Message::new(format!("{key} has no effect here, because {}", why.because)).with_advice(advice);
+            let message = Message::new(format!("{key} here, because {}", why.because)).with_advice(advice);
             findings
                 .push(Finding { severity, ..Finding::new(Code::SettingUnused, Some(&dataset.name), None, message) });
         }
@@ -69,14 +71,17 @@ fn uses(dataset: &Dataset, analysis: &Analysis) -> Vec<Use> {
         ("`tune_threshold`", analysis.tune_threshold.is_some(), &unless_binary),
         ("`operating_points`", !analysis.operating_points.is_empty(), &unless_scored),
     ];
-    let set = keys.into_iter().filter(|(_, is_set, _)| *is_set).map(|(key, _, why)| (key.into(), why.clone()));
+    let set = keys
+        .into_iter()
+        .filter(|(_, is_set, _)| *is_set)
+        .map(|(key, _, why)| (format!("{key} has no effect"), why.clone()));
     let listed = analysis.metrics.iter().flatten().filter_map(|key| metrics::find(key));
     let metrics = analysis.requested_metrics().into_iter().chain(listed).unique_by(|metric| metric.key());
     let metrics = metrics.map(|metric| use_of_metric(dataset, metric));
     let classes = analysis.exclude_from_averages.iter().map(|class| {
         let why = || Unused::new(format!("the classes are {}", quoted_list(&dataset.classes, 10)), CHECK_NAME);
         (
-            format!("{} in `exclude_from_averages`", quoted(class)),
+            format!("{} in `exclude_from_averages` has no effect", quoted(class)),
             find_class(&dataset.classes, class).is_none().then(why),
         )
     });
@@ -103,8 +108,7 @@ fn use_of_metric(dataset: &Dataset, metric: Metric) -> Use {
         None => Some(Unused::new(format!("a {} task does not have it", key_of(&dataset.task)), REMOVE)),
     };
     match metric.tracked_column() {
-        Some(column) => (format!("{} in `track`", quoted(column)), why),
-        None if metric.top_k().is_some() => (format!("The metric `{key}`, which `top_k` can add,"), why),
-        None => (format!("The metric `{}`", name(&key)), why),
+        Some(column) => (format!("The mean of {}, which `track` lists, cannot be computed", quoted(column)), why),
+        None => (format!("The metric `{}` cannot be computed", name(&key)), why),
     }
 }

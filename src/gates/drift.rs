@@ -51,7 +51,7 @@ impl Rule<'_> {
             };
             let side = if self.holds(fall) { "within" } else { "more than" };
             let (size, date) = (self.shown(fall, decimals), name(best.build.date()));
-            let fact = format!("{subject} is {size} worse than its best value, from {date}");
+            let fact = format!("{subject} is worse than its best value, from {date}, by {size}");
             let limit = format!("which is {side} the allowed drift of {}", self.shown_limit());
             match self.loss(from_rows) {
                 loss if loss > TOLERANCE => {
@@ -61,8 +61,8 @@ impl Rule<'_> {
                     )
                 }
                 loss if loss < -TOLERANCE => format!(
-                    "{fact}, {limit}. That is measured on the rows that both builds have. The gain of {:.4} from the \
-                     {rows} does not count.",
+                    "{fact}, {limit}. That is measured on the rows that both builds have. The {rows} improve the \
+                     overall value by {:.4}, but the gate ignores that.",
                     from_rows.abs()
                 ),
                 _ => format!("{fact} ({:.decimals$} → {value:.decimals$}), {limit}.", value - same_rows),
@@ -101,8 +101,8 @@ impl Rule<'_> {
                     thousands(reference.dataset.rows)
                 ))
                 .with_advice(
-                    "To compare only the rows that both have, set `missing_rows: drop`, and pass the archive's \
-                     folder to --against too.",
+                    "To compare only the rows that both have, set `missing_rows: drop`, and build with both \
+                     --archive DIR and --against DIR.",
                 ),
             };
             return Err(Doubt::since_reference(message));

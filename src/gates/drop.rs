@@ -119,8 +119,11 @@ impl Rule<'_> {
             1 => p_phrase(p),
             _ => format!("{}, adjusted for {}", p_phrase(p), counted(tests as u64, "slice")),
         };
-        let why = untested
-            .map_or("these rows allow no significance test for this metric", |reason| reason.trim_end_matches('.'));
+        let why = untested.map_or(
+            "the drop cannot be tested. A test needs at least six rows or groups, and the other model needs \
+                a confidence interval and must not have exactly two seeds",
+            |reason| reason.trim_end_matches('.'),
+        );
         let (holds, ending) = match difference.test.p_of_drop.map(|p| significance_among(p, tests, confidence)) {
             _ if self.holds(drop) && drop > TOLERANCE => (true, within),
             _ if self.holds(drop) => (true, String::new()),
@@ -138,7 +141,7 @@ impl Rule<'_> {
         Ok(RuleVerdict { visible_drop, ..RuleVerdict::new(holds, drop, format!("{change}{ending}.")) })
     }
 
-    /// "f1 is 0.0300 worse than in the earlier run (0.8000 → 0.7700)".
+    /// "F1 is worse than in the earlier run by 0.0300 (0.8000 → 0.7700)".
     fn describe_change(
         &self,
         model: &Model,
@@ -148,7 +151,8 @@ impl Rule<'_> {
     ) -> String {
         let subject = &part.subject;
         let decimals = self.decimals(if self.kind == GateRule::MinGain { -drop } else { drop });
-        let size = format!("{} {}", self.shown(drop.abs(), decimals), if drop > 0.0 { "worse" } else { "better" });
+        let direction = if drop > 0.0 { "worse" } else { "better" };
+        let change = format!("{subject} is {direction} than {reference} by {}", self.shown(drop.abs(), decimals));
         let is_same = drop.abs() <= TOLERANCE;
         // Today's value is then over other rows than its delta, so the two do not give the earlier one.
         let rows =
@@ -160,13 +164,13 @@ impl Rule<'_> {
             };
             return match is_same {
                 true => format!("{subject} is the same as {reference} {rows}"),
-                false => format!("{subject} is {size} than {reference} {rows}"),
+                false => format!("{change} {rows}"),
             };
         }
         match is_same {
             true => format!("{subject} is {value:.4}, the same as {reference}"),
             false => {
-                format!("{subject} is {size} than {reference} ({:.decimals$} → {value:.decimals$})", value - delta)
+                format!("{change} ({:.decimals$} → {value:.decimals$})", value - delta)
             }
         }
     }

@@ -89,8 +89,8 @@ fn known_absences<'a>(rule: &Rule<'a>) -> Vec<Absence<'a>> {
     }
     for gone in &results.filtered_out {
         let message = Message::new("none of its rows matches the filter `where`").with_advice(
-            "Add predictions for rows that match. Or, to leave this model out, add the column of model \
-                names to `where`, with the models that you want.",
+            "Add predictions for rows that match. Or, to leave this model out, list the other models in `where` \
+             too, for example `where: {split: test, model: [a, b]}`.",
         );
         absent.push((gone.dataset.as_deref(), Some(gone.model.as_str()), Doubt::new(message)));
     }

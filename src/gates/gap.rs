@@ -4,6 +4,7 @@ use super::rule::{Checked, Part, Rule, RuleVerdict, no_interval};
 use crate::evaluate;
 use crate::inference::lowest_ratio;
 use crate::message::Message;
+use crate::resolve::LEAST_ROWS;
 use crate::results::{Doubt, Estimate, Gap, GateRule, Model, Slice};
 use crate::text::{condition, counted, quoted};
 
@@ -17,8 +18,10 @@ impl Rule<'_> {
             estimates.push((slice, self.measure(model, part).map_err(|doubt| in_slice(slice, &doubt))?.1));
         }
         let gap = evaluate::gap(&self.gate.metric, &estimates, self.results.confidence).ok_or_else(|| {
-            let fact =
-                format!("only one value of {} has enough rows to be checked, and a gap needs two", quoted(column));
+            let fact = format!(
+                "only one value of {} has the {LEAST_ROWS} rows that a slice needs, and a gap needs two",
+                quoted(column)
+            );
             Doubt::new(Message::new(fact).with_advice("Add test rows for the other values, or use another column."))
         })?;
         if self.kind == GateRule::MinRatio {

@@ -219,7 +219,8 @@ impl Rule<'_> {
             (Some(value), _) => Ok((value, estimate)),
             (None, reason) => {
                 let because = reason.as_ref().map(|reason| format!(", because {reason}")).unwrap_or_default();
-                let advice = "Correct that in the files, or use another metric in this gate.";
+                let advice = "Check the model and its files for that cause. If it is expected, use another metric \
+                    in this gate.";
                 Err(Doubt::new(Message::new(format!("the metric is undefined{because}")).with_advice(advice)))
             }
         }

@@ -81,7 +81,7 @@ fn a_drop_of_exactly_the_allowance_passes() {
     assert_fails_saying(
         max_drop(0.01),
         &changed("f1", -0.010001, None),
-        "0.010001 worse than for the baseline \"base\"",
+        "worse than for the baseline \"base\" by 0.010001",
     );
 }
 

@@ -11,7 +11,8 @@ const LONGEST: usize = 1000;
 
 pub(super) const WRITE_AGAIN: &str = "Write or copy the file again.";
 
-pub(super) const OR_EXCLUDE: &str = "To skip it instead, set `experiments: [{path: FOLDER, exclude: [NAME]}]`.";
+pub(super) const OR_EXCLUDE: &str = "To skip it instead, list its name under `exclude` in its entry of \
+    `experiments`, for example `- {path: runs, exclude: [old.csv]}`.";
 
 pub(super) const MISSING_ROWS_ARE_WRONG: &str = "missing_rows: wrong";
 

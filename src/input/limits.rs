@@ -23,8 +23,10 @@ pub(super) const EXPANDS_TOO_FAR: &str = "when decompressed, it is larger than t
     times its compressed size, whichever is more. If it is not damaged, save it as uncompressed CSV";
 
 pub(super) fn too_many_classes() -> Message {
-    Message::new("there are more than the limit of 50,000 classes")
-        .with_advice("Check that `columns` names the labels, and not ids or free text.")
+    Message::new("there are more than the limit of 50,000 classes").with_advice(
+        "The column may hold ids or free text. Set `columns.truth` and `columns.predicted` to the \
+            columns of labels.",
+    )
 }
 
 /// The most that a compressed file of this size may expand to.

@@ -180,9 +180,9 @@ fn offer_accept(results: &mut Results) {
         None => None,
     };
     if let Some(message) = message {
-        *message = std::mem::take(message).with_advice(
-            "If the new state is acceptable, build once with --accept. That build still fails, but later builds are \
-             compared with it.",
+        *message = std::mem::take(message).or_advice("Find the cause of the change.").with_advice(
+            "Or, to accept this build as it is, run it once with --accept. That build still fails, but later builds \
+             are compared with it.",
         );
     }
 }
@@ -192,8 +192,9 @@ fn warn_of_what_accept_leaves(results: &Results, warn: Warn) {
     if left > 0 {
         let gates = counted(left as u64, "failed gate");
         warn(&format!(
-            "{gates} will fail again in the next build. --accept only resets the comparison with earlier builds, so \
-             it cannot clear a fixed limit or a problem in the files. Follow the message of each failed gate"
+            "{gates} will fail again in the next build. --accept only changes which build the models are compared \
+             with. It does not help with a `min` or `max` on a metric's own value, or with a problem in the files. \
+             Follow the message of each failed gate"
         ));
     } else {
         warn(

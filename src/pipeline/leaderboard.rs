@@ -51,8 +51,12 @@ pub(super) fn conclude(
 
 fn unranked(spec: &DatasetSpec, models: Vec<Model>) -> Dataset {
     let excluded = evaluate::excluded_classes(&spec.label_space.classes, spec.analysis);
-    let note =
-        (!excluded.is_empty()).then(|| format!("The averages over classes leave out {}.", quoted_list(&excluded, 10)));
+    let note = (!excluded.is_empty()).then(|| {
+        format!(
+            "The averages over classes leave out {}, because `exclude_from_averages` lists that.",
+            quoted_list(&excluded, 10)
+        )
+    });
     Dataset {
         name: spec.name.clone(),
         split: spec.split,
@@ -98,10 +102,12 @@ fn record_unpaired_with_baseline(dataset: &mut Dataset, place: usize) {
 fn guesses(dataset: &Dataset, spec: &DatasetSpec) -> Vec<Finding> {
     let mut findings = Vec::new();
     if let Some((class, PositiveClassSource::Rarer)) = &spec.positive {
-        let message =
-            Message::new(format!("{} is taken as the positive class because it is the rarer one", quoted(class)))
-                .with_details("Precision, recall and F1 depend on that choice.")
-                .with_advice("Set `positive_label` or pass --positive-label to confirm or change it.");
+        let message = Message::new(format!(
+            "The positive class is not set, so clfreport guessed {}, which is the rarer class",
+            quoted(class)
+        ))
+        .with_details("Precision, recall and F1 depend on that choice.")
+        .with_advice("Set `positive_label` or pass --positive-label to confirm or change it.");
         findings.push(Finding::new(Code::PositiveLabelGuessed, Some(&dataset.name), None, message));
     }
     if let Some(baseline) = dataset.baseline.as_ref().filter(|_| spec.baseline.is_none()) {

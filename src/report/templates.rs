@@ -133,7 +133,11 @@ fn explain(error: &tera::Error, folder: &Path) -> Error {
     let place = format!("--> {}", folder.join("").display());
     let report =
         error.to_string().replace("--> ", &place).replace(&format!("{place}{PREFIX}"), &format!("--> {PREFIX}"));
-    Error::new(format!("a template in {} cannot be used: {}", folder.display(), report.trim_start_matches("error: ")))
+    Error::new(format!(
+        "a template in the folder \"{}\" cannot be used: {}",
+        folder.display(),
+        report.trim_start_matches("error: ")
+    ))
 }
 
 fn escape_html(text: &str, out: &mut dyn Write) -> std::io::Result<()> {

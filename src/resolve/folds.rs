@@ -63,7 +63,7 @@ impl Folds {
         };
         let count = folds_by_split.iter().map(Vec::len).sum::<usize>();
         let mut note = match count {
-            1 => "There is only one fold.".to_owned(),
+            1 => "Only one fold was found, so the variation between folds is not known.".to_owned(),
             _ => format!("The main metrics are computed on the pooled rows of {}.", counted(count as u64, "fold")),
         };
         if splits.len() > 1 {
@@ -82,7 +82,10 @@ impl Folds {
         }
         if repeats > 1.0 {
             let about = (repeats * 10.0).round() / 10.0;
-            note += &format!(" Each row occurs in about {about} folds, and counts once in intervals and tests.");
+            note += &format!(
+                " So each row is tested {about} times on average, but counts only once in intervals and tests. If \
+                 the folds really have different rows, give each row its own `id`."
+            );
         }
         let mut listed = Vec::new();
         for ((seeds, split), folds) in splits.iter().zip(folds_by_split).filter(|_| is_listed) {
@@ -151,8 +154,7 @@ impl Conflicts {
         match self.found {
             0 => String::new(),
             found => format!(
-                " For {}, the true label differs between folds. That is assumed to be a corrected label, and not \
-                 another row.",
+                " For {}, the true label differs between folds, but it still counts as the same row.",
                 counted(found, "row")
             ),
         }
@@ -170,8 +172,8 @@ fn repeats_by_id(ids: &Ids, truth: &[u32]) -> (f64, String) {
     }
     let repeats = pairs / truth.len() as f64;
     if conflicts.show_unrelated_rows() {
-        let assumption = "The same id has different true labels in different folds. So the ids are assumed to start \
-            again in each fold, and each row to occur in one fold only.";
+        let assumption = "The same id has different true labels in different folds. So clfreport assumes that each \
+            fold numbers its own rows, and that no row is in two folds.";
         (1.0, assumption.into())
     } else if repeats > 1.0 {
         (repeats, format!("An id that repeats is assumed to be the same row.{}", conflicts.corrections()))

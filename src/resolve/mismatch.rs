@@ -21,8 +21,8 @@ const SAME_ROWS: &str = "Test every model on the same rows. If this model is mea
     give it its own entry in `experiments`, and set `dataset` there to a new name.";
 const SAME_ORDER: &str = "Without a unique id in both files, rows are matched by position. \
     Save the same rows in the same order, or add a column `id` to both files.";
-const NO_IDS: &str = "Predict the same rows with every model. `missing_rows` can allow a few missing rows, but only \
-    if both files have a column `id`.";
+const NO_IDS: &str = "Predict the same rows with every model. If one file lacks only a few rows, `missing_rows` can \
+    allow that, but both files then need a column `id`.";
 const FEW_MISSING: &str = "Predict the missing rows. If only a few are missing, you can instead set \
     `missing_rows: drop` to measure all models without them, or `missing_rows: wrong` to count them as errors.";
 
@@ -54,7 +54,11 @@ impl Mismatch {
                 counted(rows + rows_missing, "row"),
                 percent(analysis.tolerance())
             );
-            return Self::new(fact, "Predict the missing rows, or raise `max_missing`, which is a share such as 0.2.");
+            return Self::new(
+                fact,
+                "Predict the missing rows, or raise `max_missing`. For example, 0.5 allows half of the rows to be \
+                 missing.",
+            );
         }
         let by_id = Self::by_id(own, theirs, other, analysis);
         by_id.or_else(|| Self::by_position(own, theirs, other)).unwrap_or_else(|| {
@@ -71,9 +75,9 @@ impl Mismatch {
 
     /// For a model whose own settings leave out more rows than those of the other model.
     pub(super) fn caused_by_settings(self) -> Self {
-        let advice = "The rows are in its file, but its `where` or `ignore_labels` removes them. Use the same \
-            setting and the same true labels for every model. If the rows are few, you can instead set \
-            `missing_rows: drop` at the top level of the config.";
+        let advice = "Its `where` or `ignore_labels` removes those rows when the file is read. Use the same setting \
+            and the same true labels for every model. For no more rows than `max_missing` allows, `missing_rows: \
+            drop` at the top level of the config works too.";
         Self { advice, ..self }
     }
 

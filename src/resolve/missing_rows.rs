@@ -159,9 +159,10 @@ fn flag_as_incomplete((identity, _): &mut ReadModel, rows: usize, analysis: &Ana
             counted(rows as u64, "row"),
             percent(analysis.tolerance())
         );
-        let message = Message::new(fact)
-            .with_details("Its metrics are computed on the rows that it has.")
-            .with_advice("Predict the missing rows, or raise `max_missing`, which is a share such as 0.2.");
+        let message = Message::new(fact).with_details("Its metrics are computed on the rows that it has.").with_advice(
+            "Predict the missing rows, or raise `max_missing`. For example, 0.5 allows half of the \
+                rows to be missing.",
+        );
         identity.report(Code::TestSetDiffers, message);
     }
 }

@@ -84,7 +84,7 @@ fn check_pair(
         bail!(
             "`tune_threshold` needs scores, but no score column was found in {}. If the file has one, set \
              `columns.score` to its name. To skip tuning for this model, add `- {{path: FILE, tune_threshold: \
-             null}}` to `experiments`.",
+             null}}` to `experiments` for each of its files.",
             files(if score_kind(model).is_none() { source } else { other })
         );
     };

@@ -84,8 +84,8 @@ impl Terms {
 
         let changed = |what: &str, metrics: MetricKind| {
             let message = Message::new(format!("{what} changed since its earlier run")).with_advice(
-                "First build with the old setting, to check that no model got worse. Then change only the setting. \
-                 This gate will fail on that one change.",
+                "Make this change in two steps. Restore the old setting and build, to check that no model got \
+                 worse. Then change only the setting, and expect this gate to fail once.",
             );
             Doubt::since_reference(message).for_metrics(metrics).for_gates(GateKind::MaxDrop)
         };

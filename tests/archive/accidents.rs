@@ -68,7 +68,7 @@ fn fewer_rows_than_the_earlier_run_fail_a_min_gate_and_more_do_not() {
 fn lost_rows_in_an_archive_without_gates_offer_an_accept_that_works() {
     let scratch = empty("archive: archive\nagainst: archive");
     night(scratch.write("runs/m.csv", predictions(200, 20)), 1).exits(0);
-    night(scratch.write("runs/m.csv", predictions(100, 10)), 2).exits(3).complains("build once with --accept");
+    night(scratch.write("runs/m.csv", predictions(100, 10)), 2).exits(3).complains("run it once with --accept");
     Run::of(&mut on_day(&scratch, 3, &["build", "--accept"])).exits(3);
     night(&scratch, 4).exits(0);
 }
@@ -137,7 +137,7 @@ fn a_build_that_no_gate_guarded_is_no_reference_and_prune_knows_it() {
     Run::of(&mut on_day(&scratch, 2, &["build", "runs", "--archive", "archive"])).exits(0);
     Run::of(&mut on_day(&scratch, 3, &["build", "floor.yaml"])).exits(0);
     Run::of(&mut on_day(&scratch, 3, &["prune", "archive", "--keep-last", "2"])).prints("Keeping 2026-01-01");
-    night(&scratch, 4).exits(1).complains("skips 2 newer snapshots");
+    night(&scratch, 4).exits(1).complains("not compared with the latest 2 snapshots");
     assert_eq!(reference(&scratch), snapshot(1));
     Run::of(&mut on_day(&scratch, 5, &["build", "floor.yaml", "--accept"])).exits(0);
     night(&scratch, 5).exits(1);
@@ -189,7 +189,7 @@ fn an_archive_of_the_first_release_is_guarded_too() {
     let scratch = Scratch::new();
     copy_into(&scratch, &crate::common::repository("tests/archive/format_1"), ".");
     Run::of(&mut on_day(&scratch, 3, &["build", "runs", "--archive", "archive"])).exits(0);
-    night(&scratch, 4).exits(0).complains("skips 1 newer snapshot");
+    night(&scratch, 4).exits(0).complains("not compared with the latest 1 snapshot");
     assert_eq!(reference(&scratch), snapshot(2));
 }
 

@@ -24,7 +24,7 @@ fn max_drift_counts_from_the_best_snapshot_even_a_pruned_one_until_an_accept() {
     Run::of(&mut on_day(&scratch, 4, &["prune", "archive", "--keep-last", "1"])).prints("Removed 3 snapshots");
     night_with(&scratch, 5, 200, 25)
         .exits(1)
-        .prints("0.0250 worse than its best value, from 2026-01-02 (0.9000 → 0.8750)");
+        .prints("worse than its best value, from 2026-01-02, by 0.0250 (0.9000 → 0.8750)");
     Run::of(&mut on_day(&scratch, 6, &["build", "--accept"])).exits(1);
     night_with(&scratch, 7, 200, 29).exits(0).prints("its best value, from 2026-01-06");
 }
@@ -84,13 +84,13 @@ fn on_a_growing_test_set_each_change_is_split_and_the_line_is_whole() {
     night_with(&scratch, 2, 250, 23)
         .exits(0)
         .prints(split)
-        .prints("0.0150 worse than in the earlier run on the 200 rows");
+        .prints("worse than in the earlier run by 0.0150 on the 200 rows");
     for file in ["report/index.html", "report/summary.md", "archive/index.html"] {
         assert!(scratch.read(file).contains(split), "{file}");
     }
     assert!(!scratch.read("archive/index.html").to_lowercase().contains("test set changed"));
     // The value is higher than ever, and the model 0.015 + 0.016 worse than it was.
-    night_with(&scratch, 3, 300, 27).exits(1).prints("0.0310 worse than its best value, from 2026-01-01");
+    night_with(&scratch, 3, 300, 27).exits(1).prints("worse than its best value, from 2026-01-01, by 0.0310");
 
     scratch.write("base/m.csv", predictions(200, 20)).write("runs/m.csv", predictions(250, 23));
     scratch.write("pr.yaml", "experiments: [runs]\nprimary_metric: accuracy\nmissing_rows: drop\nreport: {images: []}");

@@ -102,7 +102,7 @@ fn an_archive_with_accepted_and_failed_nights_keeps_its_reference_and_its_story(
     let scratch = Scratch::new();
     copy_into(&scratch, &repository("tests/archive/format_1_failures"), ".");
     scratch.run(&["verify", "archive"]).exits(0).prints("4 snapshots");
-    night(&scratch, 5).exits(1).prints("linear: accuracy is 0.1500 worse than in the earlier run (0.8000 → 0.6500)");
+    night(&scratch, 5).exits(1).prints("linear: accuracy is worse than in the earlier run by 0.1500 (0.8000 → 0.6500)");
     assert_eq!(reference(&scratch), snapshot(2));
     assert!(first_screen(&scratch).contains("since 2026-01-03 linear:"), "{}", first_screen(&scratch));
 

@@ -42,7 +42,7 @@ fn a_regression_comes_before_what_could_not_be_checked() {
 
     let trend = [
         "incomplete",
-        "linear: accuracy is 0.2500 worse",
+        "linear: accuracy is worse than in the earlier run by 0.2500",
         "old_5:",
         "and 4 more",
         "File refused",

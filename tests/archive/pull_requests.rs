@@ -22,10 +22,14 @@ fn a_worsened_model_fails_and_one_comment_follows_it() {
     let (file, build) = ("runs/random_forest/predictions.csv", ["build", "--against", "main/runs"]);
     let original = scratch.read(file);
     scratch.write(file, original.replacen(",Yes,Yes,", ",Yes,No,", 120));
-    scratch.run(&build).exits(1).prints("random_forest: F1 is 0.1");
+    scratch.run(&build).exits(1).prints("random_forest: F1 is worse than in the earlier run by 0.1");
     Run::of(&mut forge.github(&scratch)).exits(0).prints("Created");
     let said = forge.bodies()[0].replace('\\', "");
-    assert!(said.contains("random_forest: F1 is 0.1") && said.contains("worse than in the earlier run"), "{said}");
+    assert!(
+        said.contains("random_forest: F1 is worse than in the earlier run by 0.1")
+            && said.contains("worse than in the earlier run"),
+        "{said}"
+    );
     assert!(scratch.read("report/junit.xml").contains("<failure"));
 
     scratch.write(file, original);

@@ -26,7 +26,7 @@ test("a leader that is far behind on one slice raises a warning, which leads to 
     assert.equal((await ranking(page))[0], "leader");
     assert.equal(await answer(page, "Is anything wrong?"), "1 warning");
     const warning = page.locator(".findings .warning");
-    assert.match(await warning.innerText(), /"leader" leads overall.*region is r17 \(0.390, against 0.700 for "rival"\)/);
+    assert.match(await warning.innerText(), /"leader" has the best .*"region" is "r17" \(0.700 for "rival", and 0.390 for the leader\)/);
     await warning.getByRole("link", { name: "See Slices" }).click();
     const flagged = page.locator("tr:has(.flagged)");
     assert.match(await flagged.innerText(), /r17.*0.390 ⚑/s);
@@ -37,7 +37,7 @@ test("a leader that is far behind on one slice raises a warning, which leads to 
 
 test("a long table of slices keeps the one that is warned of, although the leader is best there", async () => {
   await visit("hidden_loss", {}, async (page) => {
-    assert.match(await page.locator(".findings .warning").innerText(), /"newcomer" is not significantly worse.*region is r39/);
+    assert.match(await page.locator(".findings .warning").innerText(), /"newcomer" is not significantly worse.*"region" is "r39"/);
     const table = page.locator("#dataset-1-flagged-slices");
     assert.match(await table.innerText(), /Showing 30 of 40 values/);
     assert.match(await table.locator("tbody tr").first().innerText(), /r39.*⚑/s);
@@ -50,7 +50,7 @@ test("each of 60 models has its matrix, best threshold and worst slice, and repo
     const texts = await panels.allTextContents();
     assert.equal(texts.filter((text) => /Its best F1 is .* at a threshold of/.test(text)).length, 60);
     assert.equal(await panels.filter({ has: page.locator("table .count") }).count(), 60);
-    assert.equal(texts.filter((text) => /is worst where half is |Slices/.test(text)).length, 60);
+    assert.equal(texts.filter((text) => /is worst where "half" is |Slices/.test(text)).length, 60);
 
     await page.locator(".leaderboard tbody th a").nth(40).click();
     assert.ok(await page.locator("#dataset-1-model-41 table").isVisible());
@@ -115,7 +115,7 @@ test("a sweep shows each run's own name, keeps namesakes apart, and sorts by a p
 test("the strongest weak spot is on the first screen, and leads to its section", async () => {
   await visit("fraud_explained", {}, async (page) => {
     const spot = page.locator("#summary .weak-spot");
-    assert.match(await spot.innerText(), /"network" misses .* where paid_on/);
+    assert.match(await spot.innerText(), /"network" misses .* where "paid_on"/);
     assert.ok((await spot.boundingBox()).y < 500);
     await page.getByRole("button", { name: "validation" }).click();
     await spot.getByRole("link").click();

@@ -49,7 +49,7 @@ const reveal = (locator) => locator.evaluate((element) => element.dispatchEvent(
 for (const javaScriptEnabled of [true, false]) {
   test(`a click on a weak spot shows its examples, ${javaScriptEnabled ? "with" : "without"} JavaScript`, () =>
     visit("tickets", { javaScriptEnabled }, async (page) => {
-      assert.match(await page.locator("#summary").textContent(), /"new" gets \d+ rows wrong .* where text contains "untitled"/);
+      assert.match(await page.locator("#summary").textContent(), /"new" gets \d+ rows wrong .* where "text" contains "untitled"/);
       const spot = page.locator(".spot").first();
       assert.equal(await spot.locator("tbody tr:visible").count(), 0);
       await spot.locator("summary").click();

@@ -138,7 +138,7 @@ fn slips_that_would_pass_unseen_are_named() {
         .run(&["build", "runs"])
         .exits(3)
         .complains("its gates are not used")
-        .complains("tree.csv.tmp: it was left half written");
+        .complains("tree.csv.tmp: it looks like an unfinished temporary file");
     scratch
         .write("runs/tree.csv", "id,y_t")
         .run(&["build", "runs"])

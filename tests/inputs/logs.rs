@@ -135,7 +135,7 @@ fn choices_that_were_shuffled_differently_are_refused() {
         .0
         .run(&["build"])
         .exits(3)
-        .complains("shuffled");
+        .complains("options are in another order");
 }
 
 #[test]

@@ -62,5 +62,5 @@ fn damage_is_refused() {
     csv("", "y_true,y_pred\n[a b],[a]\n[a],\n").is_refused(&["line 3, column \"y_pred\": the cell is empty"]);
     csv("", "y_true,y_pred\na,[a b]\nb,[b a]\n").is_refused(&["line 2, column \"y_pred\"", "task: multilabel"]);
     csv("task: multilabel", "true_a,true_b,true_c,pred_a,pred_b\n1,1,0,1,0\n")
-        .is_refused(&["include \"c\", but no column predicts that"]);
+        .is_refused(&["include \"c\", but the file has no prediction column for that label"]);
 }

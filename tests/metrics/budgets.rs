@@ -98,13 +98,13 @@ fn a_key_that_does_not_apply_to_the_task_is_reported() {
         ("operating_points: [{max_fpr: 0.1}]", "`operating_points` has no effect here, because it is for two classes"),
         ("costs: {false_positive: 1, false_negative: amount}", "`costs` has no effect"),
         ("tune_threshold: {split: val}", "`tune_threshold` has no effect"),
-        ("top_k: [2]", "`top_2_accuracy`, which `top_k` can add, has no effect here, because no model has the scores"),
+        ("top_k: [2]", "`top_2_accuracy` cannot be computed here, because no model has the scores"),
         ("metrics: [f1_macro, recall_at_fpr_0.1]", "a multiclass task does not have it"),
         (
             "exclude_from_averages: [O]",
             "\"O\" in `exclude_from_averages` has no effect here, because the classes are \"a\", \"b\" and \"c\"",
         ),
-        ("track: [ms]", "\"ms\" in `track` has no effect"),
+        ("track: [ms]", "\"ms\", which `track` lists, cannot be computed"),
     ] {
         let built = results(config, &[("m", &table)]);
         assert!(finding(&built, "setting_unused").contains(message), "{config}: {}", built["findings"]);

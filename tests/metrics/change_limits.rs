@@ -64,7 +64,7 @@ fn a_night_that_flipped_too_much_is_not_the_next_reference() {
 #[test]
 fn min_gain_asks_for_an_improvement() {
     near(&judged(0, "metric: accuracy, min_gain: 0.05")["value"], 0.05, 1e-12);
-    let message = "new: accuracy is 0.0500 better than for the baseline \"old\" (0.8000 → 0.8500), which does not meet the required gain of 0.051.";
+    let message = "new: accuracy is better than for the baseline \"old\" by 0.0500 (0.8000 → 0.8500), which does not meet the required gain of 0.051.";
     assert_eq!(judged(1, "metric: accuracy, min_gain: 0.051")["message"], message);
     judged(0, "metric: accuracy, min_gain: 0.01, by_interval: true");
     judged(1, "metric: accuracy, min_gain: 0.03, by_interval: true");
@@ -81,7 +81,7 @@ fn a_limit_in_percent_is_a_share_of_the_references_value() {
         scratch.write("runs/m.csv", wrong_on(0..wrong)).run(&["build"]).exits(0);
     }
     let run = scratch.write("runs/m.csv", wrong_on(0..125)).run(&["build"]).exits(1);
-    run.prints("is 25.00% worse than its best value").prints("is 4.17% worse than in the earlier run");
+    run.prints("by 25.00%").prints("is worse than in the earlier run by 4.17%");
 }
 
 #[test]

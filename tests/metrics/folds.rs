@@ -79,7 +79,7 @@ fn ids_that_start_again_in_each_fold_are_other_rows() {
     };
     let [restarting, unique] = [table(|row| row % 100), table(|row| row)].map(|table| results("", &[("m", &table)]));
     assert_alike(&model(&restarting, "m")["metrics"], &model(&unique, "m")["metrics"], "metrics");
-    assert!(notes(&restarting).contains("the ids are assumed to start again in each fold"));
+    assert!(notes(&restarting).contains("each fold numbers its own rows"));
 }
 
 #[test]
@@ -97,7 +97,7 @@ fn one_corrected_label_does_not_make_seeds_other_rows() {
         );
         assert!(
             notes(&corrected).contains("For 1 row, the true label differs")
-                && notes(&corrected).contains("in about 4 folds")
+                && notes(&corrected).contains("tested 4 times")
         );
     }
 }

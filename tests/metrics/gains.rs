@@ -47,7 +47,11 @@ fn a_column_in_which_higher_is_better_ranks_gates_and_survives_storage() {
     near(&model(&built, "a")["metrics"]["mean_profit"]["value"], -2.1, 1e-12);
     assert_eq!(model(&built, "b")["rank"], 1);
     assert_eq!(comparison(model(&built, "b"), "baseline")["metrics"]["mean_profit"]["verdict"], "better");
-    scratch.write("runs/b.csv", table(0)).run(&["build"]).exits(1).prints("mean \"profit\" is 1.0000 worse");
+    scratch
+        .write("runs/b.csv", table(0))
+        .run(&["build"])
+        .exits(1)
+        .prints("mean \"profit\" is worse than in the earlier run by 1.0000");
     scratch.run(&["render", "report", "-o", "again"]).exits(0);
     assert_eq!(scratch.read("again/summary.md"), scratch.read("report/summary.md"));
     assert!(!scratch.read("archive/index.html").contains("builds · lower is better"));

@@ -62,12 +62,7 @@ fn without_ids_the_row_is_named() {
     let rows = |range| table("y_true,y_pred", "$t,1", range);
     let order = ["true labels on 10 rows. The first difference is in row 1,", "matched by position"];
     assert_says("", &rows(0..10), &rows(1..11), &order);
-    assert_says(
-        "",
-        &rows(0..10),
-        &rows(0..8),
-        &["has 8 rows, but \"a\" has 10", "only if both files have a column `id`"],
-    );
+    assert_says("", &rows(0..10), &rows(0..8), &["has 8 rows, but \"a\" has 10", "both files then need a column `id`"]);
 }
 
 #[test]
@@ -93,5 +88,10 @@ fn the_terminal_says_that_rows_were_dropped() {
 fn rows_that_a_setting_left_out_are_not_called_unpredicted() {
     let config = "experiments: [runs/a.csv, {path: runs/b.csv, ignore_labels: [-1]}]";
     let unlabelled = with_ids(0..10).replace("r3,1", "r3,-1");
-    assert_says(config, &with_ids(0..10), &unlabelled, &["lacks 1 of the 10 rows", "`ignore_labels` removes them"]);
+    assert_says(
+        config,
+        &with_ids(0..10),
+        &unlabelled,
+        &["lacks 1 of the 10 rows", "`ignore_labels` removes those rows"],
+    );
 }

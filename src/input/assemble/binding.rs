@@ -81,7 +81,9 @@ pub(super) fn bind(
             return Err(table.error_at(
                 0,
                 raw.column(0),
-                format!("the array holds {width} scores, but `classes` lists {listed}"),
+                Message::new(format!("the array holds {width} scores, but `classes` lists {listed}")).with_advice(
+                    "Each class needs one score. Correct `classes` in the config, or the scores in the file.",
+                ),
             ));
         }
         _ => classes_of(naming, &tags, &known),
@@ -128,13 +130,14 @@ pub(super) fn bind(
             };
             let pairs = hint::items(sorted.iter().map(|class| format!("{}: {}", hint::yaml(class), column(class))));
             (
-                "Add any missing score column to the file. If all are there, name the column of each class:",
+                "If a class has no score column, add one to the file. Otherwise, name the column of each class:",
                 format!("columns: {{scores: {{{pairs}}}}}"),
             )
         };
         let columns = text::list(raw.named.source.columns().map(|column| table.name(column)), 10);
         let fact = format!(
-            "the true labels include {}, but none of the scores in {columns} could be matched to that",
+            "the true labels include {}, but it is not clear which score belongs to each of them. The scores are in \
+             {columns}",
             text::quoted_list(lacking, 5)
         );
         return Err(table.error(Message::new(fact).with_advice(advice).with_config(config)));

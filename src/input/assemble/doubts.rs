@@ -49,7 +49,7 @@ pub(super) fn check_unlabelled(assembly: &Assembly, marks: &[String], classes: &
         "the true labels include {}, which the model never predicts",
         text::quoted_list(marks, 5)
     ))
-    .with_advice("If it marks the rows that have no label (every model must then leave out the same rows), set:")
+    .with_advice("If that value means that a row has no label, leave those rows out for every model:")
     .with_config(config(assembly, marks))
     .with_config(hint::or("if it is a class", &hint::classes(classes)));
     Err(assembly.own.error(message))
@@ -74,7 +74,10 @@ pub(super) fn with_unlabelled(assembly: &Assembly, marks: &[String], fault: Erro
     // Missing answers are a second problem, which that config line does not fix.
     let lacks_answers = fault.config().iter().any(|line| line == hint::FREE_TEXT);
     Error::new(if lacks_answers {
-        message.with_config(format!("# To count a missing prediction as wrong:\n{}", hint::FREE_TEXT))
+        message.with_config(format!(
+            "# Some predictions are missing too. To count them as wrong, also set:\n{}",
+            hint::FREE_TEXT
+        ))
     } else {
         message
     })

@@ -139,12 +139,13 @@ fn report_invalid(assembly: &mut Assembly, invalid: HashMap<&str, u64>, rows: u6
         false => format!("{lead}: {}.", answers.into_iter().map(shown).join(", ")),
     };
     let model = assembly.source.subset.model.as_ref();
-    let whose = model.map(|name| format!(" under {}", text::quoted(name))).unwrap_or_default();
-    let ending = if count == 1 { "names no class, so it counts" } else { "name no class, so they count" };
+    let whose = model.map(|name| format!(" for {}", text::quoted(name))).unwrap_or_default();
+    let ending =
+        if count == 1 { "does not match any class, so it counts" } else { "do not match any class, so they count" };
     let fact = format!("{} of the {}{whose} {ending} as wrong.", text::thousands(count), text::counted(rows, "answer"));
     let message = Message::new(fact)
-        .with_details(listed("The most common are", common))
-        .with_excerpt(listed("Examples", rare))
+        .with_details(listed("Frequent answers", common))
+        .with_excerpt(listed("Rare answers", rare))
         .with_advice(
             "If an answer is another spelling of a class, map it with `rename`. If it is a longer text that \
              contains the class, set a pattern such as `free_text: {extract: 'answer is (.+)'}`.",

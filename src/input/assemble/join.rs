@@ -222,8 +222,8 @@ fn by_position(own: &Table, truth_file: &Table, folds: Option<&Categories>) -> R
     }
     let [rows, truths] = [own, truth_file].map(|table| text::counted(table.rows() as u64, "row"));
     let advice = if own.rows().abs_diff(truth_file.rows()) == 1 {
-        " Check whether a row is missing. If the prediction file has no header line, set `header: false`. If its \
-         header was read as a row, set `header: true`."
+        " Check whether a row is missing. Otherwise, a first line may have been misread: say whether it is a \
+         header, with `header: true` or `header: false`."
     } else {
         " Give both files an `id` column, or the same rows."
     };

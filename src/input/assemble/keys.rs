@@ -202,11 +202,15 @@ fn check_shuffled(pairs: &[KeyColumns], own: &Table, truth_file: &Table) -> Resu
         None => Ok(KeyMatch::InOrder),
         Some(pair) => {
             let (column, file) = (pair.own.shown(), truth_file.shown());
-            let message = Message::new(format!("its column {column} holds the row numbers of {file} in another order"))
-                .with_advice(
-                    "If both files are in the same order, list the column in `ignore_columns`. If these are ids, set:",
-                )
-                .with_config(config(&[*pair], truth_file));
+            let message = Message::new(format!(
+                "its column {column} has the row numbers of {file}, but in another order, so the rows may be \
+                 shuffled"
+            ))
+            .with_advice(
+                "If the rows are not shuffled, list the column in `ignore_columns`. To match the rows by those \
+                     numbers instead, set:",
+            )
+            .with_config(config(&[*pair], truth_file));
             Err(own.error(message))
         }
     }

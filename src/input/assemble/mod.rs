@@ -115,7 +115,8 @@ pub(super) fn assemble(
         let names = text::list(layout.unread_outputs.iter().map(|&column| assembly.own.name(column)), 5);
         read_as.push(format!(
             "these columns look like predictions too, but were not read: {names}. If they belong to other models, \
-             list each model under `models` in the config"
+             name each model's columns in the config, for example `models: {{a: {{predicted: a_pred}}, b: \
+             {{predicted: b_pred}}}}`"
         ));
     }
     let sources = assembly.own.sources().chain(assembly.truth_file.iter().flat_map(Table::sources)).collect();

@@ -49,8 +49,8 @@ fn one_each(sets: Sets, table: &Table) -> Result<Labelled> {
             Err(table.error_at(
                 row,
                 sets.column,
-                Message::new(format!("the row has {count}, where one was expected"))
-                    .with_advice("If that is right, set:")
+                Message::new(format!("the row has {count}, but one label was expected"))
+                    .with_advice("If a row can have several labels, set:")
                     .with_config(config),
             ))
         }
@@ -199,11 +199,11 @@ fn check_coverage(table: &Table, known: &IndexSet<String>, truth: &Sets, predict
     }
     if predicted.flagged && !lacking.is_empty() {
         let (lacking, config) = (text::quoted_list(lacking, 5), hint::classes(shared));
-        let message = Message::new(format!("the true labels include {lacking}, but no column predicts that"))
-            .with_advice(
-                "Add the missing column of predictions. If that is not one of your labels, list the real labels:",
-            )
-            .with_config(config);
+        let message = Message::new(format!(
+            "the true labels include {lacking}, but the file has no prediction column for that label"
+        ))
+        .with_advice("Add the missing column of predictions. Or, to leave that label out, list the labels to evaluate:")
+        .with_config(config);
         return Err(table.error(message));
     }
     Ok(())

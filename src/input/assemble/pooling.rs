@@ -176,8 +176,8 @@ pub(super) fn check_writes(assembly: &mut Assembly, columns: &RowColumns) -> Res
             "a partition holds files that were written by several jobs, so it may contain old predictions",
         )
         .with_advice(
-            "Empty the folder and write it again. If each job added different rows on purpose, add a column `id`, \
-             so that clfreport can check for duplicates.",
+            "Delete the model's files and write them again. If each job added different rows on purpose, add a \
+             column `id`, so that clfreport can check for duplicates.",
         );
         return Err(assembly.own.error(message));
     }

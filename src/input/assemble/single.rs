@@ -68,7 +68,8 @@ pub(super) fn assemble(
         (Some(Task::Binary), count) => {
             let classes = format!("{}: {}", text::counted(count as u64, "class"), text::quoted_list(&known, 10));
             return Err(assembly.truth_table().error(format!(
-                "`task` is binary, but the file has {classes}. Set `classes` or `rename`, or leave `task` out"
+                "`task` is binary, but the file has {classes}. If the task is multiclass, remove `task` from the \
+                 config. If two labels mean the same class, merge them with `rename`"
             )));
         }
         _ => Task::Multiclass,
@@ -123,7 +124,9 @@ fn merged_per_class(assembly: &mut Assembly, bound: binding::Bound, index: &Hash
         });
     }
     if let Some(merged) = Some(text::quoted_list(classes.iter().duplicates(), 5)).filter(|list| !list.is_empty()) {
-        assembly.notes.push(format!("the probabilities of the classes merged into {merged} are added"));
+        assembly
+            .notes
+            .push(format!("`rename` merges several classes into {merged}, so their probabilities are summed"));
     }
     Ok(Scores { kind, layout: ScoreLayout::PerClass(columns) })
 }
@@ -196,7 +199,8 @@ fn check_present(assembly: &Assembly, naming: &Naming, truth: &Labelled, predict
         Some((row, label)) => {
             let cause =
                 format!("{} is not among `classes` ({})", text::quoted(label), text::quoted_list(&naming.classes, 10));
-            Err(assembly.truth_table().error_at(row, truth.column, cause))
+            let advice = "If it is a real class, add it to `classes` in the config. Otherwise, correct the label.";
+            Err(assembly.truth_table().error_at(row, truth.column, Message::new(cause).with_advice(advice)))
         }
         None => Ok(()),
     }

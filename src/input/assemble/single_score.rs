@@ -104,9 +104,9 @@ pub(super) fn interpret(
         let [first, second] = pair.names.map(hint::yaml);
         let [one, other] = pair.names.map(text::quoted);
         let message = Message::new(format!("{name} may be the score of the class {one} or of the class {other}"))
-            .with_advice("For a multilabel task, set:")
+            .with_advice(format!("If a higher score means {other}, set:"))
             .with_config(format!("score_class: {second}"))
-            .with_config(hint::or("for the other class", &format!("score_class: {first}")));
+            .with_config(hint::or(&format!("if it means {one}"), &format!("score_class: {first}")));
         return Err(assembly.own.error(message));
     };
     assembly.notes.push(format!("{name} is the score of {}", pair.name(class)));

@@ -209,7 +209,7 @@ fn multiple_choice(
             format!(
                 "clfreport needs exactly one right choice for each question, and the `target` and `{metric}` values \
                  of this log do not show one. Tasks with several right choices are not supported. To skip the file, \
-                 list it in `exclude`"
+                 list its name under `exclude` in its entry of `experiments`"
             )
             .into(),
         ));

@@ -119,10 +119,16 @@ impl<'a> Header<'a> {
                     Some(nearest) => self.config(role, nearest),
                     None => self.config(role, "COLUMN"),
                 };
-                Err(self.unresolved(
-                    &format!("the setting `{role}` names the column {shown}, but the file has no such column"),
-                    &config,
-                ))
+                let key = if role == "where" { role.into() } else { format!("columns.{role}") };
+                let cause = format!("`{key}` names the column {shown}, but the file has no such column");
+                Err(match name.starts_with('$') {
+                    true => self.unresolved(&format!("{cause}. Correct that JSONPath in the config"), ""),
+                    false => self.advised(
+                        &cause,
+                        "Add that column to the file, or correct the config, for example:",
+                        &config,
+                    ),
+                })
             }
             _ => Err(self.same_name(&shown)),
         }
@@ -161,7 +167,7 @@ impl<'a> Header<'a> {
             return self.same_name(&first);
         }
         self.unresolved(
-            &format!("two columns fit the setting `{role}`: {first} and {second}"),
+            &format!("both {first} and {second} could be the right column for `columns.{role}`"),
             &self.config(role, &self.names()[one]),
         )
     }
@@ -206,6 +212,10 @@ impl<'a> Header<'a> {
 
     /// Lists the columns after the cause, and then the config lines that would settle it.
     pub fn unresolved(&self, cause: &str, config: &str) -> Unresolved {
+        self.advised(cause, "To read it, put lines like these in the config:", config)
+    }
+
+    fn advised(&self, cause: &str, advice: &str, config: &str) -> Unresolved {
         let listed = (0..self.taken.len())
             .filter(|&column| !self.names()[column].starts_with("__index_level") || !self.files.is_hidden(column));
         let names = text::list(listed.map(|column| column_name(self.names(), column)), 20);
@@ -214,7 +224,7 @@ impl<'a> Header<'a> {
         let looks_like_a_row = self.files.head.named && self.names().iter().all(|name| name.parse::<f64>().is_ok());
         let config = if looks_like_a_row { "header: false\ncolumns: {truth: 1, predicted: 2}" } else { config };
         if !config.is_empty() {
-            cause = cause.with_advice("To read it, put lines like these in the config:").with_config(config);
+            cause = cause.with_advice(advice).with_config(config);
         }
         if self.names().iter().any(|name| name.contains(char::REPLACEMENT_CHARACTER)) {
             cause = hint::not_utf8();

@@ -66,7 +66,11 @@ pub(super) fn find(
     for file in &listing.files {
         if !listing.is_file && unfinished::is_half_written(file, pattern.as_ref(), &tables) {
             omissions.refuse_part(
-                format!("{}: it was left half written, and no finished table is beside it", file.shown),
+                format!(
+                    "{}: it looks like an unfinished temporary file, and the folder has no finished file of the \
+                     same name",
+                    file.shown
+                ),
                 "Run the job again.",
             );
             continue;

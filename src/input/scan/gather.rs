@@ -29,8 +29,9 @@ fn join(mut group: Vec<Candidate>) -> Option<Candidate> {
         match (&pair[0].notes, &pair[1].notes) {
             (Err(message), _) | (_, Err(message)) => Some(message.clone()),
             _ if pair[0].unit != pair[1].unit && fold(&pair[0]) == fold(&pair[1]) => Some(format!(
-                "the pattern in `files` gives {both} the same model name and the same fold or seed. \
-                    Change it so that it tells them apart with {{model}}, or so that it matches only one of them."
+                "the pattern in `files` gives {both} the same model name and the same fold or seed. If they are \
+                 different models, put {{model}} where their paths differ. Otherwise, make the pattern match only \
+                 one of them."
             )),
             (Ok(left), Ok(right)) if left.reading != right.reading => Some(format!(
                 "{both} are folds or seeds of one model, but their model.yaml files have different settings. Make \

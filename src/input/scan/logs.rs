@@ -35,7 +35,8 @@ pub(super) fn name_and_check(candidates: &mut [Candidate], verdicts: &mut [FileV
             .filter(|(_, other, _)| other.targets != own.targets)
         {
             let message = Message::new(format!(
-                "its choices are shuffled in another way than those of {first}, so their letters cannot be compared"
+                "its multiple-choice options are in another order than those of {first}, so the same answer letter \
+                 means different options"
             ))
             .with_advice("Run every model with the same seed, for example `shuffle_choices=42`.");
             *verdict = FileVerdict::Refused(message.about(&candidate.unit));

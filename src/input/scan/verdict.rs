@@ -55,7 +55,7 @@ pub(super) fn judge(candidate: &Candidate, slices: &[String]) -> FileVerdict {
     let is_predictions = |other: &SourceFile| matches!(inspect(other, reading, slices), Inspection::Predictions(_));
     let why = match &unnamed_output {
         Some(why) => why,
-        None if candidate.is_named => "you listed it by name",
+        None if candidate.is_named => "its name is in the config or the command",
         None if candidate.says_predictions => "its name suggests that",
         None if candidate.files.len() > 1 && candidate.files.iter().any(is_predictions) => {
             "other folds or parts of this model hold predictions"
@@ -64,9 +64,13 @@ pub(super) fn judge(candidate: &Candidate, slices: &[String]) -> FileVerdict {
     };
     let skip = match candidate.is_entry {
         true => "If it is not a prediction file, do not list it.",
-        false => "If it is not a prediction file, skip it with `experiments: [{path: FOLDER, exclude: [FILE]}]`.",
+        false => {
+            "If it is not a prediction file, list its name under `exclude` in its entry of `experiments`, for \
+             example `- {path: runs, exclude: [log.csv]}`."
+        }
     };
-    let refusal = reason.about(&file.shown).with_details(format!("It is treated as a prediction file, because {why}."));
+    let refusal =
+        reason.about(&file.shown).with_details(format!("clfreport expected predictions in this file, because {why}."));
     FileVerdict::Refused(match refusal.config() {
         [] => refusal.with_advice(skip),
         _ => refusal.with_config(format!("# {skip}")),

@@ -202,7 +202,9 @@ impl Walk<'_> {
 
     fn refuse_table(&mut self, shown: &str, kind: &str) {
         self.omissions.refuse(
-            format!("{shown}: it is {kind} table, which keeps the files of earlier versions beside the current ones"),
+            format!(
+                "{shown}: it is {kind} table, which is not read because its files may include rows of old versions"
+            ),
             "Export the current version to plain Parquet, for example \
              spark.read.format(FORMAT).load(TABLE).write.parquet(FOLDER).",
         );

@@ -242,7 +242,7 @@ impl Builder {
                     "in {}, the separator may be a decimal mark or may mark thousands",
                     text::quoted(cell.trim())
                 ))
-                .with_advice("Write the number without a separator."))
+                .with_advice("Write it so that only one reading is possible, for example as 1 or as 1000."))
             }
             State::Numbers(columns) => push_row(columns, cells::numbers(cell)?.into_iter().map(Cell::Double)),
         }

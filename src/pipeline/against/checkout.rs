@@ -26,8 +26,9 @@ pub(in crate::pipeline) struct Checkout {
 impl Checkout {
     /// Finds the commit, and copies nothing yet.
     pub fn of(reference: &str, base: &Path) -> Result<Self> {
-        let about =
-            |cause: &dyn std::fmt::Display| Error::new(format!("`against` is git:{}, but {cause}", name(reference)));
+        let about = |cause: &dyn std::fmt::Display| {
+            Error::new(format!("`against` is \"git:{}\", but {cause}", name(reference)))
+        };
         if reference.is_empty() || reference.starts_with('-') {
             return Err(about(&"a branch, tag or commit must follow the colon, for example git:main"));
         }

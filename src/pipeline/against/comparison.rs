@@ -81,12 +81,12 @@ impl Comparer<'_> {
         };
         prepared.terms = Some((files.terms, self.measured_again()));
         if files.is_todays_file {
-            let message = Message::new(
-                "`against` points to the same files that are being measured, so no drop can be detected",
-            )
-            .with_advice(
-                "Set it to a folder with the earlier predictions. That folder must not be a link to the current one.",
-            );
+            let message =
+                Message::new("`against` points to the same files that are being measured, so no drop can be detected")
+                    .with_advice(
+                        "Set `against` to a folder with the earlier predictions. That folder must not be a link to \
+                         the current one.",
+                    );
             let doubt = Doubt::new(message).for_gates(GateKind::MaxDrop);
             prepared.doubts.push(Doubt { error: Some(Code::IdenticalPredictions), ..doubt });
         }
@@ -115,12 +115,12 @@ impl Comparer<'_> {
                 return Prepared { terms: Some((Terms::of(stored.dataset, stored.model), values)), ..prepared };
             }
             Some(Err(cause)) => ("cannot be read", format!(": {cause}")),
-            None => ("were not kept", String::new()),
+            None => ("were not kept", ". For a test, give `against` the earlier prediction files or an archive".into()),
         };
         let basis = match stored.model.fingerprint == self.today.rows.test_set.fingerprint {
-            true => ComparedOn::Unpaired(format!(
-                "the earlier predictions {lack}, so differences are shown without significance tests{cause}"
-            )),
+            true => {
+                ComparedOn::Unpaired(format!("the earlier predictions {lack}, so there is no significance test{cause}"))
+            }
             false => ComparedOn::Incomparable(
                 format!("the test set differs from that of its earlier run, whose predictions {lack}").into(),
             ),

@@ -41,13 +41,14 @@ impl RowCheck<'_> {
                 Message::new(format!("{fact}, which is more than the {limit} that `max_missing` allows"))
                     .with_details(if relabelled > 0 { "A row whose true label changed counts as missing." } else { "" })
                     .with_advice(
-                        "Restore the earlier rows and labels. If the change is intended, raise `max_missing` in the \
-                         config for one build. It is a share, such as 0.2.",
+                        "Restore the earlier rows and labels. Or, to compare the remaining rows, raise \
+                         `max_missing` in the config for one build. For example, 0.5 allows half of the rows to be \
+                         missing.",
                     )
             }
             false => Message::new(fact).with_advice(
-                "Restore the earlier rows and labels or, if the test set is meant to change, allow that with \
-                 `missing_rows: drop` and `max_missing`.",
+                "Restore the earlier rows and labels. Or, if the test set is meant to change, set `missing_rows: \
+                 drop`, and set `max_missing` to the share of rows that may change.",
             ),
         };
         // A fresh test set of the same size is not an error by itself.
@@ -122,8 +123,8 @@ impl RowCheck<'_> {
         }
         let support = |model: &Model, class: &String| model.per_class.get(class).map_or(0.0, |it| it.support.0);
         let advice = "Restore the missing rows. If the test set is meant to change, both runs need a column `id`. \
-            Then set `missing_rows: drop`, and set `max_missing` to the share of rows that may be lost. An archive \
-            also needs `keep_predictions: true`.";
+            Then set `missing_rows: drop`, and set `max_missing` to the share of rows that may be lost. If you use \
+            an archive, `keep_predictions` must not be false.";
         if today.rows < earlier.rows {
             let fact = format!(
                 "it has {}, but its earlier run had {}",

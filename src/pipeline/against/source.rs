@@ -86,11 +86,12 @@ impl<'a> EarlierRun<'a> {
             Self::Archive { history, .. } => {
                 let later: HashSet<&&str> = history.references.unchecked.values().flatten().collect();
                 let fact = format!(
-                    "The comparison skips {}, built without this config's `max_drop` or `max_drift` gates",
-                    counted(later.len() as u64, "newer snapshot")
+                    "The models are not compared with the latest {}, because your `max_drop` or `max_drift` gates \
+                     were not checked in those builds",
+                    counted(later.len() as u64, "snapshot")
                 );
                 let message = Message::new(fact).with_details(
-                    "Such a snapshot was never checked for a regression, so the models are compared with an older \
+                    "The models may have got worse unnoticed in such a build, so they are compared with an older \
                      one. You do not need to change anything.",
                 );
                 (!later.is_empty()).then(|| Finding::new(Code::NoReference, None, None, message))

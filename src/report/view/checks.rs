@@ -167,7 +167,7 @@ pub(super) fn answer(results: &Results) -> Answer {
     let passed = results.gates.iter().filter(|gate| gate.status == GateStatus::Passed).count();
     let notes = FindingGroup::all(results).iter().filter(|group| group.first.severity == Severity::Info).count();
     details.extend((passed > 0).then(|| format!("{} passed", counted(passed as u64, "gate"))));
-    details.extend((notes > 0).then(|| format!("{} in the full report", counted(notes as u64, "note"))));
+    details.extend((notes > 0).then(|| format!("{}, for your information", counted(notes as u64, "note"))));
     if details.is_empty() {
         let detail = match results.gates.is_empty() {
             true if tone == calm_tone => "No gates are set",
