@@ -1,5 +1,6 @@
 //! `clfreport build`
 
+use itertools::Itertools;
 use std::collections::HashSet;
 use std::path::PathBuf;
 
@@ -80,9 +81,6 @@ fn thread_count(typed: &str) -> Result<u16, &'static str> {
     typed.parse().ok().filter(|count| (1..=1024).contains(count)).ok_or("give a whole number from 1 to 1024")
 }
 
-const NO_CONFIG_YET: &str = "# You have no config yet. Run `clfreport init` on the same paths, add the lines above \
-    to clfreport.yaml, and run `clfreport build` without a path.";
-
 pub(super) fn run(args: Args) -> Result<Status> {
     let Args { targets, accept, threads, quiet, .. } = args;
     let Args { output, baseline, positive_label, primary_metric, truth, group, explain, against, archive, .. } = args;
@@ -90,7 +88,8 @@ pub(super) fn run(args: Args) -> Result<Status> {
         Overrides { output, baseline, positive_label, primary_metric, truth, group, explain, against, archive };
     let plan = pipeline::build::load_plan(&targets, &overrides, &console::warn)?;
     let is_without_config = targets.first().is_some_and(|target| !config::is_config(target));
-    if is_without_config && std::path::Path::new(config::DEFAULT_CONFIG).exists() {
+    let is_config_unused = is_without_config && std::path::Path::new(config::DEFAULT_CONFIG).exists();
+    if is_config_unused {
         console::warn(&format!(
             "{} and its gates are not used, because paths were given. To use the config, run the command without \
              paths.",
@@ -107,7 +106,13 @@ pub(super) fn run(args: Args) -> Result<Status> {
     let built = pipeline::build::build(&plan, accept, &|done, total| progress.show(done, total), &warn);
     drop(progress);
 
-    let results = built.map_err(|error| if is_without_config { with_how_to_start_a_config(error) } else { error })?;
+    let has_no_config = is_without_config && !is_config_unused;
+    let results = built.map_err(|error| match error.into_message() {
+        message if has_no_config && !message.config().is_empty() => {
+            Error::new(message.followed_by(format!("# {}", how_to_start_a_config(&targets)).into()))
+        }
+        message => Error::new(message),
+    })?;
     if let Some(copy) = &args.copy_to {
         publish::copy(&plan.output, copy)?;
     }
@@ -123,6 +128,10 @@ pub(super) fn run(args: Args) -> Result<Status> {
         |finding: &Finding| finding.severity == Severity::Error || finding.is_new || causes.contains(&finding.code);
     for group in report::FindingGroup::among(&results, |finding| !quiet || is_urgent(finding)) {
         print_finding(&group, &results);
+    }
+    let needs_config = |finding: &Finding| finding.severity == Severity::Error && !finding.message.config().is_empty();
+    if has_no_config && results.findings.iter().any(needs_config) {
+        console::note(&how_to_start_a_config(&targets));
     }
     if (quiet || args.json) && !results.gates_passed() {
         for message in report::failure_messages(&results) {
@@ -147,11 +156,13 @@ pub(super) fn run(args: Args) -> Result<Status> {
 }
 
 /// Lines of config are of no use to someone who has only given paths.
-fn with_how_to_start_a_config(error: Error) -> Error {
-    match error.into_message() {
-        message if message.config().is_empty() => Error::new(message),
-        message => Error::new(message.followed_by(NO_CONFIG_YET.into())),
-    }
+fn how_to_start_a_config(targets: &[PathBuf]) -> String {
+    let paths = targets.iter().map(|path| crate::text::yaml(&paths::slashed(path))).join(", ");
+    format!(
+        "You have no config yet. Save the config lines above in {}. If they have no `experiments`, add the line \
+         `experiments: [{paths}]`. Then run this command again without those paths.",
+        config::DEFAULT_CONFIG
+    )
 }
 
 const MOST_SPELT_OUT: usize = 4;

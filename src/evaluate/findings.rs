@@ -171,10 +171,11 @@ fn one_answer_dominates(subject @ Subject { model, .. }: &Subject) -> Option<Obs
     let true_share = model.per_class.get(class).filter(|_| class != INVALID)?.support.0 / total;
     let is_clear = model.rows as f64 >= LEAST_ROWS && share - true_share >= LEAST_EXCESS;
     let [share, true_share] = [share, true_share].map(|share| format!("{:.0}%", 100.0 * share));
-    (is_clear && class_never_predicted(subject).is_none()).then(|| {
+    // Either of those findings gives the cause.
+    (is_clear && class_never_predicted(subject).or_else(|| scores_look_inverted(subject)).is_none()).then(|| {
         Observation::new(
             format!(
-                "answers {} for {share} of the rows, but that is the true class of only {true_share}",
+                "predicts {0} for {share} of the rows, but only {true_share} of the rows have the true label {0}",
                 quoted(class)
             ),
             "Check its threshold. For a language model, check the prompt and the order of its options.",
@@ -239,8 +240,9 @@ fn unknown_predicted_class(Subject { model, diagnostics, .. }: &Subject) -> Opti
     (!predicted.is_empty()).then(|| {
         Observation::new(
             format!("predicts labels that are not in the ground truth: {}", quoted_list(&predicted, 5)),
-            "Those rows count as wrong. If a label is another spelling of a class, map it with `rename`. If it is a \
-             sentence that contains the class, set a pattern such as `free_text: {extract: 'answer is (.+)'}`.",
+            "Those rows count as wrong, which is right for failed predictions. If a label is another spelling of a \
+             class, map it with `rename`. If it is a sentence that contains the class, set a pattern such as \
+             `free_text: {extract: 'answer is (.+)'}`.",
         )
     })
 }

@@ -51,8 +51,8 @@ pub(crate) fn threshold_hides_ranking(dataset: &Dataset) -> Option<Finding> {
     );
     let message = Message::new(fact)
         .with_advice(
-            "Choose the thresholds on validation rows with `tune_threshold`. Or, to compare the models at the same \
-             false positive rate, set:",
+            "Choose the thresholds on validation rows, for example with `tune_threshold: {split: val}`. Or, to \
+             compare the models at the same false positive rate, set:",
         )
         .with_config("primary_metric: recall_at_fpr_0.05");
     Some(Finding::new(Code::ThresholdHidesRanking, Some(&dataset.name), Some(&hidden.name), message))

@@ -20,11 +20,11 @@ pub(super) enum Inspection {
     Unrelated {
         reason: Message,
     },
-    /// A table in which no column has a prediction's name, but one has a prediction's values.
+    /// A table in which no column has a prediction's name, but which may hold predictions.
     Unnamed {
         reason: Message,
-        /// As a message shows it.
-        column: String,
+        /// Why it may, to follow "because".
+        evidence: String,
     },
     /// A table with no rows.
     Empty,
@@ -95,6 +95,7 @@ fn as_table(file: &SourceFile, configured: &Reading, slices: &[String]) -> Inspe
         Err(unopened) => return refused(unopened.into()),
     };
     let request = SchemaRequest::new(&files, truth_file.as_ref(), &reading, slices);
+    let is_csv = file.path.extension().is_some_and(|it| it == "csv" || it == "tsv");
     match request.layout(None) {
         Ok(layout) if is_prose(&request, &layout) => unrelated("its lines are not labels"),
         Ok(layout) if !is_part(&file.path) && !has_rows(&files, &layout) => Inspection::Empty,
@@ -110,11 +111,16 @@ fn as_table(file: &SourceFile, configured: &Reading, slices: &[String]) -> Inspe
             refused(unresolved.into())
         }
         // A run that died while writing its header leaves such a file.
-        Err(_) if file.path.extension().is_some_and(|it| it == "csv" || it == "tsv") && !files.has_rows(0) => {
-            Inspection::Empty
-        }
+        Err(_) if is_csv && !files.has_rows(0) => Inspection::Empty,
+        Err(unresolved) if is_csv && !files.head.named && files.head.names.len() > 1 => Inspection::Unnamed {
+            reason: unresolved.cause,
+            evidence: "it has no header line that shows otherwise".into(),
+        },
         Err(unresolved) => match request.unnamed_output() {
-            Some(column) => Inspection::Unnamed { reason: unresolved.cause, column },
+            Some(column) => Inspection::Unnamed {
+                reason: unresolved.cause,
+                evidence: format!("the column {column} looks like predictions"),
+            },
             None => Inspection::Unrelated { reason: unresolved.cause },
         },
     }

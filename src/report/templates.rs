@@ -117,7 +117,8 @@ fn read_folder(folder: &Path) -> Result<Vec<(String, String)>> {
         let shadows_built_in = BUILT_IN.iter().any(|(built_in, _)| *built_in == first && *built_in != name);
         if RESERVED.contains(&first.as_str()) || name.starts_with(PREFIX) || shadows_built_in {
             bail!(
-                "{}: this template cannot be used, because the report needs the name \"{first}\" for a file or folder of its own. Rename \"{first}\" in the templates folder",
+                "{}: this template cannot be used, because the report needs the name \"{first}\" for a file or \
+                 folder of its own. Rename \"{first}\" in the templates folder",
                 path.display()
             );
         }

@@ -103,8 +103,8 @@ impl Bins {
                 ),
                 Ok(order) => Self::Periods { order, period, is_chosen: true },
                 Err(DateFault::NoDate(text)) => bail!(
-                    "`by` in `slices` needs dates, but the column {shown} holds {}. Write dates as 2026-01-31. For \
-                     ranges of numbers, use `bins` instead of `by`.",
+                    "`by` in `slices` needs dates, but the column {shown} holds {}. If the column does not hold \
+                     dates, remove `by`, or use `bins` for ranges of numbers. Otherwise, write dates as 2026-01-31.",
                     quoted(text)
                 ),
                 Err(DateFault::EitherOrder(text)) => bail!(

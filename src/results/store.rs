@@ -49,7 +49,7 @@ pub(crate) fn read_metrics(folder: &Path) -> Result<Results> {
     if !path.is_file() {
         bail!(
             "{}: this is not a report, because it has no {METRICS}. Pass a folder that `clfreport build` wrote, \
-             such as report or archive/snapshots/DATE.",
+             such as report, or one of the folders in archive/snapshots.",
             folder.display()
         );
     }

@@ -115,7 +115,7 @@ fn the_comment_names_the_slice_that_holds_the_damage_and_the_way_in_for_a_new_mo
     scratch.write("base/linear.csv", predictions(200, 10));
     let run = scratch.run(&["build", "--against", "base"]).exits(1);
     let damage = "\"linear\" got worse mainly on the rows where \"country\" is ES: its accuracy changed by −0.300 there. \
-        Those rows have all of its new errors (30).";
+        All of its new errors (30) are in those rows.";
     assert!(scratch.read("report/summary.md").contains(damage), "{}", scratch.read("report/summary.md"));
 
     let line = run.stdout.split("this gate, add `").nth(1).unwrap().split('`').next().unwrap();

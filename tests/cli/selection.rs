@@ -171,7 +171,7 @@ fn a_build_does_not_mention_what_was_excluded_or_is_a_report() {
 fn lines_of_config_say_how_to_start_one_if_there_is_none() {
     let scratch = Scratch::new();
     scratch.write("runs/m.csv", "truth,actual,y_pred\n1,1,1\n0,0,1\n");
-    scratch.run(&["build", "runs"]).exits(2).complains("columns: {truth: truth}").complains("Run `clfreport init`");
+    scratch.run(&["build", "runs"]).exits(2).complains("columns: {truth: truth}").complains("`experiments: [runs]`");
 }
 
 #[test]
@@ -196,6 +196,32 @@ fn a_file_with_its_own_entry_is_one_model_in_the_dataset_of_its_folder() {
     scratch.write("runs/a.csv", "y_true,y_score\n1,0.9\n0,0.6\n").write("runs/b.csv", "y_true,y_score\n1,0.8\n0,0.1\n");
     let config = "experiments: [{path: runs, dataset: d}, {path: runs/b.csv, score_kind: probability}]";
     scratch.write("clfreport.yaml", config).run(&["scan"]).exits(0).prints("2 models in 1 dataset");
+}
+
+#[test]
+fn a_build_mentions_an_empty_folder_but_not_a_hidden_file() {
+    let (scratch, rows) = (Scratch::new(), "y_true,y_pred\n1,1\n0,1\n");
+    scratch.write("runs/a.csv", rows).write("runs/.b.csv", rows);
+    std::fs::create_dir(scratch.path("runs/crashed")).unwrap();
+    scratch.run(&["build", "runs"]).exits(0).complains("no predictions were read from runs/crashed.");
+    scratch.run(&["scan", "runs"]).exits(0).prints(".b.csv");
+}
+
+#[test]
+fn a_model_that_lost_its_header_is_refused_and_not_skipped() {
+    let (scratch, rows) = (Scratch::new(), "1,ES,0,0.1\n2,DE,1,0.9\n3,FR,0,0.2\n4,FR,1,0.4\n");
+    scratch.write("runs/linear.csv", format!("id,country,y_true,y_score\n{rows}")).write("runs/forest.csv", rows);
+    scratch.write("clfreport.yaml", "experiments: [runs]\ngates: [{metric: accuracy, min: 0.6}]");
+    scratch.run(&["build"]).exits(3).complains("runs/forest.csv").complains("it has no header line");
+}
+
+#[test]
+fn a_wrong_delimiter_is_named_as_the_cause() {
+    let scratch = Scratch::new();
+    scratch
+        .write("runs/preds.csv", "y_true,y_pred\n1,1\n0,1\n")
+        .write("clfreport.yaml", "experiments: [runs]\ndelimiter: ';'");
+    scratch.run(&["build"]).exits(2).complains("Correct `delimiter`");
 }
 
 #[test]

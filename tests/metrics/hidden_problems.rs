@@ -113,6 +113,6 @@ fn one_answer_for_most_rows_is_a_warning() {
     let built = results("", &[("m", &table)]);
     assert!(
         finding(&built, "one_answer_dominates")
-            .contains("answers \"c2\" for 67% of the rows, but that is the true class of only 25%")
+            .contains("predicts \"c2\" for 67% of the rows, but only 25% of the rows have")
     );
 }

@@ -33,7 +33,7 @@ fn an_unknown_key_gets_the_nearest_valid_one() {
 
 #[test]
 fn required_keys() {
-    assert!(error("title: a").starts_with("line 1: the file needs `experiments`; add that key. Where the prediction"));
+    assert!(error("title: a").starts_with("line 1: the file needs `experiments`; add that key. It lists"));
     assert!(error("# nothing\n").contains("the file needs `experiments`"));
     assert_eq!(error("experiments: []"), "line 1: `experiments` needs at least 1 item");
     assert_eq!(error("experiments:\n"), "line 1: `experiments` is empty; give it a value or remove it");

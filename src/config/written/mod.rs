@@ -18,7 +18,7 @@ use super::{Format, Image, MissingRows};
 pub(super) struct Config {
     /// The report's heading.
     pub title: Option<String>,
-    /// Where the prediction files are: folders, files or globs, relative to this file.
+    /// It lists the folders, files or globs of the predictions, relative to this file, for example `experiments: [runs]`.
     #[schemars(length(min = 1, max = 10_000))]
     pub experiments: Vec<TextOr<Experiment>>,
     /// The report's folder. Default: `report`, beside this file.

@@ -192,8 +192,10 @@ fn other_coding(
             ))
             .with_config(line(best));
     if let Some(second) = mappings.get(1) {
-        message =
-            message.with_config(hint::or(&format!("for an accuracy of {}", percent(accuracy(second))), &line(second)));
+        message = message.with_config(hint::or(
+            &format!("for the other mapping, which gives an accuracy of {}", percent(accuracy(second))),
+            &line(second),
+        ));
     }
     if !shares_none {
         message = message.with_config(hint::or("to count a label that is not a class as wrong", hint::FREE_TEXT));

@@ -160,7 +160,7 @@ fn by_ids(own: JoinSide, theirs: JoinSide) -> Result<Option<Vec<u32>>> {
         let (details, advice) = match found.iter().all(Option::is_none) && theirs.table.rows() > 0 {
             true => (
                 format!("No id matches. The first id there is {}.", text::quoted(&theirs.ids.in_row_order().get(0))),
-                "Write the ids in the same way in both files.",
+                "Check that this is the right truth file, and write the ids in the same way in both files.",
             ),
             false => (
                 format!("In all, {lacking} would have no true label."),

@@ -251,8 +251,8 @@ pub(super) fn no_truth(header: &Header, truth_header: Option<&Header>, columns: 
     };
     let mut unresolved = header.unresolved("no column of true labels was found", &config);
     if unresolved.cause.config() == [hint::TRUTH_FILE] {
-        let advice = "Add a column `y_true` to the file. If the true labels are in a separate file, give its path \
-            in the config instead:";
+        let advice = "If the file can hold a column `y_true`, add it. Otherwise, save the true labels in a separate \
+            file, and pass that with --truth or set:";
         unresolved.cause = unresolved.cause.without_remedy().with_advice(advice).with_config(hint::TRUTH_FILE);
     }
     unresolved

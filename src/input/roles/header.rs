@@ -219,12 +219,23 @@ impl<'a> Header<'a> {
         let listed = (0..self.taken.len())
             .filter(|&column| !self.names()[column].starts_with("__index_level") || !self.files.is_hidden(column));
         let names = text::list(listed.map(|column| column_name(self.names(), column)), 20);
-        let columns = format!("Its {} {names}.", if self.taken.len() == 1 { "only column is" } else { "columns are" });
+        let columns = match (self.files.head.named, self.taken.len()) {
+            (true, 1) => format!("Its only column is {names}."),
+            (true, _) => format!("Its columns are {names}."),
+            (false, 1) => "Its values have no column name.".into(),
+            (false, count) => format!("Its {count} columns have no names, so the config refers to them by number."),
+        };
         let mut cause = Message::new(cause).with_excerpt(columns);
         let looks_like_a_row = self.files.head.named && self.names().iter().all(|name| name.parse::<f64>().is_ok());
         let config = if looks_like_a_row { "header: false\ncolumns: {truth: 1, predicted: 2}" } else { config };
         if !config.is_empty() {
             cause = cause.with_advice(advice).with_config(config);
+        }
+        if matches!(self.names(), [only] if only.contains([',', ';', '\t'])) {
+            cause = cause.without_remedy().with_advice(
+                "The file seems to be read with the wrong delimiter. Correct `delimiter` in the config, or remove \
+                 it.",
+            );
         }
         if self.names().iter().any(|name| name.contains(char::REPLACEMENT_CHARACTER)) {
             cause = hint::not_utf8();

@@ -25,8 +25,8 @@ pub(super) fn judge(candidate: &Candidate, slices: &[String]) -> FileVerdict {
     // A file that the user named explicitly is tried as text, whatever its extension.
     let is_tried = candidate.is_named || is_table(&file.path);
     let inspection = is_tried.then(|| inspect(file, reading, slices));
-    let unnamed_output = match &inspection {
-        Some(Inspection::Unnamed { column, .. }) => Some(format!("the column {column} looks like predictions")),
+    let evidence = match &inspection {
+        Some(Inspection::Unnamed { evidence, .. }) => Some(evidence.clone()),
         _ => None,
     };
     let reason = match inspection {
@@ -53,7 +53,7 @@ pub(super) fn judge(candidate: &Candidate, slices: &[String]) -> FileVerdict {
         None => why_unreadable(&file.path),
     };
     let is_predictions = |other: &SourceFile| matches!(inspect(other, reading, slices), Inspection::Predictions(_));
-    let why = match &unnamed_output {
+    let why = match &evidence {
         Some(why) => why,
         None if candidate.is_named => "its name is in the config or the command",
         None if candidate.says_predictions => "its name suggests that",

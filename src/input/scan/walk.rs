@@ -13,7 +13,6 @@ use crate::error::Result;
 use crate::input::formats::is_table;
 use crate::paths;
 
-const EMPTY_FOLDER: &str = "an empty folder";
 const LOOP: &str = "a link to one of its own parent folders";
 const ARCHIVE: &str = "an archive";
 
@@ -190,7 +189,11 @@ impl Walk<'_> {
             return false;
         } else if folder.path.read_dir().is_ok_and(|mut names| names.next().is_none()) {
             self.listing.folders.push(self.with_match(folder.clone()));
-            EMPTY_FOLDER
+            // A run that failed may have left it, so the build mentions it.
+            if !self.is_own(&folder.path) {
+                self.omissions.skip(&folder.shown, "an empty folder");
+            }
+            return false;
         } else {
             self.listing.folders.push(self.with_match(folder.clone()));
             self.skip_report(&folder.path, &folder.shown);
@@ -218,14 +221,14 @@ impl Walk<'_> {
     }
 
     /// This run's own output and archive are not listed, so that a second run gives the same report as the first.
-    fn skip(&mut self, path: &Path, shown: &str, reason: &str) {
+    fn is_own(&self, path: &Path) -> bool {
         let archive = self.plan.archive.as_ref().map(|archive| &archive.path);
-        if !archive.into_iter().chain([&self.plan.output]).any(|own| is_same(own, path)) {
-            match reason {
-                // A run that failed may have left it.
-                EMPTY_FOLDER => self.omissions.skip(shown, reason),
-                _ => self.omissions.skip_expected(shown, reason),
-            }
+        archive.into_iter().chain([&self.plan.output]).any(|own| is_same(own, path))
+    }
+
+    fn skip(&mut self, path: &Path, shown: &str, reason: &str) {
+        if !self.is_own(path) {
+            self.omissions.skip_expected(shown, reason);
         }
     }
 

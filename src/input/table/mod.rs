@@ -250,6 +250,9 @@ pub(super) fn column_name(names: &[String], column: usize) -> String {
 pub(super) fn in_cell(place: &str, names: &[String], column: usize, cause: impl Into<Message>) -> Message {
     cause
         .into()
-        .or_advice("Correct it in the file, or in the code that wrote the file.")
+        .or_advice(
+            "Correct it in the file, or in the code that wrote the file. If this is the wrong column, correct \
+             `columns` in the config.",
+        )
         .about(format_args!("{place}, column {}", column_name(names, column)))
 }

@@ -115,7 +115,10 @@ impl Comparer<'_> {
                 return Prepared { terms: Some((Terms::of(stored.dataset, stored.model), values)), ..prepared };
             }
             Some(Err(cause)) => ("cannot be read", format!(": {cause}")),
-            None => ("were not kept", ". For a test, give `against` the earlier prediction files or an archive".into()),
+            None => (
+                "were not kept",
+                ". For a test, give `against` the earlier prediction files, or an archive that keeps them".into(),
+            ),
         };
         let basis = match stored.model.fingerprint == self.today.rows.test_set.fingerprint {
             true => {

@@ -43,7 +43,7 @@ pub(in crate::plots) fn draw(chart: &ChartData) -> Option<Figure> {
         "Decision curve",
         &subtitle,
         &format!(
-            "That is the best threshold for these costs, if the scores are calibrated. {heading}: {}",
+            "{heading}: {}. That threshold is the best for these costs, if the scores are calibrated",
             by_model(&scored, at_break_even)
         ),
         |canvas| {

@@ -186,12 +186,9 @@ pub(in crate::report) fn change_since_earlier(results: &Results) -> Option<Strin
                 if let Some((key, difference)) = differences.find(|(_, it)| it.verdict == verdict) {
                     let on =
                         if results.datasets.len() > 1 { format!(" on {}", quoted(&scope.name)) } else { String::new() };
-                    let delta = scope.decimals.signed(difference.delta);
-                    models.push(format!(
-                        "{}{on} ({} changed by {delta})",
-                        quoted(model.shown_name()),
-                        metric_phrase(key)
-                    ));
+                    let verb = if difference.delta < 0.0 { "fell" } else { "rose" };
+                    let (metric, size) = (metric_phrase(key), scope.decimals.value(difference.delta.abs()));
+                    models.push(format!("{}{on} ({metric} {verb} by {size})", quoted(model.shown_name())));
                     break;
                 }
             }
@@ -200,14 +197,20 @@ pub(in crate::report) fn change_since_earlier(results: &Results) -> Option<Strin
     let mut parts = Vec::new();
     for (models, word) in [(&worse, "worse"), (&better, "better")] {
         if !models.is_empty() {
-            parts.push(format!("{} got significantly {word}", list(models, 3)));
+            parts.push(format!(
+                "{} got significantly {word}: {}",
+                counted(models.len() as u64, "model"),
+                list(models, 3)
+            ));
         }
     }
     if worse.is_empty() && compared > untested {
-        parts.push(
-            if moved { "no model got significantly worse" } else { "no model's metrics changed on the same rows" }
-                .into(),
-        );
+        let words = match (moved, untested + incomparable) {
+            (false, _) => "no model's metrics changed on the same rows",
+            (true, 0) => "no model got significantly worse",
+            (true, _) => "no model that could be tested got significantly worse",
+        };
+        parts.push(words.into());
     }
     if untested > 0 {
         parts.push(format!("{} changed, but the change cannot be tested", counted(untested, "model")));
@@ -216,12 +219,12 @@ pub(in crate::report) fn change_since_earlier(results: &Results) -> Option<Strin
         parts.push(format!("{} cannot be compared", counted(incomparable, "model")));
     }
     if parts.is_empty() {
-        parts.push("the earlier run has no model of the same name".into());
+        parts.push("no model has an earlier run of the same name".into());
     }
     let later = results.against.iter().flat_map(|against| &against.later_references);
     let later = quoted_list(later.map(|it| results.shown_name_of(&it.model)).unique(), 3);
     let later = if later.is_empty() { later } else { format!(", and a later snapshot for {later}") };
-    Some(format!("Compared with the earlier run ({}{later}): {}.", name(earlier), parts.join("; ")))
+    Some(format!("Compared with the earlier run ({}{later}), {}.", name(earlier), parts.join("; ")))
 }
 
 /// The models that are new since the earlier run, and those that are gone.

@@ -81,7 +81,7 @@ fn cells(
     let reason = difference.reason.as_deref().or(shared_reason);
     let mark = reason
         .filter(|_| difference.delta != 0.0)
-        .and_then(|reason| table.footnote(&format!("The difference cannot be called significant, because {reason}")));
+        .and_then(|reason| table.footnote(&format!("It is not marked as better or worse, because {reason}")));
     [
         TableCell::number(scope.decimals.signed(difference.delta), difference.delta),
         TableCell { exact: difference.low, ..or_dash(interval) },

@@ -31,14 +31,17 @@ fn flips(scope: &DatasetContext) -> Option<String> {
         models.sort_by(|left, right| right.1.0.total_cmp(&left.1.0));
     }
     let (model, (flips, negative)) = models.into_iter().next().filter(|(_, (flips, _))| *flips > 0.0)?;
-    let reference = if kind == ComparisonKind::Against { "its earlier run" } else { "the baseline" };
-    Some(format!(
-        "{} and {reference} predict different labels on {} of the rows. On {} of all rows, {reference} is right and \
-         {0} is wrong (the negative flip rate).",
-        quoted(model.shown_name()),
-        percent(flips),
-        percent(negative)
-    ))
+    let (model, flips, negative) = (quoted(model.shown_name()), percent(flips), percent(negative));
+    Some(match kind {
+        ComparisonKind::Against => format!(
+            "{model} changed its predicted label on {flips} of the rows. On {negative} of all rows, it was right \
+             before and is wrong now (the negative flip rate)."
+        ),
+        _ => format!(
+            "{model} and the baseline predict different labels on {flips} of the rows. On {negative} of all rows, \
+             the baseline is right and {model} is wrong (the negative flip rate)."
+        ),
+    })
 }
 
 fn threshold_over_folds(leader: &Model) -> Option<String> {

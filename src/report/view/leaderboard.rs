@@ -183,7 +183,7 @@ pub(in crate::report) fn majority(scope: &DatasetContext) -> Option<String> {
     let has_budget = scope.metrics().into_iter().filter_map(metrics::find).any(|metric| metric.budget().is_some());
     let majority = scope.dataset.majority.as_ref().filter(|_| !has_goal && !has_budget)?;
     Some(format!(
-        "Always predicting the most common class ({}) has an accuracy of {}.",
+        "For comparison, always predicting the most common class ({}) would give an accuracy of {}.",
         quoted(&majority.class),
         scope.decimals.value(majority.accuracy)
     ))

@@ -72,8 +72,8 @@ fn damaged_slice(scope: &DatasetContext, model: &Model) -> Option<String> {
     let broken = |measured: &Measured| measured.comparison(kind).and_then(|it| it.broken).unwrap_or(0);
     let rows = match (broken(&slice.measured), broken(&model.measured)) {
         _ if lost == 0 => String::new(),
-        (there, all) if there == all => format!(" Those rows have all of its new errors ({}).", thousands(all)),
-        (there, all) => format!(" Those rows have {} of its {}.", thousands(there), counted(all, "new error")),
+        (there, all) if there == all => format!(" All of its new errors ({}) are in those rows.", thousands(all)),
+        (there, all) => format!(" {} of its {} are in those rows.", thousands(there), counted(all, "new error")),
     };
     Some(format!(
         "{} got worse mainly on the rows where {}: its {} changed by {delta} there.{rows}",

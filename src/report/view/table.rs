@@ -336,7 +336,7 @@ impl Table {
         });
         if !self.methods.is_empty() {
             self.notes.push(format!(
-                "Ranges are {level} confidence intervals. Method: {}.",
+                "Ranges are {level} confidence intervals, computed with these methods: {}.",
                 each.collect::<Vec<_>>().join("; ")
             ));
         }
