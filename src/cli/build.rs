@@ -9,6 +9,7 @@ use super::{Status, console};
 use crate::config::{self, Overrides};
 use crate::error::{Error, Result};
 use crate::results::{Code, Finding, Results, Severity, key_of, store};
+use crate::text;
 use crate::{paths, pipeline, publish, report};
 
 /// Measure and compare the models, and write the report
@@ -109,7 +110,8 @@ pub(super) fn run(args: Args) -> Result<Status> {
     let has_no_config = is_without_config && !is_config_unused;
     let results = built.map_err(|error| match error.into_message() {
         message if has_no_config && !message.config().is_empty() => {
-            Error::new(message.followed_by(format!("# {}", how_to_start_a_config(&targets)).into()))
+            let how = how_to_start_a_config(&targets, message.config().iter());
+            Error::new(message.followed_by(format!("# {how}").into()))
         }
         message => Error::new(message),
     })?;
@@ -126,12 +128,11 @@ pub(super) fn run(args: Args) -> Result<Status> {
     let causes: HashSet<Code> = results.gates.iter().filter_map(|gate| gate.finding).collect();
     let is_urgent =
         |finding: &Finding| finding.severity == Severity::Error || finding.is_new || causes.contains(&finding.code);
-    for group in report::FindingGroup::among(&results, |finding| !quiet || is_urgent(finding)) {
-        print_finding(&group, &results);
-    }
-    let needs_config = |finding: &Finding| finding.severity == Severity::Error && !finding.message.config().is_empty();
-    if has_no_config && results.findings.iter().any(needs_config) {
-        console::note(&how_to_start_a_config(&targets));
+    let groups = report::FindingGroup::among(&results, |finding| !quiet || is_urgent(finding));
+    groups.iter().for_each(|group| print_finding(group, &results));
+    let config_lines = || groups.iter().flat_map(|group| group.first.message.config());
+    if has_no_config && config_lines().next().is_some() {
+        console::note(&how_to_start_a_config(&targets, config_lines()));
     }
     if (quiet || args.json) && !results.gates_passed() {
         for message in report::failure_messages(&results) {
@@ -141,7 +142,7 @@ pub(super) fn run(args: Args) -> Result<Status> {
     }
     if !quiet {
         let unexpected = results.skipped.iter().filter(|file| !file.is_expected);
-        let skipped = crate::text::list(unexpected.map(|file| &file.path), 3);
+        let skipped = text::list(unexpected.map(|file| &file.path), 3);
         if !skipped.is_empty() {
             console::note(&format!("no predictions were read from {skipped}. Run `clfreport scan` to see why."));
         }
@@ -156,12 +157,17 @@ pub(super) fn run(args: Args) -> Result<Status> {
 }
 
 /// Lines of config are of no use to someone who has only given paths.
-fn how_to_start_a_config(targets: &[PathBuf]) -> String {
-    let paths = targets.iter().map(|path| crate::text::yaml(&paths::slashed(path))).join(", ");
+fn how_to_start_a_config<'a>(targets: &[PathBuf], mut lines: impl Iterator<Item = &'a String>) -> String {
+    let typed = || targets.iter().map(|path| paths::slashed(path));
+    let entries = match lines.any(|line| line.starts_with("experiments:")) {
+        true => String::new(),
+        false => format!(", with the line `experiments: [{}]`", typed().map(|path| text::yaml(&path)).join(", ")),
+    };
     format!(
-        "You have no config yet. Save the config lines above in {}. If they have no `experiments`, add the line \
-         `experiments: [{paths}]`. Then run this command again without those paths.",
-        config::DEFAULT_CONFIG
+        "You have no config yet. To use the config lines above, save them as {}{entries}. Then repeat your command \
+         without {}.",
+        config::DEFAULT_CONFIG,
+        text::quoted_list(typed(), 3)
     )
 }
 
@@ -187,7 +193,7 @@ fn print_finding(group: &report::FindingGroup, results: &Results) {
         false => group.also(results).map(|also| format!("\n{also}")).unwrap_or_default(),
     };
     let dataset = finding.dataset.as_ref().filter(|_| results.datasets.len() > 1);
-    let place = dataset.map(|dataset| format!("On the dataset {}: ", crate::text::quoted(dataset))).unwrap_or_default();
+    let place = dataset.map(|dataset| format!("On the dataset {}: ", text::quoted(dataset))).unwrap_or_default();
     let text = finding.message.for_terminal();
     print(&format!("[{}] {place}{text}{also}", key_of(&finding.code)));
 }

@@ -145,9 +145,13 @@ pub(crate) fn unknown_metric(typed: &str) -> String {
     if let Some(beta) = typed.strip_prefix(['f', 'F']).filter(|beta| beta.parse::<f64>().is_ok_and(|it| it > 0.0)) {
         return format!("unknown metric `{}`; use the metric `fbeta`, and set `beta: {}`", name(typed), name(beta));
     }
-    let keys: Vec<String> = metrics::all().map(|metric| metric.example().unwrap_or(metric.key())).collect();
-    let guess = match nearest(typed, keys.iter().map(String::as_str)) {
-        Some((key, true)) => format!("; did you mean `{key}`?"),
+    let names = |metric: Metric| match metric.example() {
+        Some(example) => vec![example],
+        None => [metric.key()].into_iter().chain(metric.synonyms().iter().map(|&name| name.into())).collect(),
+    };
+    let names: Vec<String> = metrics::all().flat_map(names).collect();
+    let guess = match nearest(typed, names.iter().map(String::as_str)) {
+        Some((key, true)) => format!("; did you mean `{}`?", metrics::find(key).map_or(key.into(), Metric::key)),
         _ => ".".into(),
     };
     format!("unknown metric `{}`{guess} `clfreport metrics` lists them all", name(typed))

@@ -140,10 +140,14 @@ impl Checker<'_> {
             Some((_, false)) if owner == Some("experiments") && is_root => {
                 format!("{start}{home}; move it into an entry, for example `experiments: [{{path: runs, {key}: …}}]`")
             }
-            Some((_, false)) if !home.is_empty() => format!("{start}{home}; move it there"),
-            Some((_, false)) if schema["properties"].get("metric").is_some() && metrics::find(key).is_some() => {
+            // In a gate, `threshold` means a limit. At the top level it would change the predictions.
+            Some((_, false))
+                if schema["properties"].get("metric").is_some()
+                    && (key == "threshold" || metrics::find(key).is_some()) =>
+            {
                 format!("{start}; write each gate in the form {GATE}")
             }
+            Some((_, false)) if !home.is_empty() => format!("{start}{home}; move it there"),
             Some((_, false)) if keys(schema).count() <= 20 => {
                 format!("{start}; the valid keys are {}", crate::text::list(keys(schema), 20))
             }

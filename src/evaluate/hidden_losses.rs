@@ -198,7 +198,7 @@ fn rival_tests(dataset: &Dataset, confidence: f64) -> impl Iterator<Item = Slice
         part: Box::new(move || {
             let (own, theirs) = (decimals.value(it.value), decimals.value(it.rival_value));
             let (place, rival) = (condition(&it.slice.column, &it.slice.value), quoted(it.rival.shown_name()));
-            format!("{place} ({theirs} for {rival}, against {own})")
+            format!("{place} ({theirs} for {rival}, and {own} for {})", quoted(dataset.models[0].shown_name()))
         }),
     })
 }

@@ -97,6 +97,9 @@ fn use_of_metric(dataset: &Dataset, metric: Metric) -> Use {
         _ if estimates().any(|estimate| estimate.value.is_some()) => None,
         Some(_) if undefined.is_some() => undefined.map(|reason| Unused::new(reason, CORRECT_VALUES)),
         _ if estimates().next().is_some() => None,
+        None if metric.top_k().is_some() && !metric.applies_to(dataset.task) => {
+            Some(Unused::new("it is for multiclass tasks", "Remove it from `top_k` or `metrics`."))
+        }
         None if metric.applies_to(dataset.task) && has_decision_values => Some(Unused::new(
             "the scores are not probabilities",
             "If they are logits, set `score_kind: logit`. Otherwise, save probabilities.",

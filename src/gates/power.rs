@@ -35,7 +35,8 @@ pub(super) fn warning(rule: &Rule, judged: &[(Option<f64>, GateResult)]) -> Opti
     let times = (visible / wanted).powi(2);
     let message = Message::new(fact)
         .with_details(format!(
-            "Smaller drops may pass as not significant. To detect {}, you need about {times:.0} times as many rows.",
+            "Smaller drops may pass as not significant. To detect a drop of {}, you need about {times:.0} times as \
+             many rows.",
             crate::number::limit(wanted, rule.is_share)
         ))
         .with_advice(

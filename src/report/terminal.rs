@@ -39,7 +39,8 @@ pub(crate) fn leaderboard(results: &Results) -> String {
     lines.extend(view::since_earlier(results).into_iter().chain(view::explanations(&all)));
     if !results.gates.is_empty() {
         let is_for_several = results.gates.iter().any(|gate| gate.model != results.gates[0].model);
-        let how_counted = if is_for_several { " (each gate counts once for each model)" } else { "" };
+        let how_counted =
+            if is_for_several { ". Each limit in the config counts as one gate for each model" } else { "" };
         lines.push(format!("{}{how_counted}.", view::gate_tally_after_errors(results)));
         let gates = view::gates_by_urgency(results);
         // Failures come first, so a long list is cut among the passed gates first.

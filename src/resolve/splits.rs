@@ -81,8 +81,8 @@ pub(super) fn validation_of(model: &ModelSource, split: &str, all: &[Option<&Mod
         [(place, _)] => Ok(*place),
         [] => bail!(
             "`tune_threshold` needs predictions of {} on the split {}, but none were found or could be read. Save \
-             them as {}_{}.csv or {}/{}.csv. To skip tuning for this model, add `- {{path: FILE, tune_threshold: \
-             null}}` to `experiments` for each of its files.",
+             them in the folder of this file, as {}_{}.csv or {}/{}.csv. To skip tuning for this model, add `- \
+             {{path: FILE, tune_threshold: null}}` to `experiments` for each of its files.",
             quoted(&model.name),
             quoted(split),
             name(&model.name),

@@ -26,7 +26,7 @@ test("a leader that is far behind on one slice raises a warning, which leads to 
     assert.equal((await ranking(page))[0], "leader");
     assert.equal(await answer(page, "Is anything wrong?"), "1 warning");
     const warning = page.locator(".findings .warning");
-    assert.match(await warning.innerText(), /"leader" has the best .*"region" is "r17" \(0.700 for "rival", against 0.390\)/);
+    assert.match(await warning.innerText(), /"leader" has the best .*"region" is "r17" \(0.700 for "rival", and 0.390 for "leader"\)/);
     await warning.getByRole("link", { name: "See Slices" }).click();
     const flagged = page.locator("tr:has(.flagged)");
     assert.match(await flagged.innerText(), /r17.*0.390 ⚑/s);

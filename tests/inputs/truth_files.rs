@@ -64,7 +64,7 @@ fn positions_name_the_columns_of_files_without_a_header() {
 fn rows_are_never_intersected() {
     let truth = "id,label\n1,a\n2,b\n3,a\n";
     beside("", "id,y_pred\n1,a\n2,b\n", truth)
-        .is_refused(&["no prediction for 1 row of runs/solution.csv", "id \"3\""]);
+        .is_refused(&["no prediction for 1 row of runs/solution.csv", "id is \"3\""]);
     beside("", "id,y_pred\n1,a\n2,b\n3,a\n4,a\n", truth).is_refused(&["runs/m.csv: line 5, column \"id\"", "id \"4\""]);
     beside("", "id,y_pred\n1,a\n2,b\n3,a\n2,a\n", truth).is_refused(&["runs/m.csv: line 5", "id \"2\" appears twice"]);
     beside("", "id,y_pred\n1,a\n2,b\n", "id,label\n1,a\n2,b\n1,b\n")

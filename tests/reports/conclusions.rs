@@ -167,3 +167,29 @@ fn the_flagged_slice_is_the_one_that_failed_the_gate() {
         assert!(flagged.len() == 1 && flagged[0].contains(failing), "{limit}: {flagged:?}");
     }
 }
+
+#[test]
+fn a_gate_that_fails_on_any_dataset_rules_the_leader_out() {
+    for gated in ["one", "two"] {
+        let scratch = Scratch::new();
+        for dataset in ["one", "two"] {
+            scratch.write(&format!("runs/{dataset}/a.csv"), predictions(|row| row < 4));
+            scratch.write(&format!("runs/{dataset}/b.csv"), predictions(|row| row < 30));
+        }
+        let entry = "experiments: [{path: runs, files: '{dataset}/{model}.csv'}]";
+        let gates =
+            format!("gates: [{{metric: accuracy, min: 0.5}}, {{metric: accuracy, max: 0.9, dataset: {gated}}}]");
+        scratch.write("clfreport.yaml", format!("{entry}\n{gates}\n{NO_PNG}"));
+        scratch.run(&["build"]).exits(1);
+        let summary = scratch.read_prose("report/summary.md");
+        let conclusion = summary.lines().find(|line| line.starts_with("Result:")).unwrap();
+        assert!(conclusion.contains("\"a\" failed a gate, so \"b\" is the best"), "{gated}: {conclusion}");
+    }
+}
+
+#[test]
+fn a_new_leader_is_not_said_to_have_failed_a_gate_that_cannot_be_checked() {
+    let scratch = project(&[("new", 4), ("old", 30)], &format!("gates: [{{metric: f1, max_drop: 0.1}}]\n{NO_PNG}"));
+    scratch.write("base/old.csv", scratch.read("runs/old.csv"));
+    scratch.run(&["build", "--against", "base"]).exits(1).prints("\"new\" has a gate that cannot be checked, so");
+}

@@ -32,6 +32,13 @@ fn an_unknown_key_gets_the_nearest_valid_one() {
 }
 
 #[test]
+fn a_guess_is_what_the_user_probably_meant() {
+    let gate = error("experiments: [runs]\ngates: [{metric: f1, threshold: 0.8}]");
+    assert!(gate.contains("write each gate in the form") && !gate.contains("move it"), "{gate}");
+    assert!(error("experiments: [runs]\nprimary_metric: f1_scor").contains("did you mean `f1`?"));
+}
+
+#[test]
 fn required_keys() {
     assert!(error("title: a").starts_with("line 1: the file needs `experiments`; add that key. It lists"));
     assert!(error("# nothing\n").contains("the file needs `experiments`"));

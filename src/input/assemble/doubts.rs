@@ -67,8 +67,8 @@ pub(super) fn with_unlabelled(assembly: &Assembly, marks: &[String], fault: Erro
         .with_details(meaning)
         .with_excerpt(fault.excerpt())
         .with_advice(
-            "Fill in the missing labels. To leave those rows out instead (every model must then leave out the same \
-             rows), set:",
+            "Fill in the missing labels. To leave those rows out instead, set the following. If other models keep \
+             those rows, also set `missing_rows: drop` at the top level:",
         )
         .with_config(config(assembly, marks));
     // Missing answers are a second problem, which that config line does not fix.

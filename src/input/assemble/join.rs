@@ -164,7 +164,8 @@ fn by_ids(own: JoinSide, theirs: JoinSide) -> Result<Option<Vec<u32>>> {
             ),
             false => (
                 format!("In all, {lacking} would have no true label."),
-                "Add those ids to the truth file, or remove those predictions.",
+                "First check that both files number their rows in the same way, for example both from 0. If they \
+                 do, add those ids to the truth file, or remove those predictions.",
             ),
         };
         return Err(own.table.error_at(
@@ -187,7 +188,7 @@ fn unpredicted(predicted: &[u32], truths: usize, expected: &[u32]) -> Vec<u32> {
 /// The message suggests `missing_rows` only if that would solve the problem.
 fn missing_predictions(assembly: &Assembly, truth: JoinSide, lacking: &[u32], expected: usize) -> Message {
     let message = Message::new(format!(
-        "it has no prediction for {} of {}, the first with the id {}",
+        "it has no prediction for {} of {}. The first missing id is {}",
         text::counted(lacking.len() as u64, "row"),
         truth.table.shown(),
         text::quoted(&truth.ids.in_row_order().get(lacking[0] as usize))

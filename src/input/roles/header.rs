@@ -119,15 +119,17 @@ impl<'a> Header<'a> {
                     Some(nearest) => self.config(role, nearest),
                     None => self.config(role, "COLUMN"),
                 };
-                let key = if role == "where" { role.into() } else { format!("columns.{role}") };
-                let cause = format!("`{key}` names the column {shown}, but the file has no such column");
+                let key = match role {
+                    "where" => "`where`".into(),
+                    "group" => "--group or `columns.group`".into(),
+                    _ => format!("`columns.{role}`"),
+                };
+                let cause = format!("{key} names the column {shown}, but the file has no such column");
                 Err(match name.starts_with('$') {
                     true => self.unresolved(&format!("{cause}. Correct that JSONPath in the config"), ""),
-                    false => self.advised(
-                        &cause,
-                        "Add that column to the file, or correct the config, for example:",
-                        &config,
-                    ),
+                    false => {
+                        self.advised(&cause, "Add that column to the file, or correct its name, for example:", &config)
+                    }
                 })
             }
             _ => Err(self.same_name(&shown)),
@@ -223,7 +225,10 @@ impl<'a> Header<'a> {
             (true, 1) => format!("Its only column is {names}."),
             (true, _) => format!("Its columns are {names}."),
             (false, 1) => "Its values have no column name.".into(),
-            (false, count) => format!("Its {count} columns have no names, so the config refers to them by number."),
+            (false, count) => format!(
+                "Its {count} columns have no names, so the config refers to them by number. If one holds ids, set \
+                 `id` in `columns` too."
+            ),
         };
         let mut cause = Message::new(cause).with_excerpt(columns);
         let looks_like_a_row = self.files.head.named && self.names().iter().all(|name| name.parse::<f64>().is_ok());

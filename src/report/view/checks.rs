@@ -117,8 +117,6 @@ fn what_was_checked(results: &Results) -> String {
     let has = |kind| models().any(|model| model.measured.comparison(kind).is_some());
     let has_reference = has(ComparisonKind::Against) || has(ComparisonKind::Baseline);
     let checks = [
-        (true, "the files and their test sets", ""),
-        (true, "common signs of a broken model", ""),
         (
             models().any(|model| model.cost_without_model().is_some()),
             "whether a model costs less than a constant prediction",
@@ -131,7 +129,9 @@ fn what_was_checked(results: &Results) -> String {
     ];
     let done = list(checks.iter().filter(|(is_done, ..)| *is_done).map(|(_, done, _)| done), checks.len());
     let left = list(checks.iter().filter(|(is_done, _, left)| !is_done && !left.is_empty()).map(|(.., left)| left), 3);
-    let checked = format!("clfreport checked {done}.");
+    let also = if done.is_empty() { done } else { format!(" It also checked {done}.") };
+    let checked =
+        format!("clfreport checked the files and their test sets, and looked for signs of a broken model.{also}");
     if left.is_empty() { checked } else { format!("{checked} For more checks, add {left} to the config.") }
 }
 

@@ -73,7 +73,7 @@ impl Conclusion {
         let candidate = |(index, model): (usize, &Model)| RankedModel {
             name: name(model.shown_name()),
             merit: merit(scope, model),
-            passed: scope.passed_gates(model),
+            gates: model.gates,
             ties_with_leader: LeadStatus::of(scope, index) == LeadStatus::Tied,
         };
         let ranked = scope.dataset.models.iter().enumerate().filter(|(_, model)| model.rank.is_some());

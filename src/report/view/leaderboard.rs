@@ -7,6 +7,7 @@ use super::table::{Column, Table, TableCell, prose};
 use crate::metrics;
 use crate::metrics::metric_phrase;
 use crate::number::{self, DASH};
+use crate::results::GateOutcome;
 use crate::results::{ComparisonKind, Pairing, Task, key_of};
 use crate::text::{counted, quoted};
 
@@ -111,7 +112,11 @@ fn tags(scope: &DatasetContext, index: usize) -> String {
     });
     let tags = [
         scope.is_baseline(model).then(|| "baseline".into()),
-        (scope.passed_gates(model) == Some(false)).then(|| "failed a gate".into()),
+        match model.gates {
+            Some(GateOutcome::PastLimit) => Some("failed a gate".into()),
+            Some(GateOutcome::Unchecked) => Some("a gate cannot be checked".into()),
+            _ => None,
+        },
         is_new.then(|| "new".into()),
         (!model.seeds.is_empty()).then(|| counted(model.seeds.len() as u64, "seed")),
         (model.rows_missing > 0).then(|| format!("lacks {}", counted(model.rows_missing, "row"))),

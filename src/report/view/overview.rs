@@ -9,6 +9,7 @@ use super::scope::DatasetContext;
 use super::table::Table;
 use super::table::{Column, TableCell};
 use crate::metrics::{higher_is_better, metric_phrase};
+use crate::results::GateOutcome;
 use crate::results::{AcrossDatasets, Model};
 use crate::text::{counted, list, name, quoted, quoted_list};
 
@@ -34,8 +35,9 @@ impl Ranking<'_> {
         self.ranks.iter().map(|(dataset, rank)| rank - other.ranks[dataset]).sum::<f64>() < 0.0
     }
 
-    fn passed_gates(&self, deciding: &[&DatasetContext]) -> Option<bool> {
-        deciding.iter().filter_map(|scope| scope.passed_gates(self.model)).reduce(|all, this| all && this)
+    /// The worst outcome of its gates on any of these datasets.
+    fn gates(&self, deciding: &[&DatasetContext]) -> Option<GateOutcome> {
+        deciding.iter().filter_map(|scope| scope.model(*self.places.get(&scope.index)?).gates).max()
     }
 }
 
@@ -120,12 +122,12 @@ fn by_mean_rank(rankings: &[Ranking], deciding: &[&DatasetContext], has_other_sp
         .map(|it| RankedModel {
             name: name(it.model.shown_name()),
             merit: merit(it),
-            passed: it.passed_gates(deciding),
+            gates: it.gates(deciding),
             ties_with_leader: is_best(it),
         })
         .collect();
     // Among the models that share the lead, one that failed a gate must not be in the answer.
-    candidates[..best.len()].sort_by_key(|candidate| candidate.passed != Some(false));
+    candidates[..best.len()].sort_by_key(|candidate| candidate.gates <= Some(GateOutcome::Passed));
     apply_gate_outcomes(
         Conclusion::from_parts(sentence, (&list(&best, 3), merit(first)), certainty),
         candidates.into_iter(),

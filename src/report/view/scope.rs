@@ -4,7 +4,7 @@ use super::table::{Row, Table, TableCell};
 use crate::config::Chosen;
 use crate::number::{self, Decimals};
 use crate::plots::{Plot, Selection};
-use crate::results::{ComparisonKind, Dataset, GateOutcome, Model, Results, Verdict};
+use crate::results::{ComparisonKind, Dataset, Model, Results, Verdict};
 use crate::text::{counted, name, names, quoted_list};
 
 /// The most models that the page's tables list, shared among the datasets.
@@ -64,11 +64,6 @@ impl<'a> DatasetContext<'a> {
     /// The HTML id of a model's panel.
     pub fn model_id(&self, index: usize) -> String {
         format!("{}-model-{}", self.id(), index + 1)
-    }
-
-    /// Whether the model passed all its gates on this dataset. None if no gate judged it.
-    pub fn passed_gates(&self, model: &Model) -> Option<bool> {
-        model.gates.map(|outcome| outcome == GateOutcome::Passed)
     }
 
     pub fn level(&self) -> String {

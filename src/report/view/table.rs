@@ -336,7 +336,7 @@ impl Table {
         });
         if !self.methods.is_empty() {
             self.notes.push(format!(
-                "Ranges are {level} confidence intervals, computed with these methods: {}.",
+                "Ranges are {level} confidence intervals (method: {}).",
                 each.collect::<Vec<_>>().join("; ")
             ));
         }
