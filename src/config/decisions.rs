@@ -69,7 +69,10 @@ pub(super) fn goal(given: &written::OperatingPoint, at: Position) -> Result<Oper
         (Some(limit), None, None) => Ok(OperatingGoal::MinRecall(limit)),
         (None, Some(limit), None) => Ok(OperatingGoal::MinPrecision(limit)),
         (None, None, Some(limit)) => Ok(OperatingGoal::MaxFpr(limit)),
-        _ => Err(at.error("an operating point has exactly one of `min_recall`, `min_precision` and `max_fpr`")),
+        _ => Err(at.error(
+            "an operating point needs exactly one of `min_recall`, `min_precision` and `max_fpr`; for \
+            several goals, list one operating point for each",
+        )),
     }
 }
 

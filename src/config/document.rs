@@ -56,12 +56,9 @@ impl Document {
                 text: text.into(),
                 root,
             }),
-            Err(yaml::Fault { line, cause, is_syntax }) => {
+            Err(yaml::Fault { line, cause, usual_fix }) => {
                 let advice = line.and_then(|line| syntax_advice(text.lines().nth(line - 1)?));
-                // The parser's own words only distract from specific advice.
-                let cause = if is_syntax && advice.is_some() { yaml::NOT_YAML.into() } else { cause };
-                let general = is_syntax.then_some("; check the indentation and the brackets");
-                let advice = advice.or(general).unwrap_or_default();
+                let advice = advice.or(usual_fix).unwrap_or_default();
                 Err(pasted(shown, &text).unwrap_or_else(|| located(shown, line, format!("{cause}{advice}"))))
             }
         }

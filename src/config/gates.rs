@@ -44,6 +44,16 @@ pub(super) fn resolve(given: written::Gate, at: Position, entries: &mut [Entry])
         );
         return Err(at.key("metric").error(cause));
     }
+    // A tracked column is left out, because its direction may be only the default.
+    let is_loss = metric.has_direction() && !metric.higher_is_better() && metric.tracked_column().is_none();
+    if is_loss && gate.min.is_some() && gate.max.is_none() {
+        let cause = format!(
+            "a lower `{}` is better, so `min` would let the worst models pass. Change `min` to `max`. If you do want \
+             a lower limit, give the gate both.",
+            metric.key()
+        );
+        return Err(at.key("min").error(cause));
+    }
     if gate.class.is_some() && !metric.is_per_class() {
         let keys: Vec<String> =
             metrics::all().filter(|metric| metric.is_per_class()).map(|metric| metric.key()).collect();

@@ -51,7 +51,8 @@ impl Pattern {
                 Some(&(_, capture)) => captures.push(capture),
                 None if braced.contains(',') => continue,
                 None => bail!(
-                    "`{}` captures nothing; write {{model}}, {{dataset}}, {{fold}}, {{seed}} or `*`",
+                    "`{}` is not a known placeholder; use {{model}}, {{dataset}}, {{fold}} or {{seed}}, or `*` to \
+                     match any name",
                     name(braced)
                 ),
             }

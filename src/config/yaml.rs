@@ -8,7 +8,18 @@ use serde_json::Value;
 
 use crate::text::{name, thousands};
 
-pub(super) const NOT_YAML: &str = "this is not valid YAML";
+/// Words in the parser's errors, and what to do about each. The first match counts.
+const SYNTAX_ERRORS: [(&str, &str); 7] = [
+    ("flow sequence", "; close the `[` on this line with `]`, and put a comma between its items"),
+    ("flow mapping", "; close the `{` on this line with `}`, and put a comma between its keys"),
+    ("quoted scalar", "; close the quote that opens on this line"),
+    ("simple key", "; write each line as `key: value`, with a space after the colon"),
+    ("parsing a block", CHECK_INDENTATION),
+    ("in this context", CHECK_INDENTATION),
+    (", while ", "; check the brackets and the quotes on this line and the line above"),
+];
+const CHECK_INDENTATION: &str = "; check the indentation of this line and the line above. Keys of the same level must \
+    start in the same column, and each needs a colon and a space";
 /// Aliases count each time they are used, so a small file cannot grow into a large tree.
 const MOST_VALUES: usize = 500_000;
 const MOST_TEXT_BYTES: usize = 16_000_000;
@@ -41,8 +52,8 @@ pub(super) enum Content {
 pub(super) struct Fault {
     pub line: Option<usize>,
     pub cause: String,
-    /// The text is not YAML at all.
-    pub is_syntax: bool,
+    /// What usually corrects it, if the text is not YAML at all.
+    pub usual_fix: Option<&'static str>,
 }
 
 pub(super) fn parse(text: &str) -> Result<Node, Fault> {
@@ -53,7 +64,7 @@ pub(super) fn parse(text: &str) -> Result<Node, Fault> {
     merge_keys(&mut root).map_err(|place| Fault {
         line: line_of(text, place),
         cause: "`<<` takes a map or a list of maps".into(),
-        is_syntax: false,
+        usual_fix: None,
     })?;
     Ok(root)
 }
@@ -142,7 +153,7 @@ fn check_no_more(text: &str) -> Result<(), Fault> {
     for document in serde_yaml::Deserializer::from_str(text).skip(1) {
         if let Err(error) = <()>::deserialize(document) {
             let cause = "a second YAML document starts here; keep one, with no `---` between its keys".into();
-            return Err(Fault { cause, is_syntax: false, ..error.into() });
+            return Err(Fault { cause, usual_fix: None, ..error.into() });
         }
     }
     Ok(())
@@ -159,7 +170,7 @@ fn check_brackets(text: &str) -> Result<(), Fault> {
             }
             if open > MOST_OPEN_BRACKETS {
                 let cause = format!("more than {} brackets are open", thousands(MOST_OPEN_BRACKETS as u64));
-                return Err(Fault { line: Some(index + 1), cause, is_syntax: false });
+                return Err(Fault { line: Some(index + 1), cause, usual_fix: None });
             }
         }
     }
@@ -169,14 +180,22 @@ fn check_brackets(text: &str) -> Result<(), Fault> {
 impl From<serde_yaml::Error> for Fault {
     fn from(error: serde_yaml::Error) -> Self {
         let Some(at) = error.location() else {
-            return Self { line: None, cause: error.to_string(), is_syntax: false };
+            return Self { line: None, cause: error.to_string(), usual_fix: None };
         };
         let cause = error.to_string().replacen(&format!(" at line {} column {}", at.line(), at.column()), "", 1);
         // The parser's own words for a syntax error mean little to someone who only edited a config.
-        let is_syntax = [", while ", "in this context"].iter().any(|words| cause.contains(words));
-        let cause = if is_syntax { format!("{NOT_YAML} ({cause})") } else { cause };
+        if let Some((words, fix)) = SYNTAX_ERRORS.iter().find(|(words, _)| cause.contains(words)) {
+            // The parser notices a missing closing mark only on a later line.
+            let opened = cause.split_once(&format!("{words} at line ")).filter(|_| !words.contains("block"));
+            let opened = opened.and_then(|(_, rest)| rest.split(' ').next()?.parse().ok());
+            return Self {
+                line: opened.or(Some(at.line())),
+                cause: "this is not valid YAML".into(),
+                usual_fix: Some(fix),
+            };
+        }
         // A forbidden character has an offset but no line.
-        Self { line: Some(at.line()).filter(|_| !cause.contains(" at position ")), cause, is_syntax }
+        Self { line: Some(at.line()).filter(|_| !cause.contains(" at position ")), cause, usual_fix: None }
     }
 }
 

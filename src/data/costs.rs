@@ -101,7 +101,11 @@ impl Costs {
         let (classes, mut matrix) = (view.classes(), vec![Vec::new(); view.classes().len()]);
         let find = |typed: &String| {
             find_class(classes, typed).ok_or_else(|| {
-                format!("`matrix` names {}, and the classes are {}", quoted(typed), quoted_list(classes, 10))
+                format!(
+                    "`matrix` names {}, but the classes are {}. Correct the matrix, or list every class in `classes`",
+                    quoted(typed),
+                    quoted_list(classes, 10)
+                )
             })
         };
         if let Self::Matrix(cells) = self {
@@ -131,7 +135,11 @@ impl Costs {
         let mut of_error: Vec<f64> = if_wrong;
         of_error.iter_mut().zip(&if_right).for_each(|(wrong, right)| *wrong -= right);
         if of_error.iter().any(|&cost| cost < 0.0) {
-            return Err("on some rows an error costs less than the right answer".into());
+            return Err(
+                "on some rows an error costs less than the right answer. Correct the values in `costs`, or in \
+                the columns that it names"
+                    .into(),
+            );
         }
         Ok(BinaryCosts { if_right, of_error })
     }
@@ -148,12 +156,21 @@ fn by_truth(view: &View, positive: u32, prices: [&Price; 2]) -> Result<Vec<f64>,
             Price::Gain(column) => (column, -1.0),
         };
         let Some(amounts) = view.prices.iter().find(|amounts| amounts.column == *column) else {
-            return Err(format!("no file has the column {}", quoted(column)));
+            return Err(format!(
+                "no file has the column {}. Correct its name in `costs`, or add it to the prediction files or the \
+                 truth file",
+                quoted(column)
+            ));
         };
         for row in view.truth.iter().positions(|&truth| (truth == positive) == of_positives) {
             costs[row] = sign * view.score(&amounts.values, row);
         }
-        require_amounts(column, &costs)?;
+        require_amounts(column, &costs).map_err(|fact| {
+            format!(
+                "{fact}. Write each cost as a number of 0 or more, \
+            such as 1234.5. A cell may be empty only in a row where that cost cannot occur"
+            )
+        })?;
     }
     Ok(costs)
 }

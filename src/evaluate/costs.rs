@@ -12,15 +12,7 @@ pub(crate) fn check_costs(model: &AlignedModel, analysis: &Analysis) -> Result<(
     if let Some(costs) = analysis.costs.as_ref().filter(|costs| costs.applies_to(view.task()))
         && let Err(cause) = costs.of_predictions(&view, model.positive)
     {
-        let advice = match costs {
-            Costs::Matrix(_) => "Correct the matrix, or list every class in `classes`.",
-            Costs::Binary { .. } => {
-                "Check the columns that `costs` names. Each must be in a prediction file or the truth file, and \
-                 hold numbers of 0 or more, such as 1234.5. A cell may be empty only in a row where that cost \
-                 cannot occur."
-            }
-        };
-        bail!("`costs` cannot be computed, because {cause}. {advice}");
+        bail!("`costs` cannot be computed, because {cause}.");
     }
     Ok(())
 }

@@ -251,14 +251,23 @@ fn auc_of(model: &Model) -> Option<&Estimate> {
     ["roc_auc", "roc_auc_macro"].into_iter().find_map(|key| model.measured.metrics.get(key))
 }
 
-fn scores_look_inverted(Subject { model, .. }: &Subject) -> Option<Observation> {
+fn scores_look_inverted(Subject { dataset, model, .. }: &Subject) -> Option<Observation> {
     let estimate = auc_of(model)?;
     let auc = estimate.value?;
     (auc <= 0.3 || estimate.high.is_some_and(|high| high < 0.5)).then(|| {
         Observation::new(
             format!("has ROC AUC {auc:.3}, worse than guessing"),
-            "The scores are probably those of another class. If so, set `score_class` to that class in this model's \
-             own entry of `experiments`. With several score columns, set `columns.scores` instead.",
+            match dataset.task {
+                Task::Binary => {
+                    "Its scores are probably those of the other class. If so, add an entry for its file \
+                    to `experiments`, such as `- {path: FILE, score_class: CLASS}`, where CLASS is the class that a \
+                    high score means. If it has a column for each class, swap their names instead."
+                }
+                _ => {
+                    "Its score columns are probably matched with the wrong classes. Check that with `clfreport \
+                    scan`, and name the column of each class in `columns.scores`."
+                }
+            },
         )
     })
 }

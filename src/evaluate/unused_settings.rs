@@ -24,7 +24,7 @@ impl Unused {
     }
 }
 
-const REMOVE: &str = "Remove it from the config.";
+const REMOVE: &str = "Remove that setting.";
 const SAVE_SCORES: &str = "Save the scores in the prediction files, or remove it from the config.";
 const CORRECT_VALUES: &str = "Correct those values. Negative values are allowed only if you say which direction is \
     better, for example `track: [{column: profit, better: higher}]`.";

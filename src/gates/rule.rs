@@ -247,12 +247,7 @@ impl Rule<'_> {
         };
 
         if !self.gate.by_interval || !self.holds(value) {
-            let mut message = format!("{subject} is {value:.*}, {}.", self.decimals(value), self.relation(value));
-            let is_loss =
-                metrics::find(&self.gate.metric).is_some_and(|it| it.has_direction() && !it.higher_is_better());
-            if is_min && is_loss && self.gate.max.is_none() {
-                message += " For this metric, lower is better. Did you mean `max`?";
-            }
+            let message = format!("{subject} is {value:.*}, {}.", self.decimals(value), self.relation(value));
             return Ok(RuleVerdict::new(self.holds(value), value, message));
         }
         let end = if is_min { estimate.low } else { estimate.high };

@@ -153,7 +153,7 @@ impl Rule<'_> {
             worst.message += &format!(" Other slices fail too: {}.", list(also, 8));
         } else if worst.holds && worst.value.is_some() && parts.len() > 1 {
             worst.message += &format!(
-                " The gate passes on the {} that it checked, and no other slice is worse than this one.",
+                " This is the worst of the {} that the gate checked, and all of them pass.",
                 counted(parts.len() as u64, "slice")
             );
         }

@@ -73,8 +73,8 @@ pub(super) fn columns<'a>(roles: impl IntoIterator<Item = (&'a str, String)>) ->
 
 /// `fault` is the decoder's own description.
 pub(super) fn damaged(what: &str, fault: impl std::fmt::Display) -> Message {
-    Message::new(format!("the {what} is damaged or truncated ({})", text::name(&fault.to_string())))
-        .with_advice(WRITE_AGAIN)
+    Message::new(format!("the {what} is damaged, truncated or of another format ({})", text::name(&fault.to_string())))
+        .with_advice("Check that the file is in the format that its extension says. If it is, write or copy it again.")
 }
 
 pub(super) fn not_utf8() -> Message {

@@ -114,7 +114,7 @@ fn as_table(file: &SourceFile, configured: &Reading, slices: &[String]) -> Inspe
         Err(_) if is_csv && !files.has_rows(0) => Inspection::Empty,
         Err(unresolved) if is_csv && !files.head.named && files.head.names.len() > 1 => Inspection::Unnamed {
             reason: unresolved.cause,
-            evidence: "it has no header line that shows otherwise".into(),
+            evidence: "it has no header and may be a prediction file that lost its first line".into(),
         },
         Err(unresolved) => match request.unnamed_output() {
             Some(column) => Inspection::Unnamed {

@@ -128,7 +128,16 @@ impl ConfigPlace {
                 (format!("{comment}\nexperiments:\n- {}", yaml(folder)), path)
             }
         };
-        message.within_entry(start.lines().map(String::from).chain([format!("- path: {}", yaml_string(path))]))
+        let leaves_rows_out = message.config()[0].starts_with("ignore_labels:");
+        let message =
+            message.within_entry(start.lines().map(String::from).chain([format!("- path: {}", yaml_string(path))]));
+        match leaves_rows_out {
+            true => message.with_config(
+                "# With `ignore_labels`, add this at the top level, so that all models are \
+                measured on the same rows:\nmissing_rows: drop",
+            ),
+            false => message,
+        }
     }
 }
 

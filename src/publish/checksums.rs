@@ -80,7 +80,8 @@ impl Checksums {
             Some(listed) if listed == digest => Ok(()),
             Some(_) => {
                 bail!(
-                    "{}: this file was changed after clfreport wrote it. Restore it from a backup.",
+                    "{}: this file was changed after clfreport wrote it. Restore it from a backup, or build the \
+                     report again.",
                     folder.join(name).display()
                 )
             }

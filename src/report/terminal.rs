@@ -40,7 +40,7 @@ pub(crate) fn leaderboard(results: &Results) -> String {
     if !results.gates.is_empty() {
         let is_for_several = results.gates.iter().any(|gate| gate.model != results.gates[0].model);
         let how_counted =
-            if is_for_several { ". Each limit in the config counts as one gate for each model" } else { "" };
+            if is_for_several { " (each limit in the config is checked once for each model)" } else { "" };
         lines.push(format!("{}{how_counted}.", view::gate_tally_after_errors(results)));
         let gates = view::gates_by_urgency(results);
         // Failures come first, so a long list is cut among the passed gates first.

@@ -23,12 +23,13 @@ const SAME_ORDER: &str = "Without a unique id in both files, rows are matched by
     Save the same rows in the same order, or add a column `id` to both files.";
 const NO_IDS: &str = "Predict the same rows with every model. If one file lacks only a few rows, `missing_rows` can \
     allow that, but both files then need a column `id`.";
-const FEW_MISSING: &str = "Predict the missing rows. If only a few are missing, you can instead set \
-    `missing_rows: drop` to measure all models without them, or `missing_rows: wrong` to count them as errors.";
+const FEW_MISSING: &str = "Predict the missing rows. Or set `missing_rows: drop` to measure all models without them, \
+    or `missing_rows: wrong` to count them as errors. Both allow up to 5% of the rows to be missing, unless you raise \
+    `max_missing`.";
 
 const FEW_EXTRA: &str = "If those rows belong to the test set, predict them with the other models too. Otherwise, \
-    remove them from this model's file. If they are few, you can instead set `missing_rows: drop` to measure all \
-    models without them.";
+    remove them from this model's file. If they are at most 5% of the rows, you can instead set `missing_rows: drop` \
+    to measure all models without them.";
 
 impl Mismatch {
     /// `theirs` is the model whose test set is the dataset's, and `other` is its name in quotes. `rows_missing` is what
@@ -75,9 +76,9 @@ impl Mismatch {
 
     /// For a model whose own settings leave out more rows than those of the other model.
     pub(super) fn caused_by_settings(self) -> Self {
-        let advice = "Its `where` or `ignore_labels` removes those rows when the file is read. Use the same setting \
-            and the same true labels for every model. For no more rows than `max_missing` allows, `missing_rows: \
-            drop` at the top level of the config works too.";
+        let advice = "Its `where` or `ignore_labels` removes those rows when the file is read. To measure all models \
+            without them, set `missing_rows: drop` at the top level of the config. If they are more than 5% of the \
+            rows, also raise `max_missing`.";
         Self { advice, ..self }
     }
 

@@ -62,7 +62,7 @@ fn an_entry_must_give_a_model() {
     assert!(!run.stdout.contains("columns: {"), "the list of skipped files needs no advice");
     scan_with(&scratch, "experiments: {path: runs, files: preds.csv}")
         .exits(2)
-        .complains("matches the whole path below the folder, such as \"rf/preds.csv\"");
+        .complains("One file there has the path \"rf/preds.csv\"");
 }
 
 #[test]
@@ -212,7 +212,7 @@ fn a_model_that_lost_its_header_is_refused_and_not_skipped() {
     let (scratch, rows) = (Scratch::new(), "1,ES,0,0.1\n2,DE,1,0.9\n3,FR,0,0.2\n4,FR,1,0.4\n");
     scratch.write("runs/linear.csv", format!("id,country,y_true,y_score\n{rows}")).write("runs/forest.csv", rows);
     scratch.write("clfreport.yaml", "experiments: [runs]\ngates: [{metric: accuracy, min: 0.6}]");
-    scratch.run(&["build"]).exits(3).complains("runs/forest.csv").complains("it has no header line");
+    scratch.run(&["build"]).exits(3).complains("runs/forest.csv").complains("it has no header");
 }
 
 #[test]

@@ -71,6 +71,18 @@ fn lines_for_one_file_leave_the_others_alone() {
 }
 
 #[test]
+fn rows_that_one_file_leaves_unlabelled_are_left_out_for_every_model() {
+    let rows = |last: &str| {
+        let labelled: String = (0..40).map(|id| format!("{id},{0},{0}\n", id % 2)).collect();
+        format!("id,y_true,y_pred\n{labelled}40,{last},0\n")
+    };
+    for mark in ["", "-1"] {
+        let both = csv("", rows("1")).with("runs/other.csv", rows(mark));
+        assert_eq!(follow(&both).accuracies(), ["runs: m 1.00", "runs: other 1.00"]);
+    }
+}
+
+#[test]
 fn each_reading_that_is_offered_gives_its_own_number() {
     let replies = |reply: &str| {
         format!(
@@ -149,7 +161,9 @@ fn a_faulty_cell_has_one_next_step() {
 #[test]
 fn a_truncated_compressed_file_is_called_damaged() {
     let start_of_gzip = [0x1f, 0x8b, 8, 0, 0, 0, 0, 0, 0, 3, 0xab];
-    project("").with("runs/m.csv.gz", start_of_gzip).is_refused(&["is damaged or truncated", "Write or copy the file"]);
+    project("")
+        .with("runs/m.csv.gz", start_of_gzip)
+        .is_refused(&["is damaged, truncated or of another format", "write or copy it again"]);
 }
 
 #[test]

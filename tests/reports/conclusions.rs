@@ -74,7 +74,7 @@ fn a_model_with_another_test_set_never_holds_the_best_value() {
     scratch.run(&["build"]);
     let summary = scratch.read("report/summary.md");
     let row = summary.lines().find(|line| line.contains("| other |")).unwrap();
-    assert!(row.starts_with("| – |") && row.contains("other test set") && !row.contains("**"), "{row}");
+    assert!(row.starts_with("| – |") && row.contains("different test set") && !row.contains("**"), "{row}");
     assert!(summary.starts_with("## ❌ 1 error"), "{summary}");
 }
 

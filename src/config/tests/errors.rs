@@ -90,7 +90,7 @@ fn repeats_and_contradictions() {
     assert!(try_plan("experiments: a\ncolumns: {truth: y, predicted: y}\ntruth: solution.csv").is_ok());
     refused("truth: {path: a, columns: {score: b}}", "line 2: unknown key `score` in `columns`");
     refused("models:\n  lr: {id: a}", "line 3: `lr` needs `predicted`, `score` or `scores`");
-    refused("operating_points:\n  - {min_recall: 1, max_fpr: 0}", "line 3: an operating point has exactly one of");
+    refused("operating_points:\n  - {min_recall: 1, max_fpr: 0}", "line 3: an operating point needs exactly one of");
 }
 
 #[test]
@@ -121,7 +121,7 @@ fn a_gate_must_be_able_to_pass_and_to_fail() {
 #[test]
 fn patterns() {
     let entry = |keys: &str| error(format!("experiments:\n  - path: a\n    {keys}"));
-    assert!(entry("files: '{run}/p.csv'").starts_with("line 3: `{run}` captures nothing"));
+    assert!(entry("files: '{run}/p.csv'").starts_with("line 3: `{run}` is not a known placeholder"));
     assert!(entry("files: '[a.csv'").starts_with("line 3: `[a.csv` is not a glob"));
     assert!(entry("exclude: ['{model}']").starts_with("line 3: only `files` captures names"));
     assert!(entry("dataset: d\n    files: '{dataset}/*'").starts_with("line 3: `files` captures {dataset} too"));
@@ -166,5 +166,24 @@ proptest! {
         if let Err(refusal) = try_plan(&text) {
             prop_assert!(refusal.to_string().contains(", line "), "{refusal}");
         }
+    }
+}
+
+#[test]
+fn a_syntax_error_names_the_line_to_correct() {
+    refused("slices: [a, b\n\ntitle: c", "line 2: this is not valid YAML; close the `[`");
+    refused("columns: {id: a\n\ntitle: c", "line 2: this is not valid YAML; close the `{`");
+    refused("title: 'a\n\nbaseline: c", "line 2: this is not valid YAML; close the quote");
+    refused("columns:\n    id: a\n  truth: b", "line 4: this is not valid YAML; check the indentation");
+    refused("title:a\nbaseline: c", "line 2: this is not valid YAML; write each line as `key: value`");
+}
+
+#[test]
+fn a_lone_minimum_on_a_loss_is_refused() {
+    refused("gates:\n  - {metric: log_loss, min: 0.5}", "line 3: a lower `log_loss` is better");
+    for gate in
+        ["{metric: log_loss, min: 0.01, max: 0.5}", "{metric: selection_rate, min: 0.1}", "{metric: mean_x, min: 1}"]
+    {
+        assert!(try_plan(&format!("experiments: [runs]\ntrack: [x]\ngates: [{gate}]")).is_ok(), "{gate}");
     }
 }

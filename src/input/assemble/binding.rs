@@ -136,8 +136,7 @@ pub(super) fn bind(
         };
         let columns = text::list(raw.named.source.columns().map(|column| table.name(column)), 10);
         let fact = format!(
-            "the true labels include {}, but it is not clear which score belongs to each of them. The scores are in \
-             {columns}",
+            "the true labels include {}, and no score column is named after such a class. The scores are in {columns}",
             text::quoted_list(lacking, 5)
         );
         return Err(table.error(Message::new(fact).with_advice(advice).with_config(config)));

@@ -11,6 +11,8 @@ use crate::message::Message;
 
 use crate::text;
 
+const LEAVE_OUT: &str = "If those rows have no label, fill in their labels, or leave them out with these config lines:";
+
 fn values(labels: Option<&Labels>) -> impl Iterator<Item = &str> + Clone {
     let texts = match labels {
         Some(Labels { values: Values::Texts(texts), .. }) => Some(texts),
@@ -49,7 +51,7 @@ pub(super) fn check_unlabelled(assembly: &Assembly, marks: &[String], classes: &
         "the true labels include {}, which the model never predicts",
         text::quoted_list(marks, 5)
     ))
-    .with_advice("If that value means that a row has no label, leave those rows out for every model:")
+    .with_advice(LEAVE_OUT)
     .with_config(config(assembly, marks))
     .with_config(hint::or("if it is a class", &hint::classes(classes)));
     Err(assembly.own.error(message))
@@ -66,10 +68,7 @@ pub(super) fn with_unlabelled(assembly: &Assembly, marks: &[String], fault: Erro
     let message = Message::new(fault.fact())
         .with_details(meaning)
         .with_excerpt(fault.excerpt())
-        .with_advice(
-            "Fill in the missing labels. To leave those rows out instead, set the following. If other models keep \
-             those rows, also set `missing_rows: drop` at the top level:",
-        )
+        .with_advice(LEAVE_OUT)
         .with_config(config(assembly, marks));
     // Missing answers are a second problem, which that config line does not fix.
     let lacks_answers = fault.config().iter().any(|line| line == hint::FREE_TEXT);

@@ -75,7 +75,10 @@ pub(super) fn classify(
     let is_open = are_most_invalid && free_text.extract.is_none() && assembly.source.reading.free_text.is_some();
     if let Some(pattern) = is_open.then(|| pattern_for(&spellings, truth, answers)).flatten() {
         let message = Message::new("most replies contain the class inside a longer text")
-            .with_advice("To take the class from each reply, change `free_text` to:")
+            .with_advice(
+                "To take the class from each reply, replace your `free_text` setting with the one in these \
+                config lines:",
+            )
             .with_config(hint::extract(&pattern))
             .with_config(hint::or("to count a longer reply as wrong", &hint::extract("(?s)^(.*)$")));
         return Err(assembly.own.error(message));

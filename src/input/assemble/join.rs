@@ -163,7 +163,7 @@ fn by_ids(own: JoinSide, theirs: JoinSide) -> Result<Option<Vec<u32>>> {
                 "Check that this is the right truth file, and write the ids in the same way in both files.",
             ),
             false => (
-                format!("In all, {lacking} would have no true label."),
+                format!("That leaves {lacking} without a true label."),
                 "First check that both files number their rows in the same way, for example both from 0. If they \
                  do, add those ids to the truth file, or remove those predictions.",
             ),

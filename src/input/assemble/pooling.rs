@@ -141,7 +141,7 @@ pub(super) fn check_columns(assembly: &Assembly, table: &Table, columns: &RowCol
         "the weight of each row"
     };
     let message = Message::new(format!("its column {} may be {meaning}", text::quoted(&name)))
-        .with_advice("If it is, every model's file needs the same values. Then set:")
+        .with_advice("To use it that way, put the same column in every model's file, and set:")
         .with_config(hint::column(role, &name))
         .with_config(hint::or("to count every row once", &hint::ignore_column(assembly.reading, &name)));
     Err(table.error(message))

@@ -203,7 +203,7 @@ pub(super) fn no_output(header: &Header, truth: Option<(&Header, usize)>) -> Unr
     let truth = truth.map(|(header, column)| labels_of(header, column)).unwrap_or_default();
     let several = hint::or("for several models", "models: {NAME: {predicted: COLUMN}}");
     let config = format!("{}\n{several}", with_output(header, &truth, None, Vec::new()));
-    header.unresolved("no column of predictions was found by its name", &config)
+    header.unresolved("no column has a usual name for predictions, such as `y_pred` or `y_score`", &config)
 }
 
 /// Suggests a truth column and, if that is also unknown, a prediction column.
@@ -251,8 +251,8 @@ pub(super) fn no_truth(header: &Header, truth_header: Option<&Header>, columns: 
     };
     let mut unresolved = header.unresolved("no column of true labels was found", &config);
     if unresolved.cause.config() == [hint::TRUTH_FILE] {
-        let advice = "If the file can hold a column `y_true`, add it. Otherwise, save the true labels in a separate \
-            file, and pass that with --truth or set:";
+        let advice = "Add the true labels to this file as a column `y_true`. Or save them in a separate file, and \
+            pass that with --truth or set:";
         unresolved.cause = unresolved.cause.without_remedy().with_advice(advice).with_config(hint::TRUTH_FILE);
     }
     unresolved

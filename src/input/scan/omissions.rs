@@ -84,8 +84,8 @@ fn no_model(plan: &Plan, index: usize, omissions: &Omissions) -> Message {
     if let Some((files, table)) = entry.files.as_ref().zip(omissions.unmatched_table.as_ref()) {
         let fact = format!("{start}: no file in it matches the pattern `{files}` of `files`");
         return Message::new(fact).with_advice(format!(
-            "Change the pattern so that it matches the whole path below the folder, such as {}. In a pattern, `**/` \
-             matches any subfolders.",
+            "One file there has the path {}. Change the pattern so that it matches such a path from start to end. In \
+             a pattern, `*` matches any name, and `**/` matches any subfolders.",
             text::quoted(table)
         ));
     }

@@ -41,8 +41,8 @@ impl Checkout {
         let commit = commit.ok().map(|commit| String::from_utf8_lossy(&commit).trim().to_owned());
         let Some(commit) = commit.filter(|it| !it.is_empty() && it.bytes().all(|byte| byte.is_ascii_hexdigit())) else {
             return Err(about(
-                &"the repository has no branch, tag or commit of that name. Give one name, with no range or path, \
-                  and check its spelling. In CI, run `git fetch` first, and use a name such as git:origin/main",
+                &"the repository has no branch, tag or commit of that name. Check its spelling. In CI, run `git \
+                    fetch` first, and use a name such as git:origin/main",
             ));
         };
         let folder = tempfile::tempdir().in_file(&std::env::temp_dir())?;

@@ -117,13 +117,14 @@ impl Comparer<'_> {
             Some(Err(cause)) => ("cannot be read", format!(": {cause}")),
             None => (
                 "were not kept",
-                ". For a test, give `against` the earlier prediction files, or an archive that keeps them".into(),
+                ". To compare row by row, give `against` the earlier prediction files, or an archive that keeps them"
+                    .into(),
             ),
         };
         let basis = match stored.model.fingerprint == self.today.rows.test_set.fingerprint {
-            true => {
-                ComparedOn::Unpaired(format!("the earlier predictions {lack}, so there is no significance test{cause}"))
-            }
+            true => ComparedOn::Unpaired(format!(
+                "the earlier predictions {lack}, so there is no significance test and no flip rate{cause}"
+            )),
             false => ComparedOn::Incomparable(
                 format!("the test set differs from that of its earlier run, whose predictions {lack}").into(),
             ),
@@ -161,7 +162,13 @@ impl Comparer<'_> {
                 prepared.basis = match earlier.rows.test_set.fingerprint == test_set.fingerprint {
                     true => ComparedOn::Unpaired(COUNTED_APART.into()),
                     false => ComparedOn::Incomparable(
-                        Message::new("the test set differs from that of its earlier run").with_advice(
+                        Message::new(format!(
+                            "the test set differs from that of its earlier run, and without unique ids their rows \
+                             cannot be matched (it has {}, and had {})",
+                            counted(test_set.rows, "row"),
+                            thousands(earlier.rows.test_set.rows)
+                        ))
+                        .with_advice(
                             "To compare the rows that both have, give each row an id and set `missing_rows: drop`.",
                         ),
                     ),
@@ -183,7 +190,13 @@ impl Comparer<'_> {
     fn on_changed_rows(&self, overlap: &Overlap) -> ComparedOn {
         let missing_rows = self.evaluator.analysis.missing_rows;
         if missing_rows == MissingRows::Fail {
-            let message = Message::new("the test set differs from that of its earlier run");
+            let message = Message::new(format!(
+                "its test set changed since its earlier run: {} of the {} of that run remain with the same true \
+                 label, and {} are new",
+                thousands(overlap.shared()),
+                counted(overlap.earlier_rows(), "row"),
+                thousands(overlap.gained())
+            ));
             return ComparedOn::Incomparable(
                 message.with_advice("To compare the rows that both have, set `missing_rows: drop`."),
             );

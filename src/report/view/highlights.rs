@@ -38,8 +38,11 @@ fn flips(scope: &DatasetContext) -> Option<String> {
              before and is wrong now (the negative flip rate)."
         ),
         _ => format!(
-            "{model} and the baseline predict different labels on {flips} of the rows. On {negative} of all rows, \
-             the baseline is right and {model} is wrong (the negative flip rate)."
+            "{model} and the baseline {} predict different labels on {flips} of the rows. On {negative} of all rows, \
+             the baseline is right and {model} is wrong (the negative flip rate).",
+            quoted(
+                scope.dataset.models.iter().find(|it| Some(&it.name) == scope.dataset.baseline.as_ref())?.shown_name()
+            )
         ),
     })
 }

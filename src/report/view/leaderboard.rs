@@ -143,7 +143,7 @@ fn standing(scope: &DatasetContext, index: usize, table: &mut Table) -> TableCel
         LeadStatus::Behind => ("worse", ""),
         LeadStatus::Untested => ("no test", "warning"),
         LeadStatus::Unranked if scope.dataset.shares_test_set(model) => ("not ranked", ""),
-        LeadStatus::Unranked => ("other test set", "error"),
+        LeadStatus::Unranked => ("not ranked: different test set", "error"),
     };
     if let Some(expected) = scope.expected(model).filter(|_| index == 0) {
         let note = "The value to expect on new rows, after removing the selection bias of the best model and any \

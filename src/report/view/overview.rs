@@ -81,7 +81,10 @@ fn by_mean_rank(rankings: &[Ranking], deciding: &[&DatasetContext], has_other_sp
     let (everywhere, partial): (Vec<_>, Vec<_>) = rankings.iter().partition(|it| it.ranks.len() == deciding.len());
     let certain: Vec<_> = deciding.iter().filter(|scope| Conclusion::new(scope).is_certain).collect();
     let [first, _, ..] = everywhere[..] else {
-        let sentence = format!("No two models are ranked on all {datasets}, so each dataset has its own conclusion.");
+        let sentence = format!(
+            "There are {datasets}, and fewer than two models have a rank on every one, so each dataset has its own \
+             conclusion."
+        );
         let detail = format!("A leader is significantly ahead on {} of {datasets}", certain.len());
         return Conclusion::from_parts(sentence, ("It depends", "See each dataset".into()), ("By dataset", detail, ""));
     };
