@@ -103,7 +103,8 @@ pub(crate) fn percent(share: f64) -> String {
         value if !value.is_finite() => DASH.into(),
         value if value > 0.0 && value < 0.05 => "< 0.1%".into(),
         value if (99.95..100.0).contains(&value) => "> 99.9%".into(),
-        value => format!("{value:.1}%"),
+        // Rounded before it is multiplied, so that 0.0465 is not 0.046 in a table and 4.7% in a sentence.
+        _ => format!("{:.1}%", format!("{share:.3}").parse().unwrap_or(share) * 100.0),
     }
 }
 
@@ -155,6 +156,7 @@ mod tests {
         assert_eq!([0.0002, -0.25, -1e-17].map(|delta| Decimals(3).signed(delta)), ["+0.0002", "−0.250", "0.000"]);
         assert_eq!(Decimals(3).value(-2.5e300), "−2.50e300");
         assert_eq!([0.9999, 0.0001, 1.0, f64::NAN].map(percent), ["> 99.9%", "< 0.1%", "100.0%", DASH]);
+        assert_eq!((Decimals(3).value(93.0 / 2000.0), percent(93.0 / 2000.0)), ("0.046".into(), "4.6%".into()));
     }
 
     #[test]

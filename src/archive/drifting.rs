@@ -89,7 +89,7 @@ fn describe(in_builds: &[ModelInBuild], series: &Series, confidence: f64) -> Opt
         counted((in_builds.len() - decline.start) as u64, "build"),
     );
     let message = Message::new(fact).with_details("That is more than it usually varies between builds.").with_advice(
-        "Check what changed at that time. To make the build fail on such a slow decline, add a gate with `max_drift`.",
+        "Check what changed at that time. Only a gate with `max_drift` makes a build fail on such a slow decline.",
     );
     Some((fall, message))
 }

@@ -47,7 +47,7 @@ impl Kept {
     fn read<T>(&self, name: &str, parse: impl FnOnce(&mut dyn BufRead) -> io::Result<T>) -> Result<T> {
         let path = self.path(name);
         if !is_digest(name) || !path.is_file() {
-            bail!("{}: missing", path.display());
+            bail!("{}: this file is missing. Restore it from a backup.", path.display());
         }
         let decoder = File::open(&path).and_then(zstd::Decoder::new).in_file(&path)?;
         let mut bytes = BufReader::with_capacity(BUFFER, Hashing::new(decoder));

@@ -65,7 +65,7 @@ pub(super) struct Args {
     #[arg(long)]
     accept: bool,
     /// The number of threads [default: one for each core]
-    #[arg(long, value_name = "N", value_parser = thread_count)]
+    #[arg(long, value_name = "N", value_parser = thread_count, allow_negative_numbers = true)]
     threads: Option<u16>,
     /// Print only errors, failed gates with their causes, and a drift when it is first found
     #[arg(short, long)]
@@ -79,7 +79,11 @@ pub(super) struct Args {
 }
 
 fn thread_count(typed: &str) -> Result<u16, &'static str> {
-    typed.parse().ok().filter(|count| (1..=1024).contains(count)).ok_or("give a whole number from 1 to 1024")
+    typed
+        .parse()
+        .ok()
+        .filter(|count| (1..=1024).contains(count))
+        .ok_or("give a whole number from 1 to 1024, or leave out --threads to use all cores")
 }
 
 pub(super) fn run(args: Args) -> Result<Status> {

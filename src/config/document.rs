@@ -153,7 +153,7 @@ fn syntax_advice(line: &str) -> Option<&'static str> {
     } else if ["*", "{model}", "{dataset}", "{fold}"].into_iter().any(starts_value) {
         Some("; put a pattern that starts with `*` or `{` in quotes")
     } else if line.contains('\\') && line.contains('"') {
-        Some("; write paths with `/`, or in single quotes")
+        Some("; a `\\` has a special meaning inside double quotes, so put patterns and Windows paths in single quotes")
     } else if line.matches(": ").count() > 1 && !line.contains('{') {
         Some("; put text that holds `: ` in quotes")
     } else {

@@ -113,7 +113,11 @@ fn no_better_than_majority(subject @ Subject { dataset, model, .. }: &Subject) -
     let classes = model.per_class.values().filter(|class| class.support.0 > 0.0).count();
     let balanced = model.measured.metrics.get("balanced_accuracy")?;
     let has_skill = !is_mostly_invalid(model) && balanced.low.is_some_and(|low| low > 1.0 / classes as f64);
+    let invalid_rate = model.measured.value("invalid_rate").unwrap_or(0.0);
     let advice = match has_skill {
+        true if invalid_rate > 0.0 && accuracy / (1.0 - invalid_rate) > majority.accuracy => {
+            "The cause is its rows without a valid prediction, which count as wrong. Predict those rows again."
+        }
         true if dataset.primary_metric == "accuracy" => {
             "This is common with imbalanced classes. The model has still learned something, because its balanced \
              accuracy is above chance. If the rare classes matter, set `primary_metric` to `mcc` or \
@@ -133,8 +137,8 @@ fn no_better_than_majority(subject @ Subject { dataset, model, .. }: &Subject) -
              `tune_threshold`."
         }
         false => {
-            "The model does not separate the classes better than guessing does. Check its training, and check with \
-             `clfreport scan` that its columns and classes are read correctly."
+            "The model is no better than guessing. Check its training, and check with `clfreport scan` how its file \
+             is read. If it has no ids, also check the order of its rows."
         }
     };
     let (class, constant) = (quoted(&majority.class), majority.accuracy);
@@ -264,8 +268,8 @@ fn scores_look_inverted(Subject { dataset, model, .. }: &Subject) -> Option<Obse
                     high score means. If it has a column for each class, swap their names instead."
                 }
                 _ => {
-                    "Its score columns are probably matched with the wrong classes. Check that with `clfreport \
-                    scan`, and name the column of each class in `columns.scores`."
+                    "Its score columns are probably matched with the wrong classes. Check that with `clfreport scan`. \
+                     Then correct the order in `classes`, or name each class's column in `columns.scores`."
                 }
             },
         )

@@ -37,12 +37,10 @@ pub(crate) fn splits_share_groups(datasets: &[&DatasetSpec]) -> Vec<Finding> {
                 "A model that was trained or tuned on those groups looks better here than it will on new groups.",
             )
             .with_advice(
-                "Split the data by group. If these are different groups that happen to have the same ids, give them \
-                 different ids.",
+                "Split the data by group, unless the model will see the same groups in production. If these are \
+                 different groups that happen to have the same ids, give them different ids.",
             );
-        let finding = Finding::new(Code::SplitsShareGroups, Some(&test.name), None, message);
-        // Returning users are normal in a split by time, so only a group that the config names is a warning.
-        Some(if test.guessed_group.is_some() { finding.into_note() } else { finding })
+        Some(Finding::new(Code::SplitsShareGroups, Some(&test.name), None, message))
     };
     let (tests, others): (Vec<&DatasetSpec>, Vec<&DatasetSpec>) = datasets.iter().partition(|it| is_test(it));
     tests.iter().filter_map(|test| others.iter().find_map(|other| overlap(test, other))).collect()

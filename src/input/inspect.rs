@@ -113,8 +113,13 @@ fn as_table(file: &SourceFile, configured: &Reading, slices: &[String]) -> Inspe
         // A run that died while writing its header leaves such a file.
         Err(_) if is_csv && !files.has_rows(0) => Inspection::Empty,
         Err(unresolved) if is_csv && !files.head.named && files.head.names.len() > 1 => Inspection::Unnamed {
-            reason: unresolved.cause,
-            evidence: "it has no header and may be a prediction file that lost its first line".into(),
+            reason: Message::new("it has no header line, so the meaning of its columns is not known")
+                .with_advice(
+                    "Add a header line such as `id,y_true,y_pred,y_score`. Or give the columns by number, \
+                    counting from 1, and include `id` and `score` if it has them:",
+                )
+                .with_config(unresolved.cause.config().join("\n")),
+            evidence: "it is a table in a folder that is searched for models".into(),
         },
         Err(unresolved) => match request.unnamed_output() {
             Some(column) => Inspection::Unnamed {
@@ -164,7 +169,8 @@ fn is_prose(request: &SchemaRequest, layout: &Layout) -> bool {
             || cells::is_list(cell)
             || truth.values.iter().chain(request.reading.rename.keys().map(String::as_str)).any(same)
     };
-    own.values.len() == own.codes.len() && !own.values.iter().any(is_label)
+    // A column that cannot be read gives no sample, and the full read says why.
+    !own.codes.is_empty() && own.values.len() == own.codes.len() && !own.values.iter().any(is_label)
 }
 
 /// Free text can be anything, so only the number of rows distinguishes answers from a log.

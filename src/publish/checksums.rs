@@ -12,6 +12,7 @@ use crate::error::{InFile, Result, bail};
 use crate::text;
 
 pub(crate) const SUMS: &str = "SHA256SUMS";
+const RESTORE: &str = "Restore it from a backup. A report outside an archive can also be built again.";
 
 /// Each file's digest, by its path in the folder.
 #[derive(Debug, Default)]
@@ -70,7 +71,9 @@ impl Checksums {
         let path = folder.join(name);
         match File::open(&path).and_then(digest_of) {
             Ok(digest) => self.check_digest(folder, name, &digest),
-            Err(cause) if cause.kind() == io::ErrorKind::NotFound => bail!("{}: missing", path.display()),
+            Err(cause) if cause.kind() == io::ErrorKind::NotFound => {
+                bail!("{}: this file is missing. {RESTORE}", path.display())
+            }
             Err(cause) => Err(cause).in_file(&path),
         }
     }
@@ -79,11 +82,7 @@ impl Checksums {
         match self.digest(name) {
             Some(listed) if listed == digest => Ok(()),
             Some(_) => {
-                bail!(
-                    "{}: this file was changed after clfreport wrote it. Restore it from a backup, or build the \
-                     report again.",
-                    folder.join(name).display()
-                )
+                bail!("{}: this file was changed after clfreport wrote it. {RESTORE}", folder.join(name).display())
             }
             None => bail!("{}: not listed in {SUMS}", folder.join(name).display()),
         }

@@ -3,8 +3,9 @@
 use comfy_table::{CellAlignment, presets};
 
 use super::view::{self, DatasetContext, Table, TableCell};
+use crate::number::DASH;
 use crate::results::{GateStatus, Results, key_of};
-use crate::text::{counted, one_line, shorten_apart};
+use crate::text::{counted, one_line, quoted_list, shorten_apart};
 
 const MODELS: usize = 20;
 const DATASETS: usize = 6;
@@ -22,7 +23,9 @@ pub(crate) fn leaderboard(results: &Results) -> String {
     for scope in scopes {
         let table = view::leaderboard(scope, &scope.best(MODELS));
         lines.push(format!("Dataset {}: {}", scope.name, view::facts(scope).join(", ")));
-        lines.extend([String::new(), plain(&table, scope), String::new()]);
+        lines.extend([String::new(), plain(&table, scope)]);
+        lines.extend(why_undefined(&table));
+        lines.push(String::new());
         if table.rows.len() < scope.dataset.models.len() {
             lines.push(format!("The report lists all {}.", counted(scope.dataset.models.len() as u64, "model")));
         }
@@ -89,6 +92,17 @@ fn plain(table: &Table, scope: &DatasetContext) -> String {
         rank.set_cell_alignment(CellAlignment::Right);
     }
     plain.trim_fmt()
+}
+
+/// The footnotes of the cells that have no value.
+fn why_undefined(table: &Table) -> impl Iterator<Item = String> {
+    table.footnotes.iter().filter_map(|footnote| {
+        let is_blank = |cell: &TableCell| cell.text == DASH && cell.mark == Some(footnote.mark);
+        let columns = table.columns.iter().enumerate();
+        let blank = columns.filter(|(at, _)| table.rows.iter().any(|row| is_blank(&row.cells[*at])));
+        let titles = quoted_list(blank.map(|(_, column)| &column.title), 5);
+        (!titles.is_empty()).then(|| format!("There is a dash under {titles}. {}", footnote.text))
+    })
 }
 
 /// A heading broken at the space nearest its middle, since headings are wider than their numbers.

@@ -50,7 +50,7 @@ fn verify_names_each_missing_changed_or_added_file() {
     changed.iter().for_each(|name| _ = scratch.write(name, "other"));
     scratch.write(format!("{}/extra.txt", snapshot(3)), "");
     let run = scratch.run(&["verify", "archive"]).exits(1).prints("extra.txt: not listed").prints("5 problems");
-    assert!(missing.iter().all(|name| run.stdout.contains(&format!("{name}: missing"))));
+    assert!(missing.iter().all(|name| run.stdout.contains(&format!("{name}: this file is missing"))));
     assert!(changed.iter().all(|name| run.stdout.contains(&format!("{name}: this file was changed"))));
 
     scratch.write("report/SHA256SUMS", "");

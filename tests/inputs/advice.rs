@@ -204,3 +204,24 @@ fn the_entry_for_one_file_is_shown_within_the_whole_list() {
     let one = project("").with("runs/a.csv", binary("y_true,y_pred", "$t,$p"));
     assert_eq!(follow(&one.with("runs/b.csv", binary("truth,actual,y_pred", "$t,$t,$p"))).names(), ["a", "b"]);
 }
+
+#[test]
+fn the_path_of_nested_records_is_offered() {
+    let document =
+        r#"{"meta": {"seed": 1}, "out": {"n": 2, "rows": [{"y_true": 1, "y_pred": 1}, {"y_true": 0, "y_pred": 1}]}}"#;
+    follow(&project("").with("runs/preds.json", document)).has("accuracy", 0.5);
+}
+
+#[test]
+fn an_array_of_python_objects_is_refused_with_its_cause() {
+    let header = format!("{:<117}\n", "{'descr': '|O', 'fortran_order': False, 'shape': (2,), }");
+    let array = [b"\x93NUMPY\x01\x00\x76\x00", header.as_bytes(), b"\x80\x04"].concat();
+    let saved = project("truth: t.csv").with("t.csv", "label\ncat\ndog\n").with("runs/forest.npy", array);
+    saved.is_refused(&["pickled objects", ".astype(str)"]);
+}
+
+#[test]
+fn the_terminal_says_why_a_metric_has_no_value() {
+    let rows = table("y_true,y_pred,prob_a,prob_b,prob_c", "a,a,.3,.1,.1 b,b,.1,.3,.1 c,a,.3,.1,.1");
+    csv("", rows).0.run(&["build"]).exits(0).prints("sum to 0.500, not 1");
+}

@@ -98,5 +98,5 @@ fn bad_scores_are_refused_with_their_place() {
         }
     }
     csv("", trees("y_true,prob_oak,prob_elm", "$T,$o,$e"))
-        .is_refused(&["the true labels include \"ash\"", "columns: {scores:"]);
+        .is_refused(&["no score could be matched with the class \"ash\"", "columns: {scores:"]);
 }

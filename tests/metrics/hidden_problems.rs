@@ -91,6 +91,10 @@ fn patients_in_both_validation_and_test_are_a_warning() {
             .contains("10 of the 40 groups in this test set also occur in the dataset \"runs_val\"")
     );
     assert!(!codes(&built(40)).contains(&"splits_share_groups"));
+
+    let file = |rows| scored(rows, 2.0, 1, ",patient_id", |row| format!(",P{}", row % 40));
+    let guessed = results("", &[("m_val", &file(0..400)), ("m_test", &file(400..800))]);
+    assert_eq!(warnings(&guessed), ["splits_share_groups"]);
 }
 
 #[test]

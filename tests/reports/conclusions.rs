@@ -97,7 +97,7 @@ fn training_and_validation_rows_have_no_say_beside_a_test_set() {
     let scratch = with_datasets(&[("dev", overfit), ("test", &[("deep", 40), ("plain", 10)]), ("train", overfit)], "");
     assert_concludes(
         &scratch,
-        "On \"test\": \"plain\" has the best accuracy (0.950) and is significantly ahead of \"deep\".",
+        "On the dataset \"test\": \"plain\" has the best accuracy (0.950) and is significantly ahead of \"deep\".",
     );
     let page = scratch.read_prose("report/index.html");
     assert!(page.find("data-dataset=\"test\"").unwrap() < page.find("data-dataset=\"dev\"").unwrap());

@@ -75,7 +75,7 @@ fn one_config_says_which_model_catches_the_most_fraud_at_what_cost_and_where_it_
     assert_eq!((real_gaps("boosting"), real_gaps("network")), (vec!["shop"], vec!["2026-05", "shop"]));
     let page = scratch.read("report/report.md");
     for text in [
-        "On \"test\": \"boosting\" has the best recall",
+        "On the dataset \"test\": \"boosting\" has the best recall",
         "chosen on \"validation\"",
         "flagging nothing would cost 63,799",
     ] {

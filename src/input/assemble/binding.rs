@@ -136,7 +136,8 @@ pub(super) fn bind(
         };
         let columns = text::list(raw.named.source.columns().map(|column| table.name(column)), 10);
         let fact = format!(
-            "the true labels include {}, and no score column is named after such a class. The scores are in {columns}",
+            "no score could be matched with the {} {}. The scores are in {columns}",
+            if lacking.len() == 1 { "class" } else { "classes" },
             text::quoted_list(lacking, 5)
         );
         return Err(table.error(Message::new(fact).with_advice(advice).with_config(config)));

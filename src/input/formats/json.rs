@@ -5,15 +5,15 @@ use std::borrow::Cow;
 use indexmap::IndexSet;
 use serde_json::Value;
 
-use super::json_fields::{JsonField, MemberNames, NAMING_ROWS, checked};
+use super::json_fields::{JsonField, MemberNames, NAMING_ROWS, checked, step};
 use super::json_values;
 use super::json_walk::{Item, Next, walk};
 use super::reader::{Head, IsKnown, Opened, Reader, Request, Unreadable, boxed};
 use super::stream::TextFile;
 use crate::data::Texts;
-use crate::input::limits;
 use crate::input::table::cells::Cause;
 use crate::input::table::{Extent, Slot, column_name, in_cell};
+use crate::input::{hint, limits};
 
 /// pandas' index, as in its CSV files.
 const INDEX: &str = "";
@@ -44,6 +44,8 @@ struct Survey {
     is_keyed: bool,
     /// The first member is an object with a key such as `label`.
     has_keyed_record: bool,
+    /// The path of a list two levels down whose first item has such a key.
+    nested_records: Option<String>,
     is_empty: bool,
 }
 
@@ -79,11 +81,15 @@ impl Survey {
                 self.split_names.push(name.as_str().map_or_else(|| name.to_string(), str::to_owned));
                 return Next::Item;
             }
-            (Some(member), _) => {
+            (Some(member), value) => {
                 self.is_keyed |= key.is_some();
                 self.members.insert(member.to_owned());
-                if let Some(key) = key.filter(|_| self.members.len() == 1 && index < MOST_KEYS_SEEN) {
-                    self.has_keyed_record |= is_known(&key);
+                if let Some(key) = key.filter(|_| self.members.len().max(index) < MOST_KEYS_SEEN) {
+                    self.has_keyed_record |= self.members.len() == 1 && is_known(&key);
+                    let first = value.as_ref().and_then(|list| list.get(0)?.as_object());
+                    if first.is_some_and(|record| record.keys().any(|name| is_known(name))) {
+                        self.nested_records.get_or_insert_with(|| step(&step("$", member), &key) + "[*]");
+                    }
                     return Next::Item;
                 }
             }
@@ -102,12 +108,14 @@ pub(super) fn open(file: TextFile, request: &Request) -> Opened {
     {
         return Err(Unreadable::Broken(cause.clone()));
     }
-    if survey.has_keyed_record
-        && survey.records.is_none()
-        && survey.members.len() > 2
-        && !survey.members.iter().any(|name| is_known(name))
-    {
-        return super::held::keyed_by_id(&file, request).map(boxed);
+    if survey.records.is_none() && !survey.members.iter().any(|name| is_known(name)) {
+        if survey.has_keyed_record && survey.members.len() > 2 {
+            return super::held::keyed_by_id(&file, request).map(boxed);
+        }
+        if let Some(path) = survey.nested_records {
+            let message = Cause::new("its rows seem to be in a nested list").with_advice("To read that list, set:");
+            return Err(Unreadable::NotTable(message.with_config(format!("records: {}", hint::yaml(&path)))));
+        }
     }
     let index = |present: bool| present.then(|| INDEX.to_owned()).into_iter();
     let columns =

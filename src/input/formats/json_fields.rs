@@ -128,7 +128,7 @@ impl MemberNames {
     }
 }
 
-fn step(path: &str, key: &str) -> String {
+pub(super) fn step(path: &str, key: &str) -> String {
     let is_word =
         key.starts_with(|c: char| !c.is_ascii_digit()) && key.chars().all(|c| c.is_alphanumeric() || c == '_');
     if is_word { format!("{path}.{key}") } else { format!("{path}[{}]", Value::from(key)) }

@@ -51,7 +51,7 @@ fn draw_column(chart: &ChartData, column: &str, shortfalls: &[Shortfall]) -> Opt
         return None;
     }
 
-    let mut order = format!("Sorted by the value of {}, worst first, with {}", first.name(), chart.intervals());
+    let mut order = format!("Sorted from the worst slice of {} to its best, with {}", first.name(), chart.intervals());
     if values.len() < all.len() {
         order += &format!(" · {} of {}", values.len(), counted(all.len() as u64, "value"));
     }

@@ -71,7 +71,7 @@ pub(in crate::report) fn conclusion(scopes: &[DatasetContext]) -> Conclusion {
     let [only] = deciding[..] else { return by_mean_rank(&rankings(scopes), &deciding, deciding.len() < scopes.len()) };
     let mut conclusion = Conclusion::new(only);
     if scopes.len() > 1 {
-        conclusion.sentence = format!("On {}: {}", quoted(&only.name), conclusion.sentence);
+        conclusion.sentence = format!("On the dataset {}: {}", quoted(&only.name), conclusion.sentence);
     }
     conclusion
 }

@@ -63,8 +63,8 @@ pub(in crate::report) struct Row {
 
 #[derive(Serialize)]
 pub(in crate::report) struct Footnote {
-    mark: char,
-    text: String,
+    pub mark: char,
+    pub text: String,
 }
 
 /// Empty fields are left out, since a large page has tens of thousands of cells.

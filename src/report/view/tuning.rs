@@ -7,7 +7,7 @@ use super::scope::DatasetContext;
 use super::table::{Table, TableCell};
 use crate::metrics::metric_phrase;
 use crate::number;
-use crate::results::{Dataset, Estimate, Model, ThresholdRule, Tuning};
+use crate::results::{Code, Dataset, Estimate, Finding, Model, Severity, ThresholdRule, Tuning};
 use crate::text::{quoted, quoted_list};
 
 /// The metric that a goal constrains or optimises, and the one to read beside it.
@@ -63,9 +63,17 @@ pub(super) fn blocks(scope: &DatasetContext) -> Vec<Block> {
         ))];
     }
     let place = if has_one_goal { quoted(&first.dataset) } else { "its validation rows".into() };
+    let overlaps = |finding: &Finding| {
+        matches!(finding.code, Code::SplitsShareGroups | Code::DoubtfulReading)
+            && finding.severity != Severity::Info
+            && finding.dataset.as_ref() == Some(&scope.dataset.name)
+    };
+    let quality = match scope.results.findings.iter().any(overlaps) {
+        true => "These test results may be optimistic; see the warnings.",
+        false => "These test results are an unbiased estimate for that threshold.",
+    };
     let mut blocks = vec![Block::Text(format!(
-        "Each model's threshold was chosen on {place}, for {chosen_for}, and is used here unchanged. \
-         These test results are an unbiased estimate for that threshold."
+        "Each model's threshold was chosen on {place}, for {chosen_for}, and is used here unchanged. {quality}"
     ))];
     blocks.push(table(scope, &models, has_one_goal).into());
     let misses = |&&(index, tuning): &&(usize, &Tuning)| {
