@@ -15,7 +15,7 @@ mod scan;
 mod schema;
 mod verify;
 
-use clap::error::ErrorKind;
+use clap::error::{ContextKind, ErrorKind};
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
@@ -68,12 +68,14 @@ pub fn run() -> ExitCode {
     crate::input::hide_decoder_panics();
     let command = match Cli::try_parse() {
         Ok(cli) => cli.command,
-        // Clap would suggest a command of a similar name, such as `prune` for `runs`.
-        Err(message) if message.kind() == ErrorKind::InvalidSubcommand && starts_with_a_path() => {
-            console::error(
-                "a command must come before the path, for example `clfreport build runs`. `clfreport --help` lists the \
-                 commands.",
-            );
+        // Clap would suggest a command of a similar name, such as `prune` for `runs`, or `comment` for `compare`.
+        Err(message) if message.kind() == ErrorKind::InvalidSubcommand => {
+            let typed = message.get(ContextKind::InvalidSubcommand).map(ToString::to_string).unwrap_or_default();
+            console::error(&format!(
+                "{} is not a command. To compare the models in a folder, run `clfreport build FOLDER`. `clfreport \
+                 --help` lists all commands.",
+                crate::text::quoted(&typed)
+            ));
             return ExitCode::from(Status::Error as u8);
         }
         // Help, the version or a usage error. Clap's own exit would not notice if printing the message failed.
@@ -108,8 +110,4 @@ pub fn run() -> ExitCode {
         }
     }
     ExitCode::from(status as u8)
-}
-
-fn starts_with_a_path() -> bool {
-    std::env::args_os().nth(1).is_some_and(|first| std::path::Path::new(&first).exists())
 }

@@ -236,7 +236,7 @@ fn describe(schema: &Value) -> Option<String> {
         return Some(format!("a gate such as {GATE}"));
     }
     if let Some(keys) = schema["properties"].as_object().filter(|keys| !keys.is_empty()) {
-        return Some(format!("{kind} with the keys {}", crate::text::list(keys.keys(), 6)));
+        return Some(format!("{kind}. Its possible keys are {}", crate::text::list(keys.keys(), 6)));
     }
     Some(match (schema.get("minimum"), schema.get("exclusiveMinimum"), schema.get("maximum")) {
         (Some(least), _, Some(most)) => format!("{kind} from {least} to {most}"),

@@ -70,8 +70,8 @@ pub(super) fn goal(given: &written::OperatingPoint, at: Position) -> Result<Oper
         (None, Some(limit), None) => Ok(OperatingGoal::MinPrecision(limit)),
         (None, None, Some(limit)) => Ok(OperatingGoal::MaxFpr(limit)),
         _ => Err(at.error(
-            "an operating point needs exactly one of `min_recall`, `min_precision` and `max_fpr`; for \
-            several goals, list one operating point for each",
+            "a goal or an operating point needs exactly one of `min_recall`, `min_precision` and `max_fpr`; keep one \
+             of them",
         )),
     }
 }

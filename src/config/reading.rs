@@ -92,7 +92,10 @@ fn free_text(given: FlagOr<written::FreeText>, at: Position) -> Result<Option<Fr
         // Only the last line has the cause. The lines before it repeat the pattern.
         let fault = fault.to_string();
         let cause = fault.lines().last().unwrap_or_default().trim_start_matches("error: ");
-        at.key("extract").error(format!("`extract` is not a regular expression: {cause}"))
+        at.key("extract").error(format!(
+            "the regular expression of `extract` cannot be used: {cause}. Write a pattern \
+            with the class in parentheses, such as 'answer is (.+)'"
+        ))
     })?;
     if extract.captures_len() < 2 {
         return Err(at

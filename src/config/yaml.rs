@@ -337,7 +337,7 @@ impl Visitor<'_> for Key<'_> {
 
     fn visit_str<E: de::Error>(self, key: &str) -> Result<Self::Value, E> {
         if self.earlier.contains_key(key) {
-            return Err(E::custom(format!("`{}` is given twice; keep one", name(key))));
+            return Err(E::custom(format!("`{}` is given twice; merge the two, or keep one", name(key))));
         }
         Ok((key.to_owned(), self.counter.next(key.len())?))
     }

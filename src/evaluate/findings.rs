@@ -230,8 +230,8 @@ fn class_never_predicted(subject @ Subject { model, .. }: &Subject) -> Option<Ob
                 "Its threshold comes from `tune_threshold`. Make `tune_threshold.goal` less strict, or choose \
                  another goal."
             } else {
-                "Check its threshold, and whether its training data has enough rows of each class. For a language \
-                 model, check the prompt."
+                "Check whether its training data has enough rows of each class. If the model uses a threshold or a \
+                 prompt, check that too."
             },
         )
     })

@@ -21,6 +21,9 @@ impl Rule<'_> {
             (Some(_), _) => Ok(()),
             (None, _) if self.reference() == ComparisonKind::Against => {
                 let message = Message::new("the earlier run has no model of this name to compare with");
+                let renamed = "If the model was only renamed, give its file or folder the earlier name again.";
+                let has_vanished = self.results.against.as_ref().is_some_and(|it| !it.vanished_models.is_empty());
+                let message = message.with_advice(if has_vanished { renamed } else { "" });
                 Err(Doubt::since_reference(message.with_advice(self.new_model_advice())))
             }
             (None, Some(baseline)) => Err(Doubt::new(

@@ -91,7 +91,11 @@ pub(super) fn terms(results: &Results) -> Vec<Term> {
             "The p-value, increased to account for the number of comparisons. It decides whether a difference is \
              significant.",
         ),
-        (has_tests, "Verdict", "The result of a test: better, worse or not significant."),
+        (
+            has_tests,
+            "Verdict",
+            "The result of a test: better, worse or not significant. It is \"no change\" if the two values are equal.",
+        ),
         (
             models().any(|model| model.cost_without_model().is_some()),
             "Flagging a row",

@@ -47,9 +47,10 @@ pub(crate) fn pretty_json(value: &impl Serialize) -> Result<Vec<u8>> {
 pub(crate) fn read_metrics(folder: &Path) -> Result<Results> {
     let path = folder.join(METRICS);
     if !path.is_file() {
+        let cause = if folder.exists() { format!("it has no {METRICS}") } else { "it does not exist".into() };
         bail!(
-            "{}: this is not a report, because it has no {METRICS}. Pass a folder that `clfreport build` wrote, \
-             such as report, or one of the folders in archive/snapshots.",
+            "{}: this is not a report, because {cause}. Run `clfreport build` first, or pass the folder that it \
+             wrote, or one of the folders in archive/snapshots.",
             folder.display()
         );
     }

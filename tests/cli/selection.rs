@@ -227,6 +227,6 @@ fn a_wrong_delimiter_is_named_as_the_cause() {
 #[test]
 fn a_path_without_a_command_is_not_taken_for_a_misspelt_command() {
     let scratch = Scratch::new();
-    let run = scratch.write("runs/a.csv", "").run(&["runs"]).exits(2).complains("`clfreport build runs`");
+    let run = scratch.write("runs/a.csv", "").run(&["runs"]).exits(2).complains("`clfreport build FOLDER`");
     assert!(!run.stderr.contains("prune"), "{}", run.stderr);
 }

@@ -35,7 +35,7 @@ fn the_last_match_stands_for_the_answer() {
     let answers = json!(["The answer is no, or rather the answer is Yes.", "no", "It is yes", "The answer is yes"]);
     said(r"free_text: {extract: 'answer is (\w+)'}", answers).build().has("accuracy", 0.5).has("invalid_rate", 0.25);
     said("free_text: {extract: 'answer'}", json!(["yes"])).is_refused(&["line 3", "needs a capture group"]);
-    said("free_text: {extract: '(a'}", json!(["yes"])).is_refused(&["not a regular expression: unclosed group"]);
+    said("free_text: {extract: '(a'}", json!(["yes"])).is_refused(&["cannot be used: unclosed group"]);
 }
 
 #[test]

@@ -36,6 +36,7 @@ fn a_guess_is_what_the_user_probably_meant() {
     let gate = error("experiments: [runs]\ngates: [{metric: f1, threshold: 0.8}]");
     assert!(gate.contains("write each gate in the form") && !gate.contains("move it"), "{gate}");
     assert!(error("experiments: [runs]\nprimary_metric: f1_scor").contains("did you mean `f1`?"));
+    assert!(error("experiments: [runs]\nprimary_metric: auc_pr2").contains("did you mean `average_precision`?"));
 }
 
 #[test]
@@ -82,7 +83,7 @@ fn types_and_ranges() {
 
 #[test]
 fn repeats_and_contradictions() {
-    refused("baseline: a\nbeta: 2\nbaseline: b", "line 4: `baseline` is given twice; keep one");
+    refused("baseline: a\nbeta: 2\nbaseline: b", "line 4: `baseline` is given twice; merge the two, or keep one");
     refused("rename:\n  1: a\n  1.0: b", "line 4: the class `1` is given twice; keep one");
     refused("classes:\n  - 'True'\n  - 'TRUE'", "line 4: `classes` lists `true` twice");
     refused("columns: {score: a, scores: b}", "line 2: give only one of `score`, `scores` and `confidence`");
@@ -90,7 +91,10 @@ fn repeats_and_contradictions() {
     assert!(try_plan("experiments: a\ncolumns: {truth: y, predicted: y}\ntruth: solution.csv").is_ok());
     refused("truth: {path: a, columns: {score: b}}", "line 2: unknown key `score` in `columns`");
     refused("models:\n  lr: {id: a}", "line 3: `lr` needs `predicted`, `score` or `scores`");
-    refused("operating_points:\n  - {min_recall: 1, max_fpr: 0}", "line 3: an operating point needs exactly one of");
+    refused(
+        "operating_points:\n  - {min_recall: 1, max_fpr: 0}",
+        "line 3: a goal or an operating point needs exactly one of",
+    );
 }
 
 #[test]

@@ -30,7 +30,7 @@ pub(super) const ENTRIES: &[MetricEntry] = &[
     },
     MetricEntry {
         key: "average_precision",
-        synonyms: &["ap", "pr_auc", "auprc"],
+        synonyms: &["ap", "pr_auc", "auc_pr", "auprc"],
         title: "Average precision",
         formula: "Σ (rise in recall × precision) over the thresholds",
         advice: "Prefer it to ROC AUC when positives are rare. A random classifier gets the share of positives.",

@@ -10,7 +10,7 @@ use crate::results::{
     ChangedTestSet, Code, ComparisonKind, Difference, Doubt, EarlierValues, GateKind, MetricKind, Model, RowHistory,
     Terms, lost_reference,
 };
-use crate::text::{counted, one_line, thousands};
+use crate::text::{counted, list, one_line, thousands};
 
 /// One of today's models, about to be compared.
 pub(in crate::pipeline) struct Comparer<'a> {
@@ -190,13 +190,13 @@ impl Comparer<'_> {
     fn on_changed_rows(&self, overlap: &Overlap) -> ComparedOn {
         let missing_rows = self.evaluator.analysis.missing_rows;
         if missing_rows == MissingRows::Fail {
-            let message = Message::new(format!(
-                "its test set changed since its earlier run: {} of the {} of that run remain with the same true \
-                 label, and {} are new",
-                thousands(overlap.shared()),
-                counted(overlap.earlier_rows(), "row"),
-                thousands(overlap.gained())
-            ));
+            let changes =
+                [(overlap.gained(), "added"), (overlap.absent, "removed"), (overlap.relabelled(), "relabelled")];
+            let changes = changes.iter().filter(|(rows, _)| *rows > 0);
+            let message = match list(changes.map(|(rows, how)| format!("{} {how}", counted(*rows, "row"))), 3) {
+                changes if changes.is_empty() => Message::new("its test set differs from that of its earlier run"),
+                changes => Message::new(format!("its test set differs from that of its earlier run ({changes})")),
+            };
             return ComparedOn::Incomparable(
                 message.with_advice("To compare the rows that both have, set `missing_rows: drop`."),
             );

@@ -66,8 +66,8 @@ pub(in crate::plots) fn draw(chart: &ChartData) -> Option<Figure> {
         let labels: Vec<_> = compared.iter().map(|member| Label::of(member)).collect();
         forest::draw(canvas, &labels, &shown.iter().copied().map(panel).collect::<Vec<_>>(), 1);
         canvas.note(
-            "An empty dot is not significant. Such a dot's interval may still exclude 0, because only the p-values \
-             are adjusted for the number of models.",
+            "An empty dot means not significant. The tests are adjusted for the number of models. The intervals are \
+             not, so they can disagree.",
         );
     }))
 }

@@ -29,7 +29,7 @@ pub(super) fn apply_gate_outcomes(conclusion: Conclusion, mut ranked: impl Itera
     };
     let tied = others.iter().filter(|other| other.ties_with_leader).count() as u64;
     let (answer, detail, tone) = match (others.len() as u64, tied) {
-        (0, _) => ("Not needed", "This is the only model that passed its gates".into(), ""),
+        (0, _) => ("No other choice", "This is the only model that passed its gates".into(), ""),
         (rivals, 0) => (
             "Unknown",
             format!("It was not tested against the {} that passed", counted(rivals, "other model")),

@@ -12,7 +12,8 @@ const KEYS: [&str; 4] = ["precision", "recall", "specificity", "f1"];
 const STEPS: usize = 10;
 const FALL_IN_RECALL: f64 = 0.25;
 
-const OPTIMISTIC: &str = "The thresholds in this section were chosen on the test set, so their metrics are optimistic.";
+const OPTIMISTIC: &str = "Except for each model's current threshold, the thresholds in this section were chosen on \
+    the same rows that they are measured on, so their metrics are optimistic.";
 const REMEDY: &str = " To choose a threshold on validation rows instead, set `tune_threshold`.";
 
 pub(super) const COST_UNIT: &str = "Costs are in the same unit as in the config.";
