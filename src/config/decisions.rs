@@ -39,7 +39,7 @@ pub(super) fn costs(given: written::Costs, at: Position) -> Result<Costs> {
                 if matches!((wrong, right), (Price::Fixed(wrong), Price::Fixed(right)) if wrong < right) {
                     return Err(at.key(key).error(format!(
                         "`{key}` costs less than the right answer, so errors would be rewarded. \
-                            Check the signs: a cost is positive, and a gain is negative"
+                         Check the signs: a cost is positive, and a gain is negative"
                     )));
                 }
             }

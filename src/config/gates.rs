@@ -107,7 +107,7 @@ fn check_keys_agree(gate: &Gate, at: Position) -> Result<()> {
     if !has_limit_with_interval && gate.max_drift.is_none() {
         return Err(at.error(
             "a gate needs a limit; add one of `min`, `max`, `max_drop`, `min_gain`, `max_drift`, `max_gap` \
-                and `min_ratio`",
+             and `min_ratio`",
         ));
     }
     let (key, cause) = if gate.significant_only && gate.max_drop.is_none() {
@@ -157,7 +157,7 @@ fn check_limits(gate: &Gate, metric: Metric, may_be_negative: bool, at: Position
         if change.is_some_and(|it| it.is_share && it.size >= 1.0) && metric.higher_is_better() && low == 0.0 {
             return Err(at.key(key).error(format!(
                 "`{key}` is 100% or more, so the gate can never fail; give a smaller limit, such as \
-                    2%"
+                 2%"
             )));
         }
     }

@@ -65,7 +65,7 @@ pub(super) fn check(reading: &Reading, levels: &[Position]) -> Result<()> {
     {
         Some(outside) => Err(Position::nearest(levels, "threshold").error(format!(
             "`threshold` is {outside}, but a probability is between 0 and 1; correct it, or set \
-                `score_kind` if the scores are not probabilities"
+             `score_kind` if the scores are not probabilities"
         ))),
         None => Ok(()),
     }
@@ -94,7 +94,7 @@ fn free_text(given: FlagOr<written::FreeText>, at: Position) -> Result<Option<Fr
         let cause = fault.lines().last().unwrap_or_default().trim_start_matches("error: ");
         at.key("extract").error(format!(
             "the regular expression of `extract` cannot be used: {cause}. Write a pattern \
-            with the class in parentheses, such as 'answer is (.+)'"
+             with the class in parentheses, such as 'answer is (.+)'"
         ))
     })?;
     if extract.captures_len() < 2 {

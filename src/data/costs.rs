@@ -137,7 +137,7 @@ impl Costs {
         if of_error.iter().any(|&cost| cost < 0.0) {
             return Err(
                 "on some rows an error costs less than the right answer. Correct the values in `costs`, or in \
-                the columns that it names"
+                 the columns that it names"
                     .into(),
             );
         }
@@ -168,7 +168,7 @@ fn by_truth(view: &View, positive: u32, prices: [&Price; 2]) -> Result<Vec<f64>,
         require_amounts(column, &costs).map_err(|fact| {
             format!(
                 "{fact}. Write each cost as a number of 0 or more, \
-            such as 1234.5. A cell may be empty only in a row where that cost cannot occur"
+                 such as 1234.5. A cell may be empty only in a row where that cost cannot occur"
             )
         })?;
     }

@@ -264,8 +264,8 @@ fn scores_look_inverted(Subject { dataset, model, .. }: &Subject) -> Option<Obse
             match dataset.task {
                 Task::Binary => {
                     "Its scores are probably those of the other class. If so, add an entry for its file \
-                    to `experiments`, such as `- {path: FILE, score_class: CLASS}`, where CLASS is the class that a \
-                    high score means. If it has a column for each class, swap their names instead."
+                     to `experiments`, such as `- {path: FILE, score_class: CLASS}`, where CLASS is the class that a \
+                     high score means. If it has a column for each class, swap their names instead."
                 }
                 _ => {
                     "Its score columns are probably matched with the wrong classes. Check that with `clfreport scan`. \
@@ -281,7 +281,7 @@ fn scores_are_labels(Subject { diagnostics, .. }: &Subject) -> Option<Observatio
         Observation::new(
             "has only hard labels such as 0 and 1 as scores",
             "With such scores, ROC AUC and log loss make the model look worse than it is. \
-                 Save probabilities or decision values instead.",
+             Save probabilities or decision values instead.",
         )
     })
 }
@@ -311,7 +311,7 @@ fn perfect_score(Subject { model, .. }: &Subject) -> Option<Observation> {
         Observation::new(
             if all_right { "gets every row right" } else { "ranks every row perfectly" },
             "That often means data leakage. Check that the test rows were not trained on, \
-                 and that no feature reveals the label.",
+             and that no feature reveals the label.",
         )
     })
 }

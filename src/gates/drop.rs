@@ -124,7 +124,7 @@ impl Rule<'_> {
         };
         let why = untested.map_or(
             "the drop cannot be tested. A test needs at least six rows or groups, and the other model needs \
-                a confidence interval and must not have exactly two seeds",
+             a confidence interval and must not have exactly two seeds",
             |reason| reason.trim_end_matches('.'),
         );
         let (holds, ending) = match difference.test.p_of_drop.map(|p| significance_among(p, tests, confidence)) {

@@ -65,7 +65,7 @@ impl Rule<'_> {
             );
             Doubt::new(Message::new(fact).with_advice(
                 "Add test rows, or use a column with fewer values. For numbers or \
-                    dates, set wider `bins` or `by` in `slices`.",
+                 dates, set wider `bins` or `by` in `slices`.",
             ))
         };
         let mut worst = match self.kind {

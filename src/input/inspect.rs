@@ -116,7 +116,7 @@ fn as_table(file: &SourceFile, configured: &Reading, slices: &[String]) -> Inspe
             reason: Message::new("it has no header line, so the meaning of its columns is not known")
                 .with_advice(
                     "Add a header line such as `id,y_true,y_pred,y_score`. Or give the columns by number, \
-                    counting from 1, and include `id` and `score` if it has them:",
+                     counting from 1, and include `id` and `score` if it has them:",
                 )
                 .with_config(unresolved.cause.config().join("\n")),
             evidence: "it is a table in a folder that is searched for models".into(),

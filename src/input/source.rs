@@ -134,7 +134,7 @@ impl ConfigPlace {
         match leaves_rows_out {
             true => message.with_config(
                 "# With `ignore_labels`, add this at the top level, so that all models are \
-                measured on the same rows:\nmissing_rows: drop",
+                 measured on the same rows:\nmissing_rows: drop",
             ),
             false => message,
         }

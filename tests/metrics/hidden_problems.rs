@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use crate::common::model;
-use crate::support::{chance, codes, comparison, finding, labels, results, scored, table_of};
+use crate::support::{chance, codes, comparison, finding, labels, project, results, scored, table_of};
 
 fn warnings(built: &Value) -> Vec<&str> {
     let findings = built["findings"].as_array().unwrap().iter().filter(|it| it["severity"] == "warning");
@@ -95,6 +95,27 @@ fn patients_in_both_validation_and_test_are_a_warning() {
     let file = |rows| scored(rows, 2.0, 1, ",patient_id", |row| format!(",P{}", row % 40));
     let guessed = results("", &[("m_val", &file(0..400)), ("m_test", &file(400..800))]);
     assert_eq!(warnings(&guessed), ["splits_share_groups"]);
+}
+
+#[test]
+fn a_tuned_result_is_not_called_unbiased_if_the_splits_share_patients() {
+    for (first_test_patient, words) in [(30, "may be optimistic"), (40, "are an unbiased estimate")] {
+        let file = |rows, first: usize| scored(rows, 2.0, 1, ",patient_id", |row| format!(",P{}", first + row % 40));
+        let scratch = project("", &[("m_val", &file(0..400, 0)), ("m_test", &file(400..800, first_test_patient))]);
+        scratch.write("clfreport.yaml", "experiments: [runs]\ntune_threshold: {split: val}\nreport: {images: []}");
+        scratch.run(&["build"]).exits(0);
+        assert!(scratch.read("report/report.md").contains(&format!("These test results {words}")), "{words}");
+    }
+}
+
+#[test]
+fn a_low_accuracy_from_missing_answers_is_not_blamed_on_imbalance() {
+    let table = table_of("y_true,y_pred", 0..400, |row| {
+        let class = if row % 5 == 0 { "spam" } else { "ham" };
+        format!("{class},{}", if row % 4 == 1 { "" } else { class })
+    });
+    let built = results("free_text: true\npositive_label: spam", &[("m", &table)]);
+    assert!(finding(&built, "no_better_than_majority").contains("rows without a valid prediction"));
 }
 
 #[test]

@@ -173,8 +173,8 @@ fn a_gate_that_fails_on_any_dataset_rules_the_leader_out() {
     for gated in ["one", "two"] {
         let scratch = Scratch::new();
         for dataset in ["one", "two"] {
-            scratch.write(&format!("runs/{dataset}/a.csv"), predictions(|row| row < 4));
-            scratch.write(&format!("runs/{dataset}/b.csv"), predictions(|row| row < 30));
+            scratch.write(format!("runs/{dataset}/a.csv"), predictions(|row| row < 4));
+            scratch.write(format!("runs/{dataset}/b.csv"), predictions(|row| row < 30));
         }
         let entry = "experiments: [{path: runs, files: '{dataset}/{model}.csv'}]";
         let gates =

@@ -188,6 +188,6 @@ fn a_lone_minimum_on_a_loss_is_refused() {
     for gate in
         ["{metric: log_loss, min: 0.01, max: 0.5}", "{metric: selection_rate, min: 0.1}", "{metric: mean_x, min: 1}"]
     {
-        assert!(try_plan(&format!("experiments: [runs]\ntrack: [x]\ngates: [{gate}]")).is_ok(), "{gate}");
+        assert!(try_plan(format!("experiments: [runs]\ntrack: [x]\ngates: [{gate}]")).is_ok(), "{gate}");
     }
 }

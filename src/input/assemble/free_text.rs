@@ -77,7 +77,7 @@ pub(super) fn classify(
         let message = Message::new("most replies contain the class inside a longer text")
             .with_advice(
                 "To take the class from each reply, replace your `free_text` setting with the one in these \
-                config lines:",
+                 config lines:",
             )
             .with_config(hint::extract(&pattern))
             .with_config(hint::or("to count a longer reply as wrong", &hint::extract("(?s)^(.*)$")));
