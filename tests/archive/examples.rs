@@ -281,5 +281,5 @@ fn cron_is_silent_until_something_is_wrong() {
     assert!(mail().contains("gate failed: forest"));
     let first = names_in(scratch.path("archive/snapshots")).remove(0);
     scratch.write(format!("archive/snapshots/{first}/metrics.csv"), "edited");
-    assert!(mail().contains("metrics.csv: changed"));
+    assert!(mail().contains("metrics.csv: this file was changed"));
 }

@@ -225,3 +225,9 @@ fn the_terminal_says_why_a_metric_has_no_value() {
     let rows = table("y_true,y_pred,prob_a,prob_b,prob_c", "a,a,.3,.1,.1 b,b,.1,.3,.1 c,a,.3,.1,.1");
     csv("", rows).0.run(&["build"]).exits(0).prints("sum to 0.500, not 1");
 }
+
+#[test]
+fn an_indented_document_named_jsonl_is_not_called_truncated() {
+    let document = "[\n  {\"y_true\": 1, \"y_pred\": 1}\n]\n";
+    project("").with("runs/m.jsonl", document).is_refused(&["line 1 is not a whole record", "extension .json"]);
+}

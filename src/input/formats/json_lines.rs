@@ -21,7 +21,16 @@ pub(super) struct JsonLines {
 }
 
 pub(super) fn parse(number: usize, line: &[u8]) -> Result<Value, Unreadable> {
-    json_nan::parse(line).map_err(|fault| json_walk::unreadable(&fault, number - 1))
+    json_nan::parse(line).map_err(|fault| match line.trim_ascii() {
+        b"[" | b"{" => Unreadable::Broken(
+            Cause::new(format!("line {number} is not a whole record, which JSON Lines needs on each line"))
+                .with_advice(
+                    "If the file is one JSON document, give it the extension .json. Otherwise, write it \
+                    without indentation.",
+                ),
+        ),
+        _ => json_walk::unreadable(&fault, number - 1),
+    })
 }
 
 /// pandas and Spark write JSON Lines under the extension `.json`. Then the first line is whole, and another follows.
