@@ -64,7 +64,7 @@ def test_a_saved_report_is_whole_and_opens_again():
     assert len(table) > 5 and table.to_dict() == {key: stored[key]["value"] for key in table.index}
 
     Path("-out/metrics.csv").write_text("edited")
-    with pytest.warns(UserWarning, match="metrics.csv: changed"):
+    with pytest.warns(UserWarning, match="metrics.csv: this file was changed"):
         clfreport.load("-out")
 
 
