@@ -40,9 +40,7 @@ fn flips(scope: &DatasetContext) -> Option<String> {
         _ => format!(
             "{model} and the baseline {} predict different labels on {flips} of the rows. On {negative} of all rows, \
              the baseline is right and {model} is wrong (the negative flip rate).",
-            quoted(
-                scope.dataset.models.iter().find(|it| Some(&it.name) == scope.dataset.baseline.as_ref())?.shown_name()
-            )
+            quoted(scope.results.shown_name_of(scope.dataset.baseline.as_ref()?))
         ),
     })
 }
